@@ -1,0 +1,1 @@
+"""Everything that is read off a run or a family of runs."""

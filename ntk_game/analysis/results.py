@@ -1,0 +1,58 @@
+"""A run's results as plain values: the JSON that the command line prints."""
+
+from typing import Any
+
+import numpy as np
+
+from ntk_game.analysis.history import Performance, checkpoint_steps, history
+from ntk_game.analysis.mixtures import CLASSIFIERS
+from ntk_game.training.run import Run
+
+
+def _plain(shares: dict[str, np.ndarray]) -> dict[str, float | None]:
+    """A group with no negative rows has no false-positive rate."""
+    return {name: None if np.isnan(value) else float(value) for name, value in shares.items()}
+
+
+def figures(run: Run, performance: Performance) -> dict[str, Any]:
+    """One classifier on one split."""
+    task = run.task
+    values = task.values(performance.rates)
+    return {
+        "loss": float(performance.loss),
+        **_plain(performance.shares()),
+        "violation": float(task.violation(performance.rates)),
+        "metrics": {metric.name: float(metric.read(values)) for metric in task.metrics},
+        "groups": {
+            name: _plain(performance.shares(index)) for index, name in enumerate(run.dataset.groups)
+        },
+    }
+
+
+def late_violations(run: Run) -> np.ndarray:
+    """The largest gⱼ of each checkpoint in the second half of the run, on the training rows."""
+    late = np.flatnonzero(2 * checkpoint_steps(run) >= run.step).tolist()
+    return run.task.violation(history(run, "train", late).rates)
+
+
+def results(run: Run) -> dict[str, Any]:
+    classifiers = {}
+    for name, choose in CLASSIFIERS.items():
+        mixture = choose(run)
+        classifiers[name] = {
+            "members": len(mixture.members),
+            "train": figures(run, mixture.performance("train")),
+            "test": figures(run, mixture.performance("test")),
+        }
+        if name == "shrunk":
+            classifiers[name]["feasible"] = mixture.feasible
+    late = late_violations(run)
+    return {
+        "experiment": run.experiment.model_dump(mode="json"),
+        "data": run.dataset.summary,
+        "classifiers": classifiers,
+        "iterates": {
+            "infeasible_fraction": float(np.mean(late > 0)),
+            "max_violation": float(late.max()),
+        },
+    }

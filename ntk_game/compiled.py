@@ -1,0 +1,66 @@
+"""Compile JAX functions once per shape, and forget the least recently used."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar, dataclass_transform
+
+import jax
+from cachetools import LRUCache, cached
+
+P = ParamSpec("P")
+R = TypeVar("R")
+T = TypeVar("T")
+
+MAX_PROGRAMS = 192
+"""Compiled programs kept in memory. `jax.jit` alone would keep one for every width ever tried."""
+
+
+@dataclass
+class CompileLog:
+    count: int = 0
+    seconds: float = 0.0
+
+
+compile_log = CompileLog()
+"""Totals for this process. Read it before and after some work to learn what that work compiled."""
+
+
+def _signature(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, ...]:
+    leaves, structure = jax.tree.flatten(args)
+    return function, structure, *((leaf.shape, leaf.dtype) for leaf in leaves)
+
+
+@cached(LRUCache(MAX_PROGRAMS), key=_signature, condition=threading.Condition())
+def program(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[..., R]:
+    """The machine code of ``function`` for arguments shaped like ``args``."""
+    began = time.perf_counter()
+    # JAX keys its own caches weakly on the function, so they go when this wrapper does.
+    with jax.default_matmul_precision("highest"):
+        executable = jax.jit(partial(function)).lower(*args).compile()
+    compile_log.count += 1
+    compile_log.seconds += time.perf_counter() - began
+    return executable
+
+
+def compiled(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `jax.jit`, for positional pytrees of arrays and NumPy scalars. Call it from the host."""
+
+    @wraps(function)
+    def call(*args: P.args, **_: P.kwargs) -> R:
+        return program(function, args)(*args)
+
+    return call
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def pytree(cls: type[T]) -> type[T]:
+    """Make a frozen dataclass whose fields are JAX leaves, except those marked `static`."""
+    return jax.tree_util.register_dataclass(dataclass(frozen=True, eq=False)(cls))
+
+
+def static() -> Any:
+    """A field that selects code rather than holding numbers. Changing it recompiles."""
+    return field(metadata={"static": True})

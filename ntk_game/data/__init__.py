@@ -1,0 +1,1 @@
+"""Tables, their encoding and their split into training and test rows."""

@@ -1,0 +1,56 @@
+"""The data sets that ship with the package."""
+
+import threading
+from collections.abc import Callable
+
+import pandas as pd
+from cachetools import cached
+
+from ntk_game.data import stories
+from ntk_game.data.table import Story, Table
+from ntk_game.resources import ASSETS
+
+
+def compas() -> Table:
+    story = Story(
+        "COMPAS",
+        "These are real people, arrested in Broward County, Florida, in 2013 and 2014 "
+        "(ProPublica). The label is re-arrest within two years, which reflects policing as well "
+        "as conduct. “Positive” is the adverse outcome. Equal recall is only one idea of fairness.",
+        positive="re-arrested",
+        negative="not re-arrested",
+    )
+    defaults = {
+        "label": "two_year_recid",
+        "positive": "1",
+        "group": "race",
+        "groups": ("African-American", "Caucasian"),
+        "flips": ("sex", "race"),
+    }
+    return Table(pd.read_csv(ASSETS / "data" / "compas.csv.gz"), story, defaults)
+
+
+def adult() -> Table:
+    story = Story(
+        "Adult income",
+        "Real answers to the 1994 US census, prepared by Becker and Kohavi (UCI). The task is to "
+        "predict an income above $50,000, and the groups are women and men.",
+        positive="above $50,000",
+        negative="at most $50,000",
+    )
+    defaults = {"label": "income", "positive": ">50K", "group": "sex"}
+    return Table(pd.read_csv(ASSETS / "data" / "adult.csv.gz"), story, defaults)
+
+
+BUILT_IN: dict[str, Callable[[], Table]] = {
+    "loans": stories.loans,
+    "screening": stories.screening,
+    "orchards": stories.orchards,
+    "compas": compas,
+    "adult": adult,
+}
+
+
+@cached({}, condition=threading.Condition())
+def built_in_table(name: str) -> Table:
+    return BUILT_IN[name]()

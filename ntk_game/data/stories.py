@@ -1,0 +1,87 @@
+"""Invented two-dimensional data sets. The group is not an input, so there is one boundary."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.data.table import Story, Table
+from ntk_game.randomness import stream
+
+
+class Cluster(NamedTuple):
+    """A Gaussian cloud of people who share a group and an outcome."""
+
+    group: str
+    positive: bool
+    rows: int
+    centre: tuple[float, float]
+    spread: tuple[float, float]
+
+
+def plane_table(story: Story, axes: tuple[str, str], clusters: Sequence[Cluster]) -> Table:
+    """Draw the clusters' points. They are the same on every call."""
+    random = stream(0, "clusters")
+    parts = [
+        pd.DataFrame(
+            random.normal(cluster.centre, cluster.spread, (cluster.rows, 2)).round(3),
+            columns=list(axes),
+        ).assign(group=cluster.group, outcome="yes" if cluster.positive else "no")
+        for cluster in clusters
+    ]
+    defaults = {"label": "outcome", "positive": "yes", "group": "group", "drop": ("group",)}
+    return Table(pd.concat(parts, ignore_index=True), story, defaults)
+
+
+def loans() -> Table:
+    story = Story(
+        "Loan applicants",
+        "A lender predicts who will repay. Newcomers have short credit histories, so the good "
+        "payers among them are turned down more often. The people are invented.",
+        positive="repays",
+        negative="defaults",
+    )
+    clusters = [
+        Cluster("Locals", True, 700, (56, 13), (10, 2.2)),
+        Cluster("Locals", False, 600, (42, 8.5), (10, 2.2)),
+        Cluster("Newcomers", True, 250, (60, 6.5), (10, 1.7)),
+        Cluster("Newcomers", False, 450, (44, 5), (10, 1.5)),
+    ]
+    return plane_table(story, ("Income (thousands)", "Credit history (years)"), clusters)
+
+
+def screening() -> Table:
+    story = Story(
+        "Rare illness",
+        "A clinic screens for an illness that one patient in ten has. Calling everyone healthy "
+        "is 90% accurate and finds nobody. The patients are invented.",
+        positive="ill",
+        negative="healthy",
+    )
+    clusters = [
+        Cluster("Older", True, 120, (7.1, 5.6), (1, 1)),
+        Cluster("Older", False, 800, (5.1, 5), (1, 1)),
+        Cluster("Younger", True, 80, (5.6, 6.3), (1, 1)),
+        Cluster("Younger", False, 1000, (4.7, 5), (1, 1)),
+    ]
+    return plane_table(story, ("Blood marker A", "Blood marker B"), clusters)
+
+
+def orchards() -> Table:
+    story = Story(
+        "Orchard insurance",
+        "An insurer predicts which orchards will thrive. Trees need neither too much nor too "
+        "little warmth and rain, so no straight line will do. The farms are invented.",
+        positive="thrives",
+        negative="fails",
+    )
+    clusters = [
+        Cluster("Valley farms", True, 650, (15.3, 78), (1.1, 8)),
+        Cluster("Hill farms", True, 250, (13.2, 88), (1.1, 8)),
+    ]
+    for angle in np.linspace(0, 2 * np.pi, 10, endpoint=False):
+        centre = (15 + 3.8 * np.cos(angle), 80 + 28 * np.sin(angle))
+        group = "Hill farms" if centre[0] < 14 else "Valley farms"
+        clusters.append(Cluster(group, False, 110, centre, (1, 7)))
+    return plane_table(story, ("Warmth (°C)", "Rain (cm a year)"), clusters)

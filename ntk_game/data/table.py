@@ -1,0 +1,71 @@
+"""A raw table with what is known about it."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+from cachetools import LRUCache
+
+T = TypeVar("T")
+
+MEMO_BYTES = 300_000_000
+
+
+@dataclass(frozen=True)
+class Story:
+    """How a table is introduced on screen."""
+
+    title: str
+    text: str = ""
+    positive: str = "Positive"
+    negative: str = "Negative"
+
+
+class Memo:
+    """Immutable results, kept until they outgrow a memory budget. Safe across threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
+            MEMO_BYTES, getsizeof=lambda entry: entry[1]
+        )
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._results.get(key, (None, 0))[0]
+
+    def put(self, key: Hashable, result: Any, size: int) -> None:
+        with self._lock:
+            self._results[key] = (result, min(size, MEMO_BYTES))
+
+    def fetch(self, key: Hashable, compute: Callable[[], T], size: Callable[[T], int]) -> T:
+        result = self.get(key)
+        if result is None:
+            result = compute()
+            self.put(key, result, size(result))
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows as they were read.
+
+    Whatever is computed from a table is cached in its ``memo``. So visitors share work on a
+    built-in table, while work on an upload is private and is freed with it.
+    """
+
+    frame: pd.DataFrame
+    story: Story
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Values for the table settings that the experiment leaves unset."""
+    memo: Memo = field(default_factory=Memo, repr=False)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256("\0".join(map(str, self.frame.columns)).encode())
+        digest.update(pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes())
+        return digest.hexdigest()[:16]

@@ -1,0 +1,200 @@
+"""The settings of one training run. Each name, range and help text is stated here, once."""
+
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, field_serializer, field_validator, model_validator
+
+from ntk_game.settings import CommaList, Settings, as_text, setting
+
+LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
+"""Settings that may change in mid-run."""
+
+TABLE_SETTINGS = (
+    "label", "positive", "threshold", "group", "group_threshold", "groups", "drop", "keep", "flips",
+)  # fmt: skip
+"""Settings that name the columns and values of a table."""
+
+OWN_DATA = "own"
+"""The value of ``data`` for a table that lives in memory: an upload or a DataFrame."""
+
+_STEP_STOPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 5, 10)
+
+
+class Change(NamedTuple):
+    """From step ``step`` on, ``name`` has the value ``value``. Typed as ``2000:kappa:0.1``."""
+
+    step: int
+    name: str
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.step}:{self.name}:{as_text(self.value)}"
+
+
+def _parse_change(value: Any) -> Any:
+    if isinstance(value, str) and value.count(":") != 2:
+        raise ValueError("Write each change as step:setting:value, such as 2000:kappa:0.1")
+    return value.split(":") if isinstance(value, str) else value
+
+
+class Experiment(Settings):
+    """Everything that decides a run's numbers, apart from the table's contents."""
+
+    data: str = setting("compas", "Data", "A built-in data set, or the path of a table.")
+    label: str | None = setting(None, "Outcome column", "The column to predict.")
+    positive: str | None = setting(None, "Positive value", "The outcome that counts as positive.")
+    threshold: float | None = setting(
+        None, "Positive from", "For a numeric outcome: the least number that counts as positive."
+    )
+    group: str | None = setting(None, "Group column", "The column that says who is in which group.")
+    group_threshold: float | None = setting(
+        None, "Cut groups at", "For a numeric group column: compare rows below and from this value."
+    )
+    groups: CommaList[str] = setting((), "Groups to compare", "Values of the group column.")
+    drop: CommaList[str] = setting((), "Columns to leave out", "The network does not see these.")
+    keep: CommaList[str] = setting(
+        (), "Columns to keep", "Use these although they look like identifiers."
+    )
+    flips: CommaList[str] = setting(
+        (), "Columns to flip", "The protected columns of the counterfactual constraint."
+    )
+
+    constraint: str = setting(
+        "equal-opportunity",
+        "Constraint",
+        "What the classifier must satisfy. Join several with commas; recall:0.8 sets one's level.",
+    )
+    slack: float = setting(
+        0.0, "Allowed gap (slack)", "How far the groups' rates may differ: 0.03 is 3 points.",
+        ge=0, le=1, stops=(0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1),
+    )  # fmt: skip
+    target: float | None = setting(
+        None, "Target level", "The level that a metric must reach, or stay under, from 0 to 1.",
+        ge=0, le=1,
+    )  # fmt: skip
+    objective: Literal["loss", "g-mean", "h-mean", "q-mean"] = setting(
+        "loss", "Objective", "Minimise the loss, or maximise a mean of the two classes' recalls.",
+        names={"loss": "Loss", "g-mean": "G-mean", "h-mean": "H-mean", "q-mean": "Q-mean"},
+    )  # fmt: skip
+    loss: Literal["cross-entropy", "hinge"] = setting(
+        "cross-entropy", "Loss h₀", "The penalty for a wrong or unsure prediction.",
+        names={"cross-entropy": "Cross-entropy", "hinge": "Hinge"},
+    )  # fmt: skip
+    surrogates: Literal["corrected", "printed"] = setting(
+        "corrected", "Surrogates", "Example 1 prints them with the signs reversed.",
+        names={"corrected": "Corrected", "printed": "As printed"},
+    )  # fmt: skip
+
+    algorithm: Literal["game", "dual-ascent"] = setting(
+        "game", "Algorithm", "The paper's three-player game, or the poster's dual ascent.",
+        names={"game": "Three-player game", "dual-ascent": "Dual ascent"},
+    )  # fmt: skip
+    model: Literal["network", "linearized", "infinite"] = setting(
+        "network", "Model", "The network, its linearization, or the limit of infinite width.",
+        names={"network": "Network", "linearized": "Linearization", "infinite": "Infinite width"},
+    )  # fmt: skip
+    width: int = setting(
+        201, "Width m", "The number of hidden neurons. A wider network stays closer to linear.",
+        ge=1, le=65_536,
+        stops=(1, 2, 4, 8, 16, 32, 64, 128, 201, 256, 512, 1024, 2048, 4096, 8192, 16_384),
+    )  # fmt: skip
+    radius: float = setting(
+        10.0, "Radius D", "How far the weights may move from where they started.",
+        ge=0.001, le=1000, stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 50, 100),
+    )  # fmt: skip
+    kappa: float = setting(
+        1.0, "Multiplier cap κ",
+        "The highest price that the referee may put on a broken constraint. 0 turns it off.",
+        ge=0, le=1000, stops=(0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 1, 3, 10, 30, 100),
+    )  # fmt: skip
+    steps: int = setting(
+        10_000, "Steps T", "The number of gradient steps.", ge=1, le=10_000_000,
+        stops=(100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000),
+    )  # fmt: skip
+    batch_size: int = setting(
+        16, "Batch size", "Rows drawn from each distribution at each step of the game.",
+        ge=1, le=1024, stops=(1, 2, 4, 8, 16, 32, 64, 128, 256),
+    )  # fmt: skip
+    seed: int = setting(
+        0, "Seed", "Decides the split, the first weights and the batches.", ge=0, le=2**32 - 1
+    )
+
+    step_sizes: Literal["calm", "oscillating", "theorem-printed", "theorem-corrected"] = setting(
+        "calm", "Step sizes", "A preset for the three players' step sizes.",
+        names={
+            "calm": "Calm",
+            "oscillating": "Oscillating, like Figure 2",
+            "theorem-printed": "Theorem 11, as printed",
+            "theorem-corrected": "Theorem 11, corrected",
+        },
+    )  # fmt: skip
+    eta_theta: float | None = setting(
+        None, "Network's step η(θ)", "Overrides the preset.", ge=0, le=1000, stops=_STEP_STOPS
+    )
+    eta_xi: float | None = setting(
+        None, "Bookkeeper's step η(ξ)", "Overrides the preset.", ge=0, le=1000, stops=_STEP_STOPS
+    )
+    eta_lambda: float | None = setting(
+        None, "Referee's step η(λ)", "Overrides the preset.", ge=0, le=1000,
+        stops=(*_STEP_STOPS, 30, 100),
+    )  # fmt: skip
+    eliminate_xi: bool = setting(
+        False, "Eliminate ξ", "For linear constraints: the referee prices the rates directly."
+    )
+    inner_steps: int = setting(
+        100, "Inner steps", "Dual ascent: gradient steps between two multiplier steps.",
+        ge=1, le=10_000, stops=(10, 25, 50, 100, 200, 500),
+    )  # fmt: skip
+    inner_start: Literal["fresh", "warm"] = setting(
+        "fresh", "Inner start", "Dual ascent: begin each round anew, or from the last solution.",
+        names={"fresh": "Fresh", "warm": "Warm"},
+    )  # fmt: skip
+
+    changes: CommaList[Annotated[Change, BeforeValidator(_parse_change)]] = setting(
+        (), "Mid-run changes", "Each is step:setting:value, such as 2000:kappa:0.1.", max_length=200
+    )
+
+    @field_validator("changes")
+    @classmethod
+    def _in_step_order(cls, changes: tuple[Change, ...]) -> tuple[Change, ...]:
+        return tuple(sorted(changes, key=lambda change: change.step))
+
+    @field_serializer("changes")
+    def _changes_as_text(self, changes: tuple[Change, ...]) -> list[str]:
+        return [str(change) for change in changes]
+
+    @model_validator(mode="after")
+    def _check_changes(self) -> Self:
+        for change in self.changes:
+            if change.name not in LIVE_SETTINGS:
+                raise ValueError(
+                    f"changes: {change.name[:60]!r} cannot change in mid-run. "
+                    f"These can: {', '.join(LIVE_SETTINGS)}."
+                )
+            if not 0 < change.step < self.steps:
+                raise ValueError(f"changes: step {change.step} is not between 0 and {self.steps}.")
+            Experiment(**{change.name: change.value})
+        return self
+
+    def at(self, step: int) -> Self:
+        """The settings under which the step from ``step`` to ``step + 1`` is taken."""
+        if not self.changes:
+            return self
+        in_force = {change.name: change.value for change in self.changes if change.step <= step}
+        return self.model_copy(update={**in_force, "changes": ()})
+
+    def changed_at(self, step: int, **values: float) -> Self:
+        """Fork at ``step``: keep what came before, forget what came after, apply ``values``."""
+        if step == 0:
+            return self.replace(changes=(), **values)
+        earlier = [
+            change
+            for change in self.changes
+            if change.step < step or (change.step == step and change.name not in values)
+        ]
+        return self.replace(changes=earlier + [(step, *item) for item in values.items()])
+
+    def unconstrained(self) -> Self:
+        """The same run with κ = 0 throughout, minimising the loss."""
+        changes = [change for change in self.changes if change.name != "kappa"]
+        return self.replace(kappa=0, objective="loss", changes=changes)

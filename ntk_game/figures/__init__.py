@@ -1,0 +1,1 @@
+"""Charts as plain values, and the renderers that draw them."""

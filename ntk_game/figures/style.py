@@ -1,0 +1,73 @@
+"""One meaning for each colour. All read on light and dark, and to colour-blind eyes.
+
+Colour is never the only cue: whatever has a colour here also has a dash or a marker.
+"""
+
+from typing import Literal, TypedDict
+
+Dash = Literal["solid", "dash", "dot", "dashdot", "longdash"]
+Marker = Literal[
+    "circle", "square", "diamond", "triangle-up", "triangle-down", "x", "cross", "star",
+    "circle-open", "square-open", "diamond-open", "triangle-up-open",
+]  # fmt: skip
+
+BLUE = "#2b87d1"
+ORANGE = "#e08a00"
+GREEN = "#0fa07c"
+PINK = "#cc6ba6"
+RED = "#dc5226"
+VIOLET = "#7c66e8"
+SKY = "#4db4e0"
+GREY = "#848a98"
+
+MEASURED = VIOLET
+"""The network's own measured quantity."""
+LIMIT = RED
+"""A cap, a target or a bound."""
+LINEARIZED = GREEN
+FAINT = GREY
+"""Context: an earlier run, single checkpoints, figures quoted from a paper."""
+
+
+class Look(TypedDict):
+    color: str
+    dash: Dash
+    marker: Marker
+
+
+_COLORS = (BLUE, ORANGE, GREEN, PINK, SKY, VIOLET, RED)
+_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot", "longdash")
+_MARKERS: tuple[Marker, ...] = ("circle", "triangle-up", "square", "diamond", "triangle-down", "x")
+
+
+def look(index: int) -> Look:
+    """The look of the n-th group, or the n-th of any list of peers: ``Series(..., **look(n))``."""
+    return {
+        "color": _COLORS[index % len(_COLORS)],
+        "dash": _DASHES[index % len(_DASHES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+    }
+
+
+CLASSIFIER_LOOKS: dict[str, Look] = {
+    "uniform": {"color": VIOLET, "dash": "solid", "marker": "diamond"},
+    "shrunk": {"color": GREEN, "dash": "dash", "marker": "star"},
+    "last": {"color": PINK, "dash": "dot", "marker": "square"},
+    "best": {"color": SKY, "dash": "dashdot", "marker": "triangle-up"},
+    "unconstrained": {"color": GREY, "dash": "longdash", "marker": "x"},
+}
+CLASSIFIER_NAMES = {
+    "uniform": "Uniform mixture",
+    "shrunk": "Shrunk mixture",
+    "last": "Last model",
+    "best": "Best model",
+    "unconstrained": "Unconstrained",
+}
+
+Scale = Literal["sequential", "diverging", "region"]
+SCALES: dict[Scale, tuple[str, ...]] = {
+    "sequential": ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"),
+    "diverging": (ORANGE, "#f2f2f2", BLUE),
+    "region": ("#7c66e800", "#7c66e838"),
+}
+"""Evenly spaced colours. ``region`` is a see-through tint, for under a scatter of points."""

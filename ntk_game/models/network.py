@@ -1,0 +1,96 @@
+"""The two-layer network (4) and its linearization at θ⁰."""
+
+from typing import Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from ntk_game.compiled import pytree
+from ntk_game.models.model import PullBack, by_row_blocks
+from ntk_game.randomness import stream
+
+FEW_ROWS = 4
+"""Up to this batch, a sum of outer products beats a matrix product."""
+
+
+@pytree
+class Network:
+    """y(θ; x) = m^(−1/2) Σᵢ bᵢ·max(0, aᵢᵀx). Only the aᵢ are trained."""
+
+    initial: Array
+    """(d, m) weights aᵢ⁰ ~ N(0, I/d)."""
+    output: Array
+    """(m,) weights bᵢ/√m, with bᵢ = ±1 at random."""
+
+    @classmethod
+    def create(cls, features: int, width: int, seed: int) -> Self:
+        """Under one seed, a wider network starts with the neurons of every narrower one."""
+        weights = stream(seed, "weights").standard_normal((width, features), np.float32)
+        signs = np.where(stream(seed, "signs").random(width) < 0.5, -1, 1)
+        initial = np.ascontiguousarray(weights.T) / np.float32(features**0.5)
+        return cls(jax.device_put(initial), jax.device_put((signs / width**0.5).astype(np.float32)))
+
+    @property
+    def width(self) -> int:
+        return self.initial.shape[1]
+
+    def origin(self) -> np.ndarray:
+        return np.zeros(self.initial.shape, np.float32)
+
+    def activations(self, weights: Array, x: Array) -> tuple[Array, Array]:
+        """Each neuron's output and whether its gate is open, both (rows, m)."""
+        inputs = x @ weights
+        return jnp.maximum(inputs, 0), inputs > 0
+
+    def forward(self, theta: Array, inputs: Array, rows: Array) -> tuple[Array, PullBack]:
+        x = inputs[rows]
+        hidden, gates = self.activations(self.initial + theta, x)
+
+        def pull_back(slopes: Array) -> Array:
+            weighted, open_outputs = x * slopes[:, None], jnp.where(gates, self.output, 0)
+            if len(x) <= FEW_ROWS:
+                first, *others = map(jnp.outer, weighted, open_outputs)
+                return sum(others, first)
+            return weighted.T @ open_outputs
+
+        return hidden @ self.output, pull_back
+
+    def scores(self, theta: Array, x: Array) -> Array:
+        weights = self.initial + theta
+        return by_row_blocks(
+            lambda block: self.activations(weights, block)[0] @ self.output, x, self.width
+        )
+
+    def distance(self, theta: Array) -> Array:
+        return jnp.sqrt(jnp.vdot(theta, theta))
+
+    def linearized(self) -> "Linearization":
+        return Linearization(self.initial, self.output)
+
+    def linearization_error(self, theta: Array, x: Array) -> tuple[Array, Array]:
+        """y − y⁰ and the number of flipped gates, for each row.
+
+        Only flipped gates contribute. Summing those keeps the digits that subtracting two nearly
+        equal outputs would lose.
+        """
+
+        def of_block(block: Array) -> Array:
+            before = block @ self.initial
+            after = before + block @ theta
+            flipped = (before > 0) != (after > 0)
+            error = jnp.where(flipped, jnp.abs(after), 0) @ self.output
+            return jnp.stack([error, flipped.sum(axis=1, dtype=error.dtype)], axis=1)
+
+        error, flips = by_row_blocks(of_block, x, self.width).T
+        return error, flips
+
+
+@pytree
+class Linearization(Network):
+    """y⁰(θ; x): the network with every gate frozen as it was at θ⁰."""
+
+    def activations(self, weights: Array, x: Array) -> tuple[Array, Array]:
+        gates = x @ self.initial > 0
+        return jnp.where(gates, x @ weights, 0), gates

@@ -1,0 +1,1 @@
+"""Problem (1): losses, rates, outer functions g and the catalogue of constraints."""

@@ -1,0 +1,135 @@
+"""The algebra in which constraints are written: slices, rates and inequalities on them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.data.dataset import Split
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A distribution 𝒟ₖ: the rows for which ``select`` is true. Its name identifies it."""
+
+    name: str
+    select: Callable[[Split], Any] = field(compare=False)
+
+    def __and__(self, other: "Slice") -> "Slice":
+        if other == EVERYONE:
+            return self
+        return Slice(f"{self.name}, {other.name}", lambda s: self.select(s) & other.select(s))
+
+
+EVERYONE = Slice("everyone", lambda split: np.ones(len(split.z), bool))
+POSITIVES = Slice("positive outcome", lambda split: split.z > 0)
+NEGATIVES = Slice("negative outcome", lambda split: split.z < 0)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The mean payoff over a slice: ``if_positive`` where y > 0, else ``if_negative``.
+
+    Its surrogate is derived, never typed in. With p and n the two payoffs, it is
+    min(p, n) + (p − n)₊·(1 + y)₊ + (n − p)₊·(1 − y)₊, which is convex and never below the payoff.
+    """
+
+    name: str = field(compare=False)
+    rows: Slice
+    if_positive: float
+    if_negative: float
+    margin: float = 0.0
+    """How far below its highest value ξ must stay, for a g whose slope is infinite there."""
+
+    def __neg__(self) -> "Rate":
+        return replace(
+            self, name=f"−{self.name}", if_positive=-self.if_positive, if_negative=-self.if_negative
+        )
+
+    @property
+    def box(self) -> tuple[float, float]:
+        """This rate's side of Ξ."""
+        payoffs = (self.if_positive, self.if_negative)
+        return min(payoffs), max(payoffs) - self.margin
+
+
+@dataclass(frozen=True)
+class FlipRate:
+    """The mean of KL(f(x) ‖ f(flipped x)) over all rows. It is smooth, so its own surrogate."""
+
+    name: str
+    flip: Callable[[pd.DataFrame], np.ndarray] = field(compare=False)
+    """Raw rows → the encoded rows with a protected column changed."""
+    box: tuple[float, float] = field(compare=False)
+
+
+AnyRate = Rate | FlipRate
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """The inequality Σ weight·rate ≤ ``bound``. Weights are not negative: negate the rate."""
+
+    name: str
+    weights: Mapping[AnyRate, float]
+    bound: float
+
+    @property
+    def rates(self) -> tuple[AnyRate, ...]:
+        return tuple(self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Convex:
+    """The inequality ``g(*rates, *parameters)`` ≤ ``bound``.
+
+    ``g`` is written with `jax.numpy`, and is convex and increasing in each rate. Changing a
+    parameter or the bound compiles nothing.
+    """
+
+    name: str
+    rates: Sequence[AnyRate]
+    g: Callable[..., Any]
+    bound: float = 0.0
+    parameters: Sequence[float] = ()
+
+
+Inequality = Linear | Convex
+RateValues = Mapping[AnyRate, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A constraint in the units in which it was asked for, such as a recall gap of at most 0.03."""
+
+    name: str
+    read: Callable[[RateValues], np.ndarray]
+    limit: float
+    kind: Literal["gap", "floor", "ceiling"]
+    is_share: bool = True
+    """Whether values are shares of people, as opposed to nats or a user's own units."""
+
+    def excess(self, value: Any) -> Any:
+        """How far ``value`` is on the wrong side of the limit; not positive when it is met."""
+        return self.limit - value if self.kind == "floor" else value - self.limit
+
+    def show(self, value: float) -> str:
+        if not self.is_share:
+            return f"{value:.2g}"
+        return f"{100 * value:.1f} points" if self.kind == "gap" else f"{value:.1%}"
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """One requirement on a classifier. Without a ``metric``, it is reported as its largest g."""
+
+    name: str
+    inequalities: Sequence[Inequality]
+    metric: Metric | None = None
+    formula: str = ""
+    """In LaTeX."""
+    sentence: str = ""
+    watched: Sequence[AnyRate] = ()
+    """The rates to chart, if not those of the inequalities or the metric itself."""

@@ -1,0 +1,113 @@
+"""The base of every group of settings: validation, and the text form for links and flags."""
+
+import csv
+import difflib
+import io
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from ntk_game.errors import InputError
+
+T = TypeVar("T")
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [item.strip() for row in csv.reader(io.StringIO(value)) for item in row]
+    return value
+
+
+CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
+"""A tuple that may be typed as ``a,b,c``. An item with a comma in it goes in double quotes."""
+
+
+def setting(
+    default: Any,
+    title: str,
+    description: str,
+    *,
+    stops: tuple[float, ...] = (),
+    names: Mapping[str, str] | None = None,
+    **limits: Any,
+) -> Any:
+    """Declare a setting. ``stops`` are its slider's positions; ``names`` label its choices."""
+    extra: dict[str, Any] = {"stops": list(stops), "names": dict(names or {})}
+    return Field(default, title=title, description=description, json_schema_extra=extra, **limits)
+
+
+def as_text(value: Any) -> str:
+    """Write a value as it is typed in a link or on the command line."""
+    if isinstance(value, tuple | list):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(as_text(item) for item in value)
+        return line.getvalue()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value)
+
+
+class Settings(BaseModel):
+    """Frozen, hashable and validated once. Bad values raise `InputError`."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        validate_default=True,
+        defer_build=True,
+    )
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise InputError(self._explain(error.errors()[0])) from None
+
+    @classmethod
+    def _explain(cls, error: Mapping[str, Any]) -> str:
+        reason = error["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+        if not error["loc"]:
+            return str(reason)
+        name = str(error["loc"][0])
+        if name not in cls.model_fields:
+            return unknown_setting(name, list(cls.model_fields))
+        return f"{name} cannot be {as_text(error['input'])[:60]!r}. {reason.rstrip('.')}."
+
+    def replace(self, **values: Any) -> Self:
+        """A validated copy with some values changed."""
+        return type(self)(**{**dict(self), **values})
+
+    def differences(self, defaults: "Settings | None" = None) -> dict[str, Any]:
+        """The values that differ from ``defaults``, or from the class's own."""
+        base = defaults or type(self)()
+        return {name: value for name, value in self if value != getattr(base, name)}
+
+    @classmethod
+    def stops(cls, name: str) -> list[float]:
+        return list(cls._extra(name)["stops"])
+
+    @classmethod
+    def choices(cls, name: str) -> dict[Any, str]:
+        """Each allowed value of a setting with its label. Empty if it is not a choice."""
+        annotation = cls.model_fields[name].annotation
+        if get_origin(annotation) is tuple:
+            annotation = get_args(annotation)[0]
+        values = get_args(annotation) if get_origin(annotation) is Literal else ()
+        return cls._extra(name)["names"] or {value: str(value) for value in values}
+
+    @classmethod
+    def _extra(cls, name: str) -> dict[str, Any]:
+        extra = cls.model_fields[name].json_schema_extra
+        assert isinstance(extra, dict), f"declare {name} with setting()"
+        return extra
+
+
+def unknown_setting(name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    way_out = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
+    return f"There is no setting called {name[:60]!r}. {way_out}"

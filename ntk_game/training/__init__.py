@@ -1,0 +1,1 @@
+"""The two algorithms and the one driver that runs them."""
