@@ -143,7 +143,7 @@ class Experiment(Settings):
     )
     inner_steps: int = setting(
         100, "Inner steps", "Dual ascent: gradient steps between two multiplier steps.",
-        ge=1, le=10_000, stops=(10, 25, 50, 100, 200, 500),
+        ge=2, le=10_000, stops=(10, 25, 50, 100, 200, 500),
     )  # fmt: skip
     inner_start: Literal["fresh", "warm"] = setting(
         "fresh", "Inner start", "Dual ascent: begin each round anew, or from the last solution.",

@@ -15,9 +15,10 @@ from ntk_game.models.model import Model
 from ntk_game.problems.rates import Constraint
 from ntk_game.problems.task import Task, build_task
 from ntk_game.training.algorithm import Algorithm, Draws
+from ntk_game.training.dual_ascent import DualAscent
 from ntk_game.training.game import Game
 
-ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game}
+ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game, "dual-ascent": DualAscent}
 
 MOST_CHECKPOINTS = 200
 FEWEST_CHECKPOINTS = 20
@@ -26,6 +27,8 @@ MEASURING_OPERATIONS = 4e11
 """The budget for scoring every training row at every checkpoint."""
 MAX_WEIGHTS = 2**23
 MAX_STEP_ACTIVATIONS = 2**26
+MAX_STEP_OPERATIONS = 6e9
+"""Pause waits for the step in progress, and this many take about a tenth of a second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +123,10 @@ def start(
 
 
 def _refuse_if_too_wide(experiment: Experiment, features: int, rows: int) -> None:
-    widest = min(MAX_WEIGHTS // features, MAX_STEP_ACTIVATIONS // rows)
+    quick = int(MAX_STEP_OPERATIONS) // (4 * rows * features)
+    widest = min(MAX_WEIGHTS // features, MAX_STEP_ACTIVATIONS // rows, quick)
     if experiment.width > widest:
         raise InputError(
             f"width cannot be {experiment.width:,} with {features:,} features and {rows:,} rows a "
-            f"step: it would need too much memory. The most is {widest:,}."
+            f"step: one step would need too much memory or time. The most is {widest:,}."
         )
