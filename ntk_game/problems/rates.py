@@ -9,6 +9,8 @@ import pandas as pd
 
 from ntk_game.data.dataset import Split
 
+ONE_POINT = 0.01
+
 
 @dataclass(frozen=True)
 class Slice:
@@ -110,6 +112,14 @@ class Metric:
     kind: Literal["gap", "floor", "ceiling"]
     is_share: bool = True
     """Whether values are shares of people, as opposed to nats or a user's own units."""
+    own_tolerance: float | None = None
+
+    @property
+    def tolerance(self) -> float:
+        """The excess that still counts as met: one point of a share, else a fifth of the limit."""
+        if self.own_tolerance is not None:
+            return self.own_tolerance
+        return ONE_POINT if self.is_share else max(abs(self.limit) / 5, 1e-4)
 
     def excess(self, value: Any) -> Any:
         """How far ``value`` is on the wrong side of the limit; not positive when it is met."""
@@ -118,7 +128,10 @@ class Metric:
     def show(self, value: float) -> str:
         if not self.is_share:
             return f"{value:.2g}"
-        return f"{100 * value:.1f} points" if self.kind == "gap" else f"{value:.1%}"
+        return self.show_difference(value) if self.kind == "gap" else f"{value:.1%}"
+
+    def show_difference(self, value: float) -> str:
+        return f"{100 * value:.1f} points" if self.is_share else f"{value:.2g}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from ntk_game.problems.catalogue import chosen_constraints, mean_inequality
 from ntk_game.problems.problem import Curve, Problem
 from ntk_game.problems.rates import (
     EVERYONE,
+    ONE_POINT,
     AnyRate,
     Constraint,
     Convex,
@@ -108,7 +109,7 @@ class Task:
             rates = np.stack([values[rate] for rate in self.rates], axis=-1)
             return self.outer(rates)[..., own].max(axis=-1)
 
-        return Metric(f"violation of {constraint.name}", read, 0, "ceiling", is_share=False)
+        return Metric(f"violation of {constraint.name}", read, 0, "ceiling", False, ONE_POINT)
 
 
 _curve_value = compiled(Curve.__call__)

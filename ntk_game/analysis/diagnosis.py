@@ -1,0 +1,274 @@
+"""Was the constraint met? If not, why, and which control should be turned?"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ntk_game.analysis import mixtures
+from ntk_game.analysis.evidence import Evidence
+from ntk_game.analysis.history import history
+from ntk_game.training.run import Run
+
+FEW_ROWS = 50
+"""A rate measured on fewer training rows than this moves by two points for each person."""
+NEARLY_CONSTANT = 0.1
+"""A model is called constant if it gives an answer less than this share as often as it is true."""
+HIGH_PRICE = 0.5
+"""From here on, a constraint weighs about as much with the network as the loss does."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    name: str
+    text: str
+    control: str | None
+    """The `Experiment` setting to turn, if one would help."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    met: bool
+    """Whether every constraint holds on the training rows, within its tolerance."""
+    headline: str
+    causes: tuple[Cause, ...]
+    """The likeliest first. A constraint that is met may still have warnings here."""
+    tolerance: str = ""
+    """What counts as met, as a sentence."""
+
+
+def diagnose(run: Run, classifier: str = "uniform") -> Verdict:
+    """Judge one of a run's classifiers from the checkpoints alone, with no more training."""
+    return judge(mixtures.classifier(run, classifier))
+
+
+def judge(mixture: mixtures.Mixture) -> Verdict:
+    task, constant = mixture.run.task, _constant(mixture)
+    warnings = [constant] if constant else []
+    but = " The model gives nearly everyone the same answer." if constant else ""
+    if not task.constraints:
+        accuracy = mixture.performance().accuracy
+        headline = f"No constraint was set. Training accuracy is {accuracy:.1%}.{but}"
+        return Verdict(True, headline, tuple(warnings))
+
+    cases = [Evidence(mixture, *pair) for pair in zip(task.constraints, task.metrics, strict=True)]
+    missed = [case for case in cases if not case.met]
+    causes = [cause for case in missed for cause in _reasons(case)]
+    warnings += [c for case in cases for find in (_small_group, _test_rows) if (c := find(case))]
+    ordered = [*warnings[:1], *causes, *warnings[1:]] if constant else [*causes, *warnings]
+    first_of_each = {cause.name: cause for cause in reversed(ordered)}
+    readings = "; ".join(_reading(case) for case in missed or cases)
+    allowed = " or ".join(
+        dict.fromkeys(_short(case.metric.show_difference(case.metric.tolerance)) for case in cases)
+    )
+    exactly = all(case.excess <= 0 for case in cases)
+    outcome = "Not met" if missed else "Met" if exactly else f"Met to within {allowed}"
+    return Verdict(
+        not missed,
+        f"{outcome}: {readings}.{but}",
+        tuple(cause for cause in ordered if first_of_each[cause.name] is cause),
+        f"“Met” means within {allowed} of the limit, on the training rows.",
+    )
+
+
+def _reading(case: Evidence) -> str:
+    metric = case.metric
+    limit = f"{'target' if metric.kind == 'floor' else 'limit'} {_short(metric.show(metric.limit))}"
+    return f"the {metric.name} is {metric.show(case.value('train'))} ({limit})"
+
+
+def _short(figure: str) -> str:
+    """80.0% → 80%, and 1.0 points → 1 point."""
+    return re.sub(r"^1 points", "1 point", re.sub(r"\.0(?=[ %])", "", figure))
+
+
+def _reasons(case: Evidence) -> list[Cause]:
+    for decisive in (_switched_off, _frozen, _printed_surrogates, _one_swing):
+        if cause := decisive(case):
+            return [cause]
+    finders: tuple[Callable[[Evidence], Cause | None], ...]
+    # A ball that is hit at once hides what the model could reach. A later hit is rarely the cause.
+    if case.on_edge[1 : 2 + len(case.on_edge) // 50].any():
+        finders = (_ball, _cap, _oscillation, _too_few_steps)
+    elif cause := _out_of_reach(case):
+        return [found for found in (cause, _cap(case), _ball(case)) if found]
+    else:
+        finders = (_cap, _oscillation, _too_few_steps)
+    return [cause for find in finders if (cause := find(case))] or [_unsettled(case)]
+
+
+def _constant(mixture: mixtures.Mixture) -> Cause | None:
+    """Members are judged one by one: a coin toss between two constants has learnt nothing."""
+    run, members = mixture.run, mixture.members
+    said = history(run, "train", members.tolist()).shares()["positive_rate"]
+    true = np.mean(run.dataset.train.z > 0)
+    rarer = np.minimum(said / true, (1 - said) / (1 - true))
+    if mixture.probabilities[members] @ (rarer < NEARLY_CONSTANT) < 0.5:
+        return None
+    text = (
+        "The model gives nearly everyone the same answer, whoever they are. That closes any gap "
+        f"and helps nobody: accuracy is {mixture.performance().accuracy:.1%}, and always giving "
+        f"the commoner answer scores {max(true, 1 - true):.1%}."
+    )
+    if run.experiment.surrogates == "printed":
+        return Cause("constant", f"{text} Use the corrected surrogates.", "surrogates")
+    if not run.task.constraints or run.experiment.kappa == 0 or run.experiment.radius < 1:
+        return Cause("constant", f"{text} Give the network more room with a larger D.", "radius")
+    control = "slack" if run.task.metrics[0].kind == "gap" else "target"
+    return Cause("constant", f"{text} Loosen the constraint, or add a recall floor.", control)
+
+
+def _switched_off(case: Evidence) -> Cause | None:
+    text = "κ is 0, so breaking the constraint costs nothing. Raise κ."
+    return Cause("cap", text, "kappa") if case.settings.kappa == 0 else None
+
+
+def _frozen(case: Evidence) -> Cause | None:
+    players = {"eta_theta": "network", "eta_lambda": "referee"}
+    if case.settings.algorithm == "game" and not case.settings.eliminate_xi:
+        players["eta_xi"] = "bookkeeper"
+    for name, player in players.items():
+        if getattr(case.settings, name) == 0:
+            return Cause("frozen", f"The {player}'s step is 0, so it cannot move. Raise it.", name)
+    return None
+
+
+def _printed_surrogates(case: Evidence) -> Cause | None:
+    if case.settings.surrogates != "printed" or not case.slice_sizes("train"):
+        return None
+    text = "The printed surrogates push each rate the wrong way. Use the corrected ones."
+    return Cause("surrogates", text, "surrogates")
+
+
+def _swings(case: Evidence) -> str:
+    low, high = np.quantile(case.values[case.kept], [0.05, 0.95])
+    show = case.metric.show
+    return f"The {case.metric.name} swings between {show(low)} and {show(high)} during training"
+
+
+def _calmer(case: Evidence) -> tuple[str, str]:
+    settings = case.settings
+    if settings.algorithm != "game" or settings.eta_lambda is not None:
+        return "lower the referee's step", "eta_lambda"
+    if settings.eta_theta is not None:
+        return "lower the network's step", "eta_theta"
+    if settings.step_sizes != "calm":
+        return "choose the calm step sizes", "step_sizes"
+    return "use larger batches", "batch_size"
+
+
+def _one_swing(case: Evidence) -> Cause | None:
+    """The run as a whole meets the constraint, and only this classifier does not."""
+    if case.excess_of(case.kept) > case.metric.tolerance:
+        return None
+    advice, control = _calmer(case)
+    text = (
+        f"{_swings(case)}, and this model was caught in mid-swing. The uniform mixture averages "
+        f"the swings and meets the constraint. Ship a mixture, or {advice}."
+    )
+    return Cause("oscillation", text, control)
+
+
+def _oscillation(case: Evidence) -> Cause | None:
+    """Single checkpoints miss by far more than their mixture does, so they miss in turns."""
+    settled = case.kept[len(case.kept) // 2 :]
+    if np.abs(case.metric.excess(case.values[settled])).mean() < 2 * case.excess:
+        return None
+    advice, control = _calmer(case)
+    text = f"{_swings(case)}, and the swings have not averaged out. Train for longer, or {advice}."
+    return Cause("oscillation", text, control)
+
+
+def _cap(case: Evidence) -> Cause | None:
+    if not case.cap_binds:
+        return None
+    text = (
+        f"The price λ sat at its cap κ = {case.settings.kappa:g} at the end of training, "
+        "so the network pays the fine instead of complying. Raise κ."
+    )
+    return Cause("cap", text, "kappa")
+
+
+def _ball(case: Evidence) -> Cause | None:
+    if case.on_edge[case.late].mean() < 0.5:
+        return None
+    text = (
+        f"The weights press against the edge of their ball, D = {case.settings.radius:g}, so the "
+        "network may not be able to move as far as the constraint needs. Raise D."
+    )
+    return Cause("ball", text, "radius")
+
+
+def _out_of_reach(case: Evidence) -> Cause | None:
+    """A high price bought little, and no checkpoint came close. Any gap can be closed."""
+    price, metric = case.prices[case.late].mean(), case.metric
+    nearest = int(np.argmin(metric.excess(case.values)))
+    hopeless = metric.excess(case.values[nearest]) > metric.tolerance
+    if metric.kind == "gap" or price < HIGH_PRICE or not hopeless:
+        return None
+    halfway = int(np.argmax(case.prices >= price / 2))
+    remaining = case.excess_of(case.late)
+    if case.excess_of(np.arange(halfway, min(halfway + 5, len(case.prices)))) > 1.4 * remaining:
+        return None
+    text = (
+        f"The target seems out of reach for this model on this data. The price rose to {price:.2g} "
+        f"and bought little: no checkpoint's {metric.name} was better than "
+        f"{metric.show(case.values[nearest])}. Ask for less."
+    )
+    return Cause("out-of-reach", text, "target")
+
+
+def _too_few_steps(case: Evidence) -> Cause | None:
+    if case.cap_binds:
+        return None
+    early = case.kept[: -(-len(case.kept) // 4)]
+    before, after = case.prices[early].mean(), case.prices[case.late].mean()
+    if after <= 1.15 * before and len(case.kept) > 1:
+        return None
+    text = (
+        f"After {case.run.step:,} steps the price λ has not yet climbed to the level that "
+        "enforces the constraint. Take more steps."
+    )
+    return Cause("steps", text, "steps")
+
+
+def _unsettled(case: Evidence) -> Cause:
+    text = (
+        "No cap binds and the price has levelled off. The mixture still includes early checkpoints "
+        "and the noise of the batches, and both fade in a longer run. Take more steps."
+    )
+    return Cause("steps", text, "steps")
+
+
+def _small_group(case: Evidence) -> Cause | None:
+    sizes = case.slice_sizes("train")
+    if not sizes or min(sizes.values()) >= FEW_ROWS:
+        return None
+    part = min(sizes, key=sizes.__getitem__)
+    compares = case.metric.kind == "gap"
+    text = (
+        f"One rate rests on only {sizes[part]} training rows ({part.name}), so one person moves it "
+        f"by {100 / sizes[part]:.0f} points and it says little about new people. "
+        + ("Compare larger groups, or collect more rows." if compares else "Collect more rows.")
+    )
+    return Cause("small-group", text, "groups" if compares else None)
+
+
+def _test_rows(case: Evidence) -> Cause | None:
+    metric, value = case.metric, case.value("test")
+    if not case.met or metric.excess(value) <= metric.tolerance:
+        return None
+    opening = f"On the test rows the {metric.name} is {metric.show(value)}."
+    if abs(value - case.value("train")) > case.noise:
+        text = (
+            f"{opening} That is more than chance usually explains, so the fit may be particular "
+            "to the training rows. Try another seed, or a smaller D."
+        )
+        return Cause("overfitting", text, "radius")
+    text = (
+        f"{opening} With as few as {min(case.slice_sizes('test').values()):,} test rows behind a "
+        f"rate, chance alone moves it by up to {metric.show_difference(case.noise)}. Another seed "
+        "draws another split."
+    )
+    return Cause("sampling-noise", text, "seed")
