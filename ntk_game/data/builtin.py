@@ -39,7 +39,7 @@ def adult() -> Table:
         negative="at most $50,000",
     )
     defaults = {"label": "income", "positive": ">50K", "group": "sex"}
-    return Table(pd.read_csv(ASSETS / "data" / "adult.csv.gz"), story, defaults)
+    return Table(pd.read_csv(ASSETS / "data" / "adult.csv.gz", na_values="?"), story, defaults)
 
 
 BUILT_IN: dict[str, Callable[[], Table]] = {

@@ -1,6 +1,8 @@
 """A table made ready for training: labelled, grouped, split and encoded."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -8,9 +10,12 @@ import pandas as pd
 
 from ntk_game.data.builtin import BUILT_IN, built_in_table
 from ntk_game.data.encoding import Encoder
-from ntk_game.data.table import Table
+from ntk_game.data.plan import Plan, plan_table, table_key
+from ntk_game.data.reading import read_file
+from ntk_game.data.table import Story, Table
+from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
-from ntk_game.experiment import TABLE_SETTINGS, Experiment
+from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.randomness import stream
 
 SplitName = Literal["train", "test"]
@@ -26,7 +31,7 @@ class Split:
     group: np.ndarray
     """(n,) positions in `Dataset.groups`; −1 for a row in none of the compared groups."""
     rows: pd.DataFrame
-    """The same rows before encoding."""
+    """The same rows before encoding. Categorical inputs hold exactly the encoder's categories."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,8 @@ class Dataset:
     """The protected columns of the counterfactual constraint."""
     summary: dict[str, Any]
     """The ``data`` object of the JSON results."""
+    story: Story
+    """The table's story, with the outcomes named as they were chosen."""
 
     def split(self, name: SplitName) -> Split:
         return self.train if name == "train" else self.test
@@ -57,48 +64,64 @@ class Dataset:
 
 
 def find_table(experiment: Experiment) -> Table:
-    """The table that ``experiment.data`` names."""
-    if experiment.data not in BUILT_IN:
-        raise InputError(f"data cannot be {experiment.data!r}. Choose from {', '.join(BUILT_IN)}.")
-    return built_in_table(experiment.data)
+    """The table that ``experiment.data`` names. Never pass it a path that a visitor chose."""
+    name = experiment.data
+    if name in BUILT_IN:
+        return built_in_table(name)
+    if name == OWN_DATA:
+        raise InputError(
+            f"data is {OWN_DATA!r}, a table that was uploaded, drawn or passed as a DataFrame, and "
+            "it is not here. Give the same table again, or the path of its file."
+        )
+    if not os.path.exists(path := os.path.expanduser(name)):  # noqa: PTH110, PTH111 (Path raises)
+        raise InputError(
+            f"data cannot be {name[:200]!r}: there is no such file. "
+            f"Give the path of a table, or choose from {', '.join(BUILT_IN)}."
+        )
+    return read_file(Path(path))
 
 
 def load_dataset(experiment: Experiment, table: Table | None = None) -> Dataset:
     table = table or find_table(experiment)
-    key = ("dataset", experiment.seed, *(getattr(experiment, name) for name in TABLE_SETTINGS))
     return table.memo.fetch(
-        key, lambda: _prepare(experiment, table), lambda dataset: 3 * dataset.train.x.nbytes
+        ("dataset", experiment.seed, *table_key(experiment)),
+        lambda: _prepare(plan_table(experiment, table), experiment.seed),
+        lambda dataset: 3 * dataset.train.x.nbytes,
     )
 
 
-def _prepare(experiment: Experiment, table: Table) -> Dataset:
-    chosen = {n: getattr(experiment, n) or table.defaults.get(n) for n in TABLE_SETTINGS}
-    frame = table.frame
-    positive = (frame[chosen["label"]].astype(str) == chosen["positive"]).to_numpy()
-    names = frame[chosen["group"]].astype(str)
-    groups = tuple(chosen["groups"] or sorted(names.unique()))
-    group = pd.Index(groups).get_indexer(names)
-    # Each group and outcome is split on its own, so that every seed gives the same sizes.
-    order = stream(experiment.seed, "split").permutation(len(frame))
-    cells = pd.Series(2 * group + positive).iloc[order]
-    by_cell = cells.groupby(cells)
-    held_out = (by_cell.cumcount() < (TEST_SHARE * by_cell.transform("size")).round()).to_numpy()
-    inputs = frame.drop(columns=[chosen["label"], *(chosen["drop"] or ())])
-    encoder = Encoder.fit(inputs, order[~held_out])
-    x, z = encoder.encode(inputs), np.where(positive, 1, -1).astype(np.float32)
+def _prepare(plan: Plan, seed: int) -> Dataset:
+    inputs, group = plan.inputs, plan.grouping.index
+    parts = _split(plan, seed)
+    rows = [inputs.rows.iloc[part] for part in parts]
+    encoder = Encoder.fit(rows[0], inputs.numeric, inputs.categorical)
+    z = np.where(plan.outcome.is_positive, 1, -1).astype(np.float32)
     train, test = (
-        Split(x[i], z[i], group[i], frame.iloc[i]) for i in (order[~held_out], order[held_out])
+        Split(encoder.encode(raw), z[part], group[part], raw)
+        for part, raw in zip(parts, rows, strict=True)
     )
-    summary = {
-        "rows": len(frame),
-        "positives": int(positive.sum()),
-        "features": x.shape[1],
-        "numeric": list(encoder.numeric),
-        "categorical": list(encoder.categorical),
-        "groups": {
-            name: {"rows": int(rows), "positives": int(positive[names == name].sum())}
-            for name, rows in names.value_counts().items()
-        },
-    }
-    flips = tuple(chosen["flips"] or (chosen["group"],))
-    return Dataset(table, train, test, encoder, groups, flips, summary)
+    compared = plan.grouping.compared
+    return Dataset(
+        plan.table, train, test, encoder, compared, inputs.flips, plan.summary, plan.story
+    )
+
+
+def _split(plan: Plan, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the training rows and of the test rows, shuffled."""
+    outcome = plan.outcome
+    known = np.flatnonzero(outcome.known)
+    order = known[stream(seed, "split").permutation(len(known))]
+    # Each group and outcome is split on its own, so that every seed gives the same sizes.
+    cells = (2 * plan.grouping.index + outcome.is_positive)[order]
+    held_out = np.zeros(len(order), bool)
+    for cell in np.unique(cells):
+        places = np.flatnonzero(cells == cell)
+        held_out[places[: round(TEST_SHARE * len(places))]] = True
+    for kind, name in zip((True, False), outcome.names, strict=True):
+        if kind not in outcome.is_positive[order[held_out]]:
+            count = int((outcome.is_positive[order] == kind).sum())
+            raise InputError(
+                f"label: the outcome {quoted(name)} has only {counted(count, 'row')}, too few to "
+                "both train and test on. Add rows, or change positive or threshold."
+            )
+    return order[~held_out], order[held_out]

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -23,6 +23,8 @@ class Story:
     text: str = ""
     positive: str = "Positive"
     negative: str = "Negative"
+    notes: Sequence[str] = field(default=(), compare=False)
+    """What was skipped, changed or assumed while reading it."""
 
 
 class Memo:
@@ -39,8 +41,9 @@ class Memo:
             return self._results.get(key, (None, 0))[0]
 
     def put(self, key: Hashable, result: Any, size: int) -> None:
+        # A large table's data set and its run must not push each other out.
         with self._lock:
-            self._results[key] = (result, min(size, MEMO_BYTES))
+            self._results[key] = (result, min(size, MEMO_BYTES // 4))
 
     def fetch(self, key: Hashable, compute: Callable[[], T], size: Callable[[T], int]) -> T:
         result = self.get(key)

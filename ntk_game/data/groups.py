@@ -1,0 +1,168 @@
+"""Who is in which group, and which groups are compared."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.data import cells
+from ntk_game.data.columns import MISSING, Column, column_position, columns_of, find_column
+from ntk_game.data.limits import MAX_GROUPS
+from ntk_game.data.outcome import Outcome, middle_cut, numbers_to_cut
+from ntk_game.data.table import Table
+from ntk_game.data.wording import counted, listed, quoted
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.settings import as_text
+
+NO_GROUP = "none"
+"""The value of ``group`` that turns off a default or guessed group column."""
+FEWEST_POSITIVES = 2
+"""One for the training rows and one for the test rows."""
+SMALL_GROUP = 30
+
+_PROTECTED = (
+    "sex|gender|geschlecht|sexe|sexo", "race|ethnic[a-z]*", "group", "religion|nationality",
+    "marital", "age",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    index: np.ndarray
+    """(n,) positions in ``compared``, or −1."""
+    column: str | None = None
+    threshold: float | None = None
+    compared: tuple[str, ...] = ()
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    """Rows and positives of every group, compared or not."""
+    guesses: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Grouping:
+    """From the experiment, else the table's defaults, else a guess. There may be no groups."""
+    name, cut, wanted = experiment.group, experiment.group_threshold, experiment.groups
+    default = table.defaults.get("group")
+    guesses = []
+    if not name and default and default != outcome.label:
+        name = default
+    elif not name and (guess := guess_group(table, outcome)):
+        name = guess.name
+        if cut is None:
+            cut = usual_cut(guess)
+        wanted = wanted or comparable(count_groups(members(guess, cut), outcome))
+        at = "" if cut is None else f", cut at {as_text(cut)},"
+        guesses.append(
+            f"Guessed that {quoted(name)}{at} holds the groups. "
+            f"Set group to another column, or to {NO_GROUP}."
+        )
+    if not name or (name.lower() == NO_GROUP and column_position(name, table.frame.columns) < 0):
+        if wanted or cut is not None:
+            raise InputError("groups and group_threshold need a group column. Set group too.")
+        return Grouping(np.full(len(table.frame), -1))
+    column = find_column(table, "group", name)
+    if column.name == outcome.label:
+        raise InputError(f"group and label are both {quoted(column.name)}. Choose two columns.")
+    if column.name == default and cut is None:
+        cut = table.defaults.get("group_threshold")
+        wanted = wanted or tuple(table.defaults.get("groups", ()))
+    member = members(column, cut)
+    counts = count_groups(member, outcome)
+    compared = _compared(column, counts, wanted)
+    index = pd.Index(compared).get_indexer(member.categories)[member.codes]
+    shown = counts.index.isin(compared) | (np.arange(len(counts)) < 100)
+    shown |= counts.index == MISSING
+    warnings = [
+        f"The group {quoted(group)} has only {positives} positive rows, so its rates are noisy."
+        for group, positives in counts["positives"][list(compared)].items()
+        if positives < SMALL_GROUP
+    ]
+    if outside := int((outcome.known & (index < 0)).sum()):
+        others = listed(counts.index.difference(compared, sort=False), 4)
+        warnings.append(
+            f"Trained on, but in no compared group: {counted(outside, 'row')} ({others})."
+        )
+    return Grouping(
+        index, column.name, cut, compared, counts[shown].to_dict("index"), guesses, warnings
+    )
+
+
+def members(column: Column, cut: float | None) -> pd.Categorical:
+    """Each row's group."""
+    if cut is None:
+        return column.categories
+    numbers = numbers_to_cut(column, "group_threshold", cut)
+    names = [f"{column.name} < {as_text(cut)}", f"{column.name} ≥ {as_text(cut)}", MISSING]
+    return pd.Categorical.from_codes(np.where(np.isnan(numbers), 2, numbers >= cut), names)
+
+
+def count_groups(member: pd.Categorical, outcome: Outcome) -> pd.DataFrame:
+    """Rows and positives for each group, largest first."""
+    counts = pd.DataFrame(
+        {
+            name: np.bincount(member.codes[chosen], minlength=len(member.categories))
+            for name, chosen in (("rows", outcome.known), ("positives", outcome.is_positive))
+        },
+        member.categories,
+    )
+    return counts[counts["rows"] > 0].sort_values("rows", ascending=False, kind="stable")
+
+
+def comparable(counts: pd.DataFrame) -> tuple[str, ...]:
+    """The largest groups that have enough positive rows."""
+    able = counts.index[(counts["positives"] >= FEWEST_POSITIVES) & (counts.index != MISSING)]
+    return tuple(sorted(able[:MAX_GROUPS]))
+
+
+def usual_cut(column: Column) -> float | None:
+    many_numbers = column.numbers is not None and column.distinct > MAX_GROUPS
+    return middle_cut(column) if many_numbers else None
+
+
+def guess_group(table: Table, outcome: Outcome) -> Column | None:
+    """A column with the name of a protected attribute, if its groups can be compared."""
+    for pattern in _PROTECTED:
+        for name, column in columns_of(table).items():
+            named = re.search(rf"(?i)(?<![a-z])({pattern})(?![a-z])", name)
+            if named and name != outcome.label and not column.unfit:
+                counts = count_groups(members(column, usual_cut(column)), outcome)
+                if len(comparable(counts)) >= 2:
+                    return column
+    return None
+
+
+def _compared(column: Column, counts: pd.DataFrame, wanted: Sequence[str]) -> tuple[str, ...]:
+    title = quoted(column.name)
+    if wanted:
+        found = cells.positions(cells.words(wanted).fill_null(MISSING), cells.words(counts.index))
+        if (found < 0).any():
+            raise InputError(
+                f"groups cannot include {quoted(wanted[int(found.argmin())])}: {title} has no such "
+                f"group. Choose from {listed(counts.index, MAX_GROUPS)}."
+            )
+        names = list(dict.fromkeys(counts.index[found]))
+    else:
+        names = sorted(counts.index.drop(MISSING, errors="ignore"))
+    if len(names) > MAX_GROUPS:
+        cut = "" if column.numbers is None else ", or cut the numbers in two with group_threshold"
+        raise InputError(
+            f"group {title} gives {len(names):,} groups, and at most {MAX_GROUPS} can be compared. "
+            f"Name the ones to compare in groups{cut}."
+        )
+    for name in names:
+        if (positives := counts["positives"][name]) < FEWEST_POSITIVES:
+            raise InputError(
+                f"The group {quoted(name)} of {title} has "
+                f"{'only one positive row' if positives else 'no positive rows'}. Its recall needs "
+                "one among the training rows and one among the test rows. Name the other groups "
+                "in groups, or choose another group column."
+            )
+    if len(names) < 2:
+        raise InputError(
+            f"{'groups' if wanted else 'group'} gives fewer than two groups of {title} to compare. "
+            f"Choose two or more, another group column, or {NO_GROUP} for group."
+        )
+    return tuple(names)

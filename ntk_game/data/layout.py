@@ -1,0 +1,120 @@
+"""Find the table among the rows of a file: titles above it, units and totals around its data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.data import cells
+from ntk_game.data.limits import check_shape
+from ntk_game.data.wording import counted, quoted
+from ntk_game.errors import InputError
+
+HEAD_ROWS = 200
+"""The header is looked for in this many rows."""
+_TOTAL = r"(?i)\s*((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|mean):?\s*"
+
+
+class Header(NamedTuple):
+    names: list[str]
+    rows: int
+    """How many rows come before the data."""
+    notes: list[str]
+
+
+class _Grid:
+    """The first rows, padded to one width, with the kind of each cell."""
+
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        width = max(map(len, rows), default=0)
+        check_shape(0, width)
+        raw = [cell for row in rows for cell in (*row, *[""] * (width - len(row)))]
+        text, shape = cells.words(raw), (len(rows), width)
+        self.filled = np.array([bool(cell.strip()) for cell in raw], bool).reshape(shape)
+        self.keys = cells.match_keys(text).to_numpy().reshape(shape)
+        self.number = np.isfinite(cells.either_number(text)).reshape(shape)
+        self.word = ~cells.stands_for_no_number(text).reshape(shape) & ~self.number
+
+    def numeric_below(self, row: int) -> np.ndarray:
+        return self.number[row + 1 :].sum(axis=0) > 4 * self.word[row + 1 :].sum(axis=0)
+
+    def recurs_below(self, row: int) -> np.ndarray:
+        return self.word[row] & (self.keys[row + 1 :] == self.keys[row]).any(axis=0)
+
+    def is_data(self, row: int) -> bool:
+        """Whether the row resembles those below it."""
+        numeric, recurs = self.numeric_below(row), self.recurs_below(row)
+        words_over_numbers = (self.word[row] & numeric).sum()
+        if numeric.any() and words_over_numbers > (self.number[row] & numeric).sum():
+            return False
+        repetitive = np.array([2 * len(set(keys)) <= len(keys) for keys in self.keys[row + 1 :].T])
+        new = self.word[row] & ~recurs & (repetitive | numeric)
+        if new.any() and not recurs.any() and not (self.word[row + 1 :].any(axis=0) & ~new).any():
+            return False  # names such as 2019 and 2020 beside a name in words
+        return bool((self.number[row] & numeric).sum() + recurs.sum() > new.sum())
+
+    def is_units(self, row: int) -> bool:
+        """Whether the row has words where numbers belong, and nothing like the data."""
+        if row + 1 >= len(self.keys) or self.number[row].any() or self.recurs_below(row).any():
+            return False
+        return bool((self.word[row] & self.numeric_below(row)).any())
+
+
+def find_header(head: Sequence[Sequence[str]]) -> Header:
+    grid = _Grid(head)
+    counts = grid.filled.sum(axis=1)
+    if counts.max(initial=0) < 2:
+        raise InputError(
+            "This is not a table: no row has two or more columns. Save it as CSV, with one column "
+            "for the outcome and at least one input."
+        )
+    # The header is the first row with a cell above nearly every column that is usually filled.
+    usual = grid.filled[counts >= 2].mean(axis=0) >= 0.5
+    covers = (grid.filled & usual).sum(axis=1)
+    unnamed_index = (covers == usual.sum() - 1) & ~grid.filled[:, usual.argmax()]
+    row = int((((covers == usual.sum()) | unnamed_index) & (counts >= 2)).argmax())
+    if grid.is_data(row):
+        above = [r for r in range(row) if 2 * covers[r] > usual.sum() and not grid.is_data(r)]
+        if not above:
+            raise InputError(
+                f"The table has no header: row {row + 1}, {_shown(head[row])}, looks like data. "
+                "Add a first row that gives each column a name in words."
+            )
+        row = above[-1]
+    repeats = max(Counter(grid.keys[row][grid.filled[row]]).values(), default=0) > 1
+    if repeats and grid.is_units(row + 1) and covers[row + 1] == usual.sum():
+        row += 1  # the upper row only sorts the columns into families
+    notes = []
+    if titles := [r for r in range(row) if counts[r]]:
+        start = _shown(head[titles[0]])
+        notes.append(f"Skipped {counted(len(titles), 'row')} above the column names: {start}.")
+    if has_units := grid.is_units(row + 1):
+        notes.append(f"Skipped row {row + 2}, which holds units: {_shown(head[row + 1])}.")
+    return Header(list(head[row]), row + 1 + int(has_units), notes)
+
+
+def without_extras(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Text rows without a closing row of totals, or the header again where files were joined."""
+    notes = []
+    again = np.ones(len(body), bool)
+    for place, name in enumerate(body.columns):
+        if name.strip() and again.any():
+            again &= (body.iloc[:, place] == name).to_numpy()
+    if again.any():
+        notes.append(f"Skipped {counted(int(again.sum()), 'row')} repeating the column names.")
+        body = body[~again]
+    tail = body.tail(HEAD_ROWS).fillna("")
+    filled = np.flatnonzero((tail != "").any(axis=1))
+    if len(filled) > 1:
+        last, position = tail.iloc[filled[-1]], len(body) - len(tail) + filled[-1]
+        for place in np.flatnonzero(last.str.fullmatch(_TOTAL)):
+            if (body.iloc[:, place] == last.iloc[place]).sum() == 1:
+                notes.append(f"Skipped the last row, which holds totals: {_shown(list(last))}.")
+                return body.iloc[:position], notes
+    return body, notes
+
+
+def _shown(row: Sequence[str]) -> str:
+    return quoted(", ".join(cell.strip() for cell in row if cell.strip()))
