@@ -13,16 +13,16 @@ from ntk_game.experiment import Experiment
 from ntk_game.models.model import Model, project
 from ntk_game.models.network import Network
 from ntk_game.problems.problem import Problem
-from ntk_game.problems.rates import FlipRate, Inequality
+from ntk_game.problems.rates import Inequality, Linear, Rate
 from ntk_game.problems.task import Task
 from ntk_game.randomness import stream
 from ntk_game.training.algorithm import Draws
-from ntk_game.training.full_batch import FullBatch, distinct
+from ntk_game.training.full_batch import FullBatch, full_batch
 
 STRIDE = 3.0
 """The default η(θ): about how far θ moves in a round's first step, whatever the width."""
-RATE_STEP = 0.1
-"""The default η(λ) for a constraint on rates."""
+RATE_STEP = 1.2
+"""The default η(λ) for one rate on all rows."""
 FLIP_STEP = 0.03
 """The default η(λ) for a KL under c is this over c: the smaller c, the higher the price must go."""
 SMALLEST_CEILING = 1e-4
@@ -125,13 +125,13 @@ class DualAscent:
                 "Dual ascent draws and adjusts single weights, which an infinitely wide network "
                 "does not have. Set model to network or linearized, or algorithm to game."
             )
-        stride, eta = experiment.eta_theta, experiment.eta_lambda
+        stride = experiment.eta_theta
         stride = min(STRIDE, experiment.radius / 2) if stride is None else stride
         numbers = (
             experiment.radius,
             experiment.kappa > 0,
             stride / model.initial.size**0.5,
-            [_dual_step(part) if eta is None else eta for part in task.inequalities],
+            dual_steps(experiment, task),
         )
         length = cls.period(experiment)
         leaves = (
@@ -141,8 +141,7 @@ class DualAscent:
             np.bool_(experiment.inner_start == "fresh"),
             stream(experiment.seed, "restarts").integers(2**32, size=2, dtype=np.uint32),
         )
-        batch = FullBatch.create(task, model.width)
-        return cls(model, task.problem, batch, *jax.device_put(leaves))
+        return cls(model, task.problem, full_batch(task), *jax.device_put(leaves))
 
     @staticmethod
     def draws(experiment: Experiment, task: Task) -> Draws:
@@ -155,7 +154,7 @@ class DualAscent:
 
     @staticmethod
     def rows_per_step(experiment: Experiment, task: Task) -> int:
-        return len(distinct(task).rows)
+        return int(full_batch(task).rows.length)
 
     @staticmethod
     def merit(cost: np.ndarray, outer: np.ndarray, lam: np.ndarray) -> np.ndarray:
@@ -163,7 +162,29 @@ class DualAscent:
         return cost + (lam * outer).sum(axis=-1)
 
 
-def _dual_step(inequality: Inequality) -> float:
-    if all(isinstance(rate, FlipRate) for rate in inequality.rates):
+def dual_steps(experiment: Experiment, task: Task) -> np.ndarray:
+    """η(λ) for each inequality: the experiment's own, or one that suits how it answers a price.
+
+    A price moves a rate the more, the fewer rows it is spread over, and the prices of several
+    slices push the same predictions. Too large a step then swings between constant classifiers.
+    """
+    if experiment.eta_lambda is not None:
+        return np.full(len(task.inequalities), experiment.eta_lambda)
+    rows = np.array([len(part) for part in task.slice_rows])
+    shares = dict(zip(task.slices, rows / rows[0], strict=True))
+    paid = [rate for rate in task.rates if isinstance(rate, Rate)]
+    # A gap between two groups is priced from both sides, so it moves each group twice.
+    pushes = max(len({rate.rows for rate in paid}), 4 * any(-rate in paid for rate in paid))
+
+    def step(inequality: Inequality) -> float:
+        assert isinstance(inequality, Linear)
+        response = sum(
+            (weight * (rate.if_positive - rate.if_negative)) ** 2 / shares[rate.rows]
+            for rate, weight in inequality.weights.items()
+            if isinstance(rate, Rate)
+        )
+        if response:
+            return RATE_STEP / (pushes * response)
         return FLIP_STEP / max(inequality.bound, SMALLEST_CEILING)
-    return RATE_STEP
+
+    return np.array([step(inequality) for inequality in task.inequalities])

@@ -1,7 +1,8 @@
 """The Lagrangian's gradient on every training row, in bounded memory and with no repeated work."""
 
 import threading
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import jax
@@ -12,29 +13,12 @@ from cachetools import cached
 from jax import Array
 
 from ntk_game.compiled import pytree
-from ntk_game.models.model import Model
+from ntk_game.models.model import Model, PullBack
 from ntk_game.problems.problem import Problem, bernoulli_divergence
-from ntk_game.problems.task import Rows, Task
+from ntk_game.problems.task import Task
 
-BLOCK_ACTIVATIONS = 2**15
-"""Rows × neurons held at a time."""
-FEWEST_ROWS, MOST_ROWS = 128, 512
+ROW_BLOCK = 256
 PAIR_BLOCK = 1024
-
-
-class Distinct(NamedTuple):
-    rows: np.ndarray
-    """The first of each set of equal rows among the training rows and their flips."""
-    positions: np.ndarray
-    """(1 + F, n): where each row, and each flip of it, is found in ``rows``."""
-
-
-@cached(WeakKeyDictionary(), key=lambda task: task, lock=threading.Lock())
-def distinct(task: Task) -> Distinct:
-    train = task.rows("train")
-    positions, _ = pd.factorize(np.array([x.tobytes() for x in np.asarray(train.inputs)], object))
-    rows = np.unique(positions, return_index=True)[1]
-    return Distinct(rows, positions.reshape(-1, len(train.labels)))
 
 
 @pytree
@@ -46,45 +30,36 @@ class Blocks:
     """
 
     columns: tuple[Array, ...]
-    used: Array
+    length: Array
+    """Without the padding."""
 
     @classmethod
     def of(cls, columns: list[np.ndarray], most: int, size: int) -> Self:
-        count, length = max(1, -(-most // size)), len(columns[0])
-        padded = [np.pad(c, (0, count * size - length)).reshape(count, size) for c in columns]
-        return cls(*jax.device_put((tuple(padded), np.int32(-(-length // size)))))
+        def cut(column: np.ndarray) -> np.ndarray:
+            padded = np.zeros((max(1, -(-most // size)) * size, *column.shape[1:]), column.dtype)
+            padded[: len(column)] = column
+            return padded.reshape(-1, size, *column.shape[1:])
 
-    def fold(self, add: Any, first: Any) -> Any:
+        return cls(*jax.device_put((tuple(map(cut, columns)), np.int32(len(columns[0])))))
+
+    def fold(self, add: Callable[..., Any], first: Any) -> Any:
         """``add(total, block number, *block's columns)`` over the used blocks."""
+        used = -(-self.length // self.columns[0].shape[1])
         return jax.lax.fori_loop(
-            0, self.used, lambda i, total: add(total, i, *(c[i] for c in self.columns)), first
+            0, used, lambda i, total: add(total, i, *(c[i] for c in self.columns)), first
         )
 
 
 @pytree
 class FullBatch:
-    train: Rows
     rows: Blocks
-    """The distinct rows."""
+    """The distinct rows among the training rows and their flips."""
     originals: Array
     """(n,) each training row's position among them."""
+    labels: Array
+    members: Array
     pairs: Blocks
     """Each distinct (flip, row, flipped row) that differ, and its share of the training rows."""
-
-    @classmethod
-    def create(cls, task: Task, width: int) -> Self:
-        rows, positions = distinct(task)
-        flip, row = np.nonzero(positions[1:] != positions[0])
-        changed = np.stack([flip, positions[0, row], positions[1 + flip, row]])
-        pairs, counts = np.unique(changed.astype(np.int32), axis=1, return_counts=True)
-        shares = np.float32(counts / positions.shape[1])
-        size = int(np.clip(BLOCK_ACTIVATIONS // width, FEWEST_ROWS, MOST_ROWS))
-        return cls(
-            task.rows("train"),
-            Blocks.of([rows.astype(np.int32)], positions.size, size),
-            jax.device_put(positions[0].astype(np.int32)),
-            Blocks.of([*pairs, shares], positions[1:].size, PAIR_BLOCK),
-        )
 
     def gradient(
         self, model: Model, problem: Problem, theta: Array, prices: Array
@@ -92,20 +67,18 @@ class FullBatch:
         """∇ of loss + prices·(surrogate rates) in θ, and the K exact rates.
 
         Scores come first, for all blocks. The gates are then found again block by block, which
-        is faster than keeping them.
+        is as fast as keeping them.
         """
-        shape, inputs = self.rows.columns[0].shape, self.train.inputs
+        shape = self.rows.columns[0].shape[:2]
 
-        def score(scores: Array, i: Array, rows: Array) -> Array:
-            return scores.at[i].set(model.forward(theta, inputs, rows)[0])
+        def forward(x: Array) -> tuple[Array, PullBack]:
+            return model.forward(theta, x, slice(None))  # type: ignore[arg-type]
 
-        scores = self.rows.fold(score, jnp.zeros(shape)).ravel()
-        slopes, rates = self._slopes(problem, scores, prices)
-
-        def pull(total: Array, i: Array, rows: Array) -> Array:
-            return total + model.forward(theta, inputs, rows)[1](slopes.reshape(shape)[i])
-
-        return self.rows.fold(pull, jnp.zeros_like(theta)), rates
+        scores = self.rows.fold(lambda y, i, x: y.at[i].set(forward(x)[0]), jnp.zeros(shape))
+        slopes, rates = self._slopes(problem, scores.ravel(), prices)
+        slopes = slopes.reshape(shape)
+        zeros = jnp.zeros_like(theta)
+        return self.rows.fold(lambda total, i, x: total + forward(x)[1](slopes[i]), zeros), rates
 
     def _slopes(self, problem: Problem, scores: Array, prices: Array) -> tuple[Array, Array]:
         """The Lagrangian's slope in each distinct row's score, and the exact rates."""
@@ -113,7 +86,7 @@ class FullBatch:
 
         def without_flips(scores: Array) -> tuple[Array, Array]:
             own = scores[self.originals][None]
-            measured = problem.measure_all(own, self.train.labels, self.train.members)
+            measured = problem.measure_all(own, self.labels, self.members)
             return problem.surrogate_lagrangian(measured, prices[:paid]), measured.rates
 
         slopes, rates = jax.grad(without_flips, has_aux=True)(scores)
@@ -129,3 +102,23 @@ class FullBatch:
 
         slopes, divergences = self.pairs.fold(add, (slopes, jnp.zeros(len(prices) - paid)))
         return slopes, jnp.concatenate([rates, divergences])
+
+
+@cached(WeakKeyDictionary(), key=lambda task: task, lock=threading.Lock())
+def full_batch(task: Task) -> FullBatch:
+    inputs, labels, members = task.rows("train")
+    x = np.asarray(inputs)
+    positions, _ = pd.factorize(np.array([row.tobytes() for row in x], object))
+    firsts = np.unique(positions, return_index=True)[1]
+    positions = positions.astype(np.int32).reshape(-1, len(labels))
+    own = positions[0]
+    flip, row = np.nonzero(positions[1:] != own)
+    changed = np.stack([flip, own[row], positions[1 + flip, row]], dtype=np.int32)
+    pairs, counts = np.unique(changed, axis=1, return_counts=True)
+    return FullBatch(
+        Blocks.of([x[firsts]], len(x), ROW_BLOCK),
+        jax.device_put(own),
+        labels,
+        members,
+        Blocks.of([*pairs, np.float32(counts / len(own))], len(x) - len(own), PAIR_BLOCK),
+    )
