@@ -8,7 +8,7 @@ from ntk_game.analysis.history import history
 from ntk_game.data.dataset import Dataset, find_table, load_dataset
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.problems.rates import Constraint
 from ntk_game.training.driver import advance
 from ntk_game.training.run import Run, start
@@ -50,11 +50,11 @@ class Bench:
 
     def using(self, **settings: Any) -> "Bench":
         """The same bench with other settings. Giving ``data`` also changes the table."""
-        experiment = self.experiment.replace(**settings)
-        same_table = experiment.data == self.experiment.data
-        return replace(
-            self, experiment=experiment, table=self.table if same_table else find_table(experiment)
-        )
+        if settings.get("data", self.experiment.data) == self.experiment.data:
+            return replace(self, experiment=self.experiment.replace(**settings))
+        unset = {name: getattr(Experiment(), name) for name in TABLE_SETTINGS}
+        experiment = self.experiment.replace(**unset | settings)
+        return replace(self, experiment=experiment, table=find_table(experiment))
 
     def each(self, items: Sequence[T], text: str = "") -> Iterator[tuple[T, "Bench"]]:
         """Pair each item with a bench whose progress fills that item's part of the bar."""

@@ -1,0 +1,14 @@
+"""The app's entry point: ``streamlit run app.py``."""
+
+import streamlit as st
+
+from ntk_game.ui.menu import show_app
+from ntk_game.ui.server import ROUTES, lifespan
+
+
+def main() -> None:
+    show_app()
+
+
+# With a callable, Streamlit leaves pages/ to the menu, even when the first visit is a deep link.
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

@@ -1,0 +1,5 @@
+import sys
+
+from ntk_game.cli.main import main
+
+sys.exit(main())

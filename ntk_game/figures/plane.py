@@ -1,0 +1,84 @@
+"""Maps of two-dimensional data: the people, a grid to score, and level lines."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from contourpy import LineType, contour_generator
+
+from ntk_game.data.dataset import Dataset
+from ntk_game.figures.chart import Axis, Series
+from ntk_game.figures.style import Marker, look
+
+GRID = 40
+SHOWN_ROWS = 260
+_SHAPES: tuple[tuple[Marker, Marker], ...] = (
+    ("circle", "circle-open"),
+    ("triangle-up", "triangle-up-open"),
+    ("square", "square-open"),
+    ("diamond", "diamond-open"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A square grid over the data, in the table's own units."""
+
+    x_axis: Axis
+    y_axis: Axis
+    x: np.ndarray
+    y: np.ndarray
+    inputs: np.ndarray
+    """(GRID², d) encoded grid points. Reshape their scores to (GRID, GRID) for a `Field`."""
+    people: tuple[Series, ...]
+    """A sample of training rows: a shape for each group, filled if the outcome is positive."""
+
+    def zero_line(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of the curve where the grid's scores cross 0; NaN separates its pieces."""
+        field = scores.reshape(GRID, GRID)
+        lines = contour_generator(self.x, self.y, field, line_type=LineType.ChunkCombinedNan)
+        points = lines.lines(0)[0][0]
+        x, y = np.empty((2, 0)) if points is None else np.transpose(points)
+        return x, y
+
+
+_planes: WeakKeyDictionary[Dataset, Plane] = WeakKeyDictionary()
+
+
+def plane(dataset: Dataset) -> Plane:
+    """Only for a data set whose ``plane`` is not None."""
+    if dataset not in _planes:
+        _planes[dataset] = _build(dataset)
+    return _planes[dataset]
+
+
+def _build(dataset: Dataset) -> Plane:
+    names, train, story = list(dataset.plane or ()), dataset.train, dataset.table.story
+    points = train.rows[names].to_numpy(float)
+    low, high = np.nanquantile(points, [0.002, 0.998], axis=0)
+    margin = 0.04 * (high - low) + (high == low)
+    x, y = np.linspace(low - margin, high + margin, GRID).T
+    grid = pd.DataFrame({n: v.ravel() for n, v in zip(names, np.meshgrid(x, y), strict=True)})
+    people = []
+    for index in np.unique(train.group):
+        group = dataset.groups[index] if index >= 0 else "Others" if dataset.groups else "Everyone"
+        outcomes = zip((1, -1), (story.positive, story.negative), _SHAPES[index % 4], strict=True)
+        for label, outcome, marker in outcomes:
+            chosen = ((train.group == index) & (train.z == label))[:SHOWN_ROWS]
+            across, up = points[:SHOWN_ROWS][chosen].T
+            color = look(index)["color"]
+            people.append(
+                Series(
+                    f"{group}, {outcome}",
+                    across,
+                    up,
+                    "points",
+                    color,
+                    marker=marker,
+                    weight=0.8,
+                    opacity=0.8,
+                )
+            )
+    x_axis, y_axis = (Axis(n, range=(v[0], v[-1])) for n, v in zip(names, (x, y), strict=True))
+    return Plane(x_axis, y_axis, x, y, dataset.encoder.encode(grid), tuple(people))

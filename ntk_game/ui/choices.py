@@ -1,0 +1,137 @@
+"""A page's settings: its defaults, overlaid with a link and with the visitor's choices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.data.builtin import BUILT_IN, built_in_table
+from ntk_game.errors import InputError
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.settings import Settings, as_text, unknown_setting
+from ntk_game.ui.visitor import View, visitor
+
+S = TypeVar("S", bound=Settings)
+
+LIMIT_SECONDS = 600
+"""The app refuses any one piece of work that is estimated to take longer."""
+
+
+@dataclass
+class Choices:
+    option_classes: Sequence[type[Settings]] = ()
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Where this page's experiment differs from `Experiment`'s defaults."""
+    pinned: Mapping[str, Any] = field(default_factory=dict)
+    """Settings that hold on this page whatever the visitor chose elsewhere."""
+
+    @property
+    def experiment(self) -> Experiment:
+        return self._experiment(visitor().settings)
+
+    @property
+    def bench(self) -> Bench:
+        return _bench(self.experiment)
+
+    def options(self, kind: type[S]) -> S:
+        return _subset(kind, visitor().page_options)
+
+    def owner(self, name: str) -> type[Settings]:
+        """The class that declares a setting."""
+        classes = (*self.option_classes, Experiment, View)
+        for kind in classes:
+            if name in kind.model_fields:
+                return kind
+        raise InputError(unknown_setting(name, [n for kind in classes for n in kind.model_fields]))
+
+    def value(self, name: str) -> Any:
+        kind = self.owner(name)
+        if kind is Experiment:
+            experiment = self.experiment
+            return getattr(experiment.at(experiment.steps), name)
+        return getattr(visitor().view if kind is View else self.options(kind), name)
+
+    def choose(self, **values: Any) -> bool:
+        """Apply all the values, or none of them and queue a message. Says which happened."""
+        try:
+            self._apply(values)
+        except InputError as error:
+            visitor().messages.append(f"{error} Nothing was changed.")
+            return False
+        return True
+
+    def _experiment(self, settings: Mapping[str, Any]) -> Experiment:
+        if "data" in self.pinned and self.pinned["data"] != settings.get("data"):
+            settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
+        return Experiment(**{**self.defaults, **settings, **self.pinned})
+
+    def _apply(self, values: Mapping[str, Any]) -> None:
+        me = visitor()
+        owners = {name: self.owner(name) for name in values}
+        chosen = {name: value for name, value in values.items() if owners[name] is Experiment}
+        looks = {name: value for name, value in values.items() if owners[name] is View}
+        options = me.page_options | {n: v for n, v in values.items() if n not in chosen | looks}
+        for kind in self.option_classes:
+            _subset(kind, options)
+        view, settings = me.view.replace(**looks), dict(me.settings)
+        if chosen:
+            if "data" in chosen:
+                settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
+            if "changes" not in chosen:
+                # A fresh start goes on with the values that the sliders show.
+                settings |= {change.name: change.value for change in settings.pop("changes", ())}
+            experiment = self._experiment(settings | chosen)
+            _bench(experiment).begin()
+            settings |= {name: getattr(experiment, name) for name in chosen.keys() - self.pinned}
+        me.settings, me.view = settings, view
+        me.page_options.update(options)
+
+    def read_link(self) -> None:
+        """If the address holds parameters that the app did not write, start from those."""
+        me, link = visitor(), st.query_params.to_dict()
+        if not link or link == me.link:
+            return
+        me.forget_settings()
+        try:
+            self._apply(link)
+        except InputError:
+            # Keep what can be kept. Mid-run changes are declared last, and so applied last.
+            order = list(Experiment.model_fields)
+            for name in sorted(link, key=lambda n: order.index(n) if n in order else -1)[:100]:
+                try:
+                    self._apply({name: link[name]})
+                except InputError as error:
+                    me.messages.append(f"Part of this link was not used. {error}")
+
+    def write_link(self) -> dict[str, str]:
+        """Put everything that differs from the page's defaults into the address bar."""
+        me, experiment = visitor(), self.experiment
+        values = experiment.differences(self._experiment({}))
+        if experiment.data == OWN_DATA:
+            values = {name: value for name, value in values.items() if name not in TABLE_SETTINGS}
+        for options in (*map(self.options, self.option_classes), me.view):
+            values |= options.differences()
+        me.link = {name: as_text(value) for name, value in values.items() if value is not None}
+        if me.link != st.query_params.to_dict():
+            st.query_params.from_dict(me.link)
+        return me.link
+
+
+def _subset(kind: type[S], values: Mapping[str, Any]) -> S:
+    return kind(**{name: value for name, value in values.items() if name in kind.model_fields})
+
+
+def _bench(experiment: Experiment) -> Bench:
+    """The app's only way to a table, so that no link or upload can name a file on the server."""
+    if experiment.data in BUILT_IN:
+        return Bench(experiment, built_in_table(experiment.data), limit_seconds=LIMIT_SECONDS)
+    if experiment.data != OWN_DATA:
+        raise InputError(
+            f"data cannot be {experiment.data[:60]!r}. Choose from {', '.join(BUILT_IN)}, or "
+            "upload a file under Your data."
+        )
+    if not (table := visitor().table):
+        raise InputError("Uploaded data never travels in a link. Upload it under Your data.")
+    return Bench(experiment, table, limit_seconds=LIMIT_SECONDS)

@@ -1,0 +1,89 @@
+"""What a script in pages/ is written with."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.export.findings import Findings
+from ntk_game.settings import Settings
+from ntk_game.studies.study import Study
+from ntk_game.ui.choices import Choices
+from ntk_game.ui.controls import control
+from ntk_game.ui.sharing import share_button
+from ntk_game.ui.text import plain
+from ntk_game.ui.visitor import visitor
+
+PROGRESS_AFTER_SECONDS = 0.4
+PROJECTOR_CSS = "<style>html { font-size: 20px !important; }</style>"
+
+
+class Page(Choices):
+    def controls(
+        self, *names: str, columns: int | None = None, choose: Callable[..., Any] | None = None
+    ) -> None:
+        """Widgets for these settings, side by side, except those that the link hides."""
+        shown = [name for name in names if name not in visitor().view.hide]
+        per_row = columns or max(len(shown), 1)
+        for first in range(0, len(shown), per_row):
+            cells = st.columns(per_row, gap="medium") if per_row > 1 else [st.container()]
+            for cell, name in zip(cells, shown[first:], strict=False):
+                with cell:
+                    control(self.owner(name), name, self.value(name), choose or self.choose)
+
+    @contextmanager
+    def working(self) -> Iterator[Bench]:
+        """The page's bench, with a progress bar that appears if the work takes a while."""
+        bar, began = st.empty(), time.perf_counter()
+        drawn = began + PROGRESS_AFTER_SECONDS
+
+        def progress(share: float, text: str) -> None:
+            nonlocal drawn
+            now = time.perf_counter()
+            if now > drawn + 0.1:
+                # Drawing is also where Streamlit stops the script when a control moves.
+                left = (
+                    f" About {(now - began) * (1 / share - 1):,.0f} s left." if share > 0.03 else ""
+                )
+                bar.progress(min(share, 1.0), plain(f"{text or 'Working'}.{left}"))
+                drawn = now
+
+        try:
+            yield replace(self.bench, progress=progress)
+        finally:
+            bar.empty()
+
+    def findings(self, study: type[Study] | Study, **settings: Any) -> Findings:
+        """Run a study, with the visitor's options if given its class, and these settings changed."""
+        with self.working() as bench:
+            chosen = self.options(study) if isinstance(study, type) else study
+            return Findings.compute(chosen, bench.using(**settings))
+
+
+def open_page(
+    title: str,
+    introduction: str,
+    *options: type[Settings],
+    defaults: Mapping[str, Any] | None = None,
+    pinned: Mapping[str, Any] | None = None,
+) -> Page:
+    """Read the link, draw the heading, and show any refusal. Every page starts with this."""
+    page = Page(options, defaults or {}, pinned or {})
+    page.read_link()
+    link, me = page.write_link(), visitor()
+    with st.container(key="frame"):
+        share_button(page, link)
+        if me.view.projector:
+            st.html(PROJECTOR_CSS)
+    # One container, whatever is in it, so that what follows keeps its place and is not redrawn.
+    with st.container(key="heading"):
+        if title:
+            st.title(title, anchor=False)
+            st.markdown(introduction)
+        while me.messages:
+            st.error(plain(me.messages.pop(0)))
+    return page

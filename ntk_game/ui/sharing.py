@@ -1,0 +1,44 @@
+"""Copy link: the address of what is on screen, its QR code, and the teacher's switches."""
+
+from urllib.parse import urlencode
+
+import segno
+import streamlit as st
+
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.ui.choices import Choices
+from ntk_game.ui.controls import control
+from ntk_game.ui.visitor import View, visitor
+
+QR_CHARACTERS = 1000
+
+
+def share_button(choices: Choices, link: dict[str, str]) -> None:
+    popover = st.popover("Copy link", icon=":material/link:", key="share", on_change="rerun")
+    if not popover.open:
+        return
+    me = visitor()
+    address = (st.context.url or "/") + (f"?{urlencode(link, safe=',:')}" if link else "")
+    with popover:
+        st.code(address, language=None, wrap_lines=True, width=340)
+        if len(address) < QR_CHARACTERS:
+            code = segno.make(address, micro=False).png_data_uri(scale=8, border=3)
+            st.image(code, width=240, alt="A QR code of the link")
+        if link.get("data") == OWN_DATA:
+            st.caption("Your data and its column names are not in the link.")
+        control(View, "projector", me.view.projector, choices.choose)
+        titles = {"more": "Everything under More settings"} | {
+            name: field.title or name
+            for kind in (*choices.option_classes, Experiment)
+            for name, field in kind.model_fields.items()
+            if name not in (*TABLE_SETTINGS, "changes")
+        }
+        st.session_state.hidden_controls = [name for name in me.view.hide if name in titles]
+        st.multiselect(
+            "Controls to hide",
+            list(titles),
+            format_func=titles.__getitem__,
+            key="hidden_controls",
+            on_change=lambda: choices.choose(hide=st.session_state.hidden_controls),
+            width=340,
+        )

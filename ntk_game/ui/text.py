@@ -1,0 +1,12 @@
+"""Keep text from being read as Markdown."""
+
+import re
+
+_MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
+
+
+def plain(text: object) -> str:
+    """Escape text for any Streamlit label or message. Use it on whatever may hold users' words."""
+    # The invisible joiner stops addresses from becoming links, and :words: from becoming icons.
+    escaped = _MARKUP.sub(r"\\\1", str(text))
+    return re.sub(r"(\\[:@](?=\S)|(?<=www)\\\.)", "\u2060\\1\u2060", escaped, flags=re.IGNORECASE)

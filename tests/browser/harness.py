@@ -1,0 +1,66 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+PROJECTOR = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 844}
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "ntk_game"), **popen):
+    """Start the app on a free loopback port. Yields its address and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address = f"http://localhost:{port}"
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | popen.pop("env", {})
+    process = subprocess.Popen(
+        [*command, "app", f"--port={port}"], env=environment, stdout=subprocess.DEVNULL, **popen
+    )
+    try:
+        for _ in range(1200):
+            with suppress(OSError):
+                urllib.request.urlopen(f"{address}/_stcore/health", timeout=5).close()
+                break
+            assert process.poll() is None, "the server stopped"
+            time.sleep(0.05)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+def settle(page):
+    """Wait until the page's script has finished, and fail if it raised."""
+    page.wait_for_selector(".st-key-frame", state="attached")
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
+    assert not page.locator('[data-testid="stException"]').all_inner_texts()
+
+
+def slide(page, setting, stops):
+    """Move a setting's slider by some stops, with the keyboard."""
+    slider = page.locator(f".st-key-control_{setting}").get_by_role("slider")
+    slider.focus()
+    for _ in range(abs(stops)):
+        page.keyboard.press("ArrowRight" if stops > 0 else "ArrowLeft")
+    page.wait_for_timeout(300)
+    settle(page)
