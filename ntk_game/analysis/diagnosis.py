@@ -8,13 +8,15 @@ import numpy as np
 
 from ntk_game.analysis import mixtures
 from ntk_game.analysis.evidence import Evidence
-from ntk_game.analysis.history import history
+from ntk_game.analysis.history import history, multipliers
 from ntk_game.training.run import Run
 
 FEW_ROWS = 50
 """A rate measured on fewer training rows than this moves by two points for each person."""
-NEARLY_CONSTANT = 0.1
+NEARLY_CONSTANT = 0.15
 """A model is called constant if it gives an answer less than this share as often as it is true."""
+SMALL_BALL = 5
+"""No score can move by more than D. Most runs touch a larger ball too, and come to no harm."""
 HIGH_PRICE = 0.5
 """From here on, a constraint weighs about as much with the network as the loss does."""
 
@@ -45,7 +47,7 @@ def diagnose(run: Run, classifier: str = "uniform") -> Verdict:
 
 def judge(mixture: mixtures.Mixture) -> Verdict:
     task, constant = mixture.run.task, _constant(mixture)
-    warnings = [constant] if constant else []
+    warnings = [cause for cause in (constant, _objective_cap(mixture.run)) if cause]
     but = " The model gives nearly everyone the same answer." if constant else ""
     if not task.constraints:
         accuracy = mixture.performance().accuracy
@@ -88,8 +90,7 @@ def _reasons(case: Evidence) -> list[Cause]:
         if cause := decisive(case):
             return [cause]
     finders: tuple[Callable[[Evidence], Cause | None], ...]
-    # A ball that is hit at once hides what the model could reach. A later hit is rarely the cause.
-    if case.on_edge[1 : 2 + len(case.on_edge) // 50].any():
+    if case.settings.radius < SMALL_BALL and _ball(case):
         finders = (_ball, _cap, _oscillation, _too_few_steps)
     elif cause := _out_of_reach(case):
         return [found for found in (cause, _cap(case), _ball(case)) if found]
@@ -113,10 +114,25 @@ def _constant(mixture: mixtures.Mixture) -> Cause | None:
     )
     if run.experiment.surrogates == "printed":
         return Cause("constant", f"{text} Use the corrected surrogates.", "surrogates")
-    if not run.task.constraints or run.experiment.kappa == 0 or run.experiment.radius < 1:
+    if not run.task.constraints or run.experiment.kappa == 0 or run.experiment.radius < SMALL_BALL:
         return Cause("constant", f"{text} Give the network more room with a larger D.", "radius")
     control = "slack" if run.task.metrics[0].kind == "gap" else "target"
     return Cause("constant", f"{text} Loosen the constraint, or add a recall floor.", control)
+
+
+def _objective_cap(run: Run) -> Cause | None:
+    """A metric objective reaches the network only through its rates' prices, which κ caps too."""
+    objective, kappa = run.task.problem.objective, run.experiment.at(run.step).kappa
+    if objective is None:
+        return None
+    own = len(run.task.inequalities) + np.array(objective.positions)
+    if multipliers(run)[len(run.checkpoints) // 2 :, own].mean(axis=0).max() < 0.9 * kappa:
+        return None
+    text = (
+        f"The cap κ = {kappa:g} holds down the prices through which the network feels the "
+        f"{run.experiment.objective.capitalize()} that it is to maximise. Raise κ to 2 or more."
+    )
+    return Cause("cap", text, "kappa")
 
 
 def _switched_off(case: Evidence) -> Cause | None:
@@ -171,9 +187,10 @@ def _one_swing(case: Evidence) -> Cause | None:
 
 
 def _oscillation(case: Evidence) -> Cause | None:
-    """Single checkpoints miss by far more than their mixture does, so they miss in turns."""
+    """Checkpoints miss by far more than their mixture, or λ bounces between 0 and κ."""
     settled = case.kept[len(case.kept) // 2 :]
-    if np.abs(case.metric.excess(case.values[settled])).mean() < 2 * case.excess:
+    misses = np.abs(case.metric.excess(case.values[settled])).mean()
+    if misses < 2 * case.excess and case.price_over_cap.std() < 0.25:
         return None
     advice, control = _calmer(case)
     text = f"{_swings(case)}, and the swings have not averaged out. Train for longer, or {advice}."
@@ -259,16 +276,16 @@ def _test_rows(case: Evidence) -> Cause | None:
     metric, value = case.metric, case.value("test")
     if not case.met or metric.excess(value) <= metric.tolerance:
         return None
+    fewest = min(case.slice_sizes("test").values(), default=0)
+    if not fewest:
+        return None
     opening = f"On the test rows the {metric.name} is {metric.show(value)}."
-    if abs(value - case.value("train")) > case.noise:
-        text = (
-            f"{opening} That is more than chance usually explains, so the fit may be particular "
-            "to the training rows. Try another seed, or a smaller D."
-        )
-        return Cause("overfitting", text, "radius")
+    beyond = abs(value - case.value("train")) > case.noise
     text = (
-        f"{opening} With as few as {min(case.slice_sizes('test').values()):,} test rows behind a "
-        f"rate, chance alone moves it by up to {metric.show_difference(case.noise)}. Another seed "
-        "draws another split."
+        f"{opening} With as few as {fewest:,} test rows behind a rate, chance alone moves it by "
+        f"up to {metric.show_difference(case.noise)}. "
+        + "This is further still: an unlucky split, or a fit to the training rows' quirks. "
+        * beyond
+        + "Another seed draws another split."
     )
     return Cause("sampling-noise", text, "seed")

@@ -32,11 +32,11 @@ class Evidence:
         """Those in force at the last step."""
         return self.run.experiment.at(max(self.run.step - 1, 0))
 
-    def read(self, rates: np.ndarray) -> np.ndarray:
-        return self.metric.read(self.run.task.values(rates))
+    def read(self, rates: np.ndarray, split: SplitName = "train") -> np.ndarray:
+        return self.metric.read(self.run.task.values(rates, split))
 
     def value(self, split: SplitName) -> float:
-        return float(self.read(self.mixture.performance(split).rates))
+        return float(self.read(self.mixture.performance(split).rates, split))
 
     def excess_of(self, checkpoints: np.ndarray) -> float:
         """By how much an even mixture of these checkpoints misses, on the training rows."""
@@ -83,8 +83,13 @@ class Evidence:
     @property
     def cap_binds(self) -> bool:
         """Whether that multiplier ends at κ, give or take the jitter of the batches."""
-        caps = setting_at_checkpoints(self.run, "kappa")
-        return self.prices[self.late].mean() >= 0.7 * caps[self.late].mean()
+        return self.price_over_cap.mean() >= 0.7
+
+    @property
+    def price_over_cap(self) -> np.ndarray:
+        """At the late checkpoints. Dual ascent has no cap."""
+        capped = self.settings.algorithm == "game"
+        return self.prices[self.late] / (self.settings.kappa if capped else np.inf)
 
     @cached_property
     def on_edge(self) -> np.ndarray:

@@ -84,7 +84,8 @@ def equalized_odds(dataset: Dataset, slack: float) -> Constraint:
     compared = {"Recall": POSITIVES, "False alarms": NEGATIVES}
     return replace(
         _parity(dataset, slack, "Equalized odds", "recall or false-alarm gap", compared),
-        formula=r"|\mathrm{TPR}_A-\mathrm{TPR}_B|\le\gamma,\ |\mathrm{FPR}_A-\mathrm{FPR}_B|\le\gamma",
+        formula=r"|\mathrm{TPR}_A-\mathrm{TPR}_B|\le\gamma,\quad"
+        r"|\mathrm{FPR}_A-\mathrm{FPR}_B|\le\gamma",
         sentence="Every group has the same recall and the same rate of false alarms.",
     )
 
@@ -122,9 +123,9 @@ def _f_score(dataset: Dataset, target: float, name: str, recall_weight: float) -
     weights: dict[Any, float] = {MISSED: missed / scale, FALSE_ALARMS: alarms / scale}
 
     def score(values: RateValues) -> np.ndarray:
-        lost, false = share * values[MISSED], (1 - share) * values[FALSE_ALARMS]
-        total = share - lost + recall_weight * lost + (1 - recall_weight) * false
-        return (share - lost) / np.maximum(total, 1e-12)
+        lost, false = (values[rate.rows] * values[rate] for rate in (MISSED, FALSE_ALARMS))
+        found = values[POSITIVES] - lost
+        return found / np.maximum(found + recall_weight * lost + (1 - recall_weight) * false, 1e-9)
 
     title = name[0].upper() + name[1:]
     inequality = Linear(f"{title} too low", weights, share * (1 - target) / scale)
@@ -159,7 +160,7 @@ def mean_floor(kind: str, dataset: Dataset, target: float) -> Constraint:
         [inequality],
         Metric(name, lambda v: -inequality.g(*(v[r] for r in inequality.rates)), target, "floor"),
         MEANS[kind][1] + r"\ge\tau",
-        f"Both outcomes are recognised, however rare: the {name} of their recalls reaches the target.",
+        f"Both outcomes are found, however rare: the {name} of their recalls reaches the target.",
     )
 
 
@@ -170,12 +171,15 @@ def kl(dataset: Dataset, ceiling: float) -> Constraint:
         Rate("Predicted positive", EVERYONE, 1, 0, EDGE),
     ]
     g = outer.prevalence_divergence
+
+    def divergence(values: RateValues) -> np.ndarray:
+        # Rounding can leave a perfect match a hair below 0.
+        return np.maximum(g(values[rates[0]], values[rates[1]], values[POSITIVES]), 0)
+
     return Constraint(
         "KL quantification",
         [Convex("Predicted share off", rates, g, ceiling, [share])],
-        Metric(
-            "KL divergence", lambda v: g(*(v[r] for r in rates), share), ceiling, "ceiling", False
-        ),
+        Metric("KL divergence", divergence, ceiling, "ceiling", is_share=False),
         r"\pi\ln\frac{\pi}{P(y>0)}+(1-\pi)\ln\frac{1-\pi}{P(y\le0)}\le\gamma",
         "The share of positive predictions matches the true share of positives.",
     )
@@ -191,10 +195,14 @@ def churn_against(dataset: Dataset, earlier: Callable[[Split], Any], ceiling: fl
         Rate("Turned positive", was_negative, 1, 0): 1 - share,
     }
     weights = {rate: weight for rate, weight in sides.items() if weight > 0}
+
+    def changed(values: RateValues) -> np.ndarray:
+        return np.sum([values[rate.rows] * values[rate] for rate in weights], axis=0)
+
     return Constraint(
         "Churn",
         [Linear("Too many changed decisions", weights, ceiling)],
-        Metric("churn", lambda v: sum(w * v[r] for r, w in weights.items()), ceiling, "ceiling"),
+        Metric("churn", changed, ceiling, "ceiling"),
         r"P(\hat z\ne\hat z_{\mathrm{earlier}})\le\gamma",
         "Few decisions differ from those of an earlier model.",
     )
@@ -226,10 +234,19 @@ CATALOGUE = {
     "g-mean": Entry("G-mean floor", partial(mean_floor, "g-mean"), 0.8),
     "h-mean": Entry("H-mean floor", partial(mean_floor, "h-mean"), 0.8),
     "q-mean": Entry("Q-mean floor", partial(mean_floor, "q-mean"), 0.8),
-    "kl": Entry("KL quantification", kl, 0.001, is_ceiling=True),
+    "kl": Entry("KL quantification", kl, 0.002, is_ceiling=True),
     "churn": Entry("Churn", churn, 0.05, is_ceiling=True),
     "counterfactual": Entry("Counterfactual fairness", counterfactual, 0.001, is_ceiling=True),
 }
+
+
+def _own_level(name: str, text: str) -> float:
+    try:
+        return Experiment().replace(slack=text).slack
+    except InputError:
+        raise InputError(
+            f"constraint: the level of {name} cannot be {text[:60]!r}. Give a number from 0 to 1."
+        ) from None
 
 
 def chosen_levels(experiment: Experiment) -> dict[str, float]:
@@ -245,7 +262,7 @@ def chosen_levels(experiment: Experiment) -> dict[str, float]:
             )
         entry = CATALOGUE[name]
         if own_level:
-            levels[name] = float(Experiment(target=own_level).target or 0)
+            levels[name] = _own_level(name, own_level)
         elif entry.default_level is None:
             levels[name] = experiment.slack
         elif experiment.target is not None:

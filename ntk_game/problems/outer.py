@@ -13,7 +13,7 @@ _TINY = 1e-12
 
 
 def minus_g_mean(alpha: Any, beta: Any) -> Any:
-    return -(((1 - alpha) * (1 - beta)) ** 0.5)
+    return -(abs((1 - alpha) * (1 - beta)) ** 0.5)  # rounding can leave a rate just above 1
 
 
 def minus_h_mean(alpha: Any, beta: Any) -> Any:

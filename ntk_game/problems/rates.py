@@ -99,7 +99,8 @@ class Convex:
 
 
 Inequality = Linear | Convex
-RateValues = Mapping[AnyRate, np.ndarray]
+RateValues = Mapping[AnyRate | Slice, np.ndarray]
+"""Each rate's value, and each slice's share of the rows on which the rates were measured."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
 """Bind named constraints to a data set, giving the arrays that training and measuring need."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, get_args
 
 import jax
 import numpy as np
@@ -14,10 +14,12 @@ from ntk_game.data.dataset import Dataset, SplitName
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.problems.catalogue import chosen_constraints, mean_inequality
+from ntk_game.problems.checks import check_constraints, check_curve
 from ntk_game.problems.problem import Curve, Problem
 from ntk_game.problems.rates import (
     EVERYONE,
     ONE_POINT,
+    POSITIVES,
     AnyRate,
     Constraint,
     Convex,
@@ -70,7 +72,7 @@ class Task:
                     )
             copies = [rate.flip(split.rows) for rate in self.flips]
             inputs = np.concatenate([split.x, *copies]) if copies else split.x
-            self._rows[name] = jax.device_put(Rows(inputs, split.z, members))
+            self._rows[name] = Rows(*jax.device_put((inputs, split.z, members)))
         return self._rows[name]
 
     @cached_property
@@ -93,9 +95,20 @@ class Task:
         """What is minimised: the loss, or minus the metric that is the objective."""
         return _on_host(self.problem.objective, rates) if self.problem.objective else loss
 
-    def values(self, rates: np.ndarray) -> RateValues:
-        """Look up (..., K) rates by rate, as a `Metric` reads them."""
-        return {rate: rates[..., k] for k, rate in enumerate(self.rates)}
+    def values(self, rates: np.ndarray, split: SplitName = "train") -> RateValues:
+        """Look up (..., K) rates that were measured on ``split``, as a `Metric` reads them."""
+        by_rate = {rate: rates[..., k] for k, rate in enumerate(self.rates)}
+        return {**self._shares[split], **by_rate}  # type: ignore[dict-item]
+
+    @cached_property
+    def _shares(self) -> dict[SplitName, dict[Slice, np.ndarray]]:
+        return {
+            name: {
+                part: np.mean(np.asarray(part.select(self.dataset.split(name))))
+                for part in (POSITIVES, *self.slices)
+            }
+            for name in get_args(SplitName)
+        }
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
@@ -112,32 +125,35 @@ class Task:
         return Metric(f"violation of {constraint.name}", read, 0, "ceiling", False, ONE_POINT)
 
 
-_curve_value = compiled(Curve.__call__)
+_curve_values: Callable[..., Array] = compiled(jax.vmap(Curve.__call__, in_axes=(None, 0)))
+_BLOCK = 256
 
 
 def _on_host(curve: Curve, rates: np.ndarray) -> np.ndarray:
-    # Row by row, so that a growing history does not compile a program for each length.
-    return np.apply_along_axis(lambda r: float(_curve_value(curve, r)), -1, np.float32(rates))
+    # In blocks of one size, so that a growing history does not compile a program for each length.
+    count, width = rates[..., 0].size, rates.shape[-1]
+    blocks = np.resize(rates.astype(np.float32), (-(-count // _BLOCK), _BLOCK, width))
+    values = np.array([_curve_values(curve, block) for block in blocks], np.float64)
+    return values.ravel()[:count].reshape(rates.shape[:-1])
 
 
 def build_task(experiment: Experiment, dataset: Dataset, own: Sequence[Constraint] = ()) -> Task:
     """``own`` are constraints written in Python, added to those that the experiment names."""
     constraints = (*chosen_constraints(experiment, dataset), *own)
+    check_constraints(constraints if own else (), dataset)
     stated = [inequality for constraint in constraints for inequality in constraint.inequalities]
     linear = [inequality for inequality in stated if isinstance(inequality, Linear)]
     curved = [inequality for inequality in stated if isinstance(inequality, Convex)]
     goal = [] if experiment.objective == "loss" else [mean_inequality(experiment.objective, 0)]
-    used = dict.fromkeys(rate for part in (*stated, *goal) for rate in part.rates)
+    used = dict.fromkeys(rate for part in stated + goal for rate in part.rates)
     paid = [rate for rate in used if isinstance(rate, Rate)]
-    rates = (*paid, *(rate for rate in used if isinstance(rate, FlipRate)))
+    rates: tuple[AnyRate, ...] = (*paid, *(rate for rate in used if isinstance(rate, FlipRate)))
     slices = tuple(dict.fromkeys([EVERYONE, *(rate.rows for rate in paid)]))
 
     payoffs = np.zeros((len(paid), 2, len(slices)))
     for k, rate in enumerate(paid):
         payoffs[k, :, slices.index(rate.rows)] = rate.if_positive, rate.if_negative
     matrix = np.array([[part.weights.get(rate, 0) for rate in rates] for part in linear])
-    if (matrix < 0).any():
-        raise InputError("A weight is negative, so g would decrease. Negate the rate instead.")
     low, high = np.reshape([rate.box for rate in rates], (-1, 2)).T
 
     def curve(part: Convex) -> Curve:
@@ -156,6 +172,9 @@ def build_task(experiment: Experiment, dataset: Dataset, own: Sequence[Constrain
         low=_array(low),
         high=_array(high),
     )
+    for part, compiled_part in zip(curved, problem.curves, strict=True):
+        if any(part in constraint.inequalities for constraint in own):
+            check_curve(part.name, partial(_on_host, compiled_part), low, high)
     task = Task(dataset, constraints, (*linear, *curved), rates, slices, problem)
     for name in ("train", "test"):
         task.rows(name)  # refuse an empty slice now, not after training

@@ -1,7 +1,7 @@
 """The presets for the three players' step sizes."""
 
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -18,7 +18,15 @@ class StepSizes(NamedTuple):
 
 
 CALM = StepSizes(0.5, 0.3, 0.005)
+CALM_ONE_SIDED = StepSizes(0.5, 1.0, 0.015)
+"""A floor or a ceiling has no opposite to swing against, and needs a higher price sooner."""
 OSCILLATING = StepSizes(0.5, 0.05, 0.01)
+
+
+def _calm(experiment: Experiment, problem: Problem) -> StepSizes:
+    payoffs = np.asarray(problem.payoffs)
+    has_opposite_rates = (payoffs[:, None] == -payoffs).all(axis=(2, 3)).any()
+    return CALM if has_opposite_rates else CALM_ONE_SIDED
 
 
 class Constants(NamedTuple):
@@ -32,21 +40,35 @@ class Constants(NamedTuple):
     """L: bounds the slope of h₀ and each h̃ₖ, and that of each gⱼ in the sup norm."""
     surrogate_bound: float
     """The paper's C: the largest hinge over |y| ≤ 2D."""
+    rate_bound: float
+    """The C that is enough for ξ and λ: bounds each |ξₖ| and |gⱼ| on Ξ."""
+    steepest: float
+    """L₁: the largest slope of a gⱼ in one rate, and at least 1."""
 
 
-_jacobian = compiled(jax.jacobian(Problem.outer, argnums=1))
+@compiled
+def _outer_at(problem: Problem, points: Any) -> tuple[jax.Array, jax.Array]:
+    return jax.vmap(problem.outer)(points), jax.vmap(jax.jacobian(problem.outer))(points)
 
 
 def constants(experiment: Experiment, problem: Problem) -> Constants:
-    slopes = [np.asarray(problem.matrix)]
+    low, high = np.asarray(problem.low), np.asarray(problem.high)
+    # g increases, so it is largest and least at the two ends of Ξ. The built-in curves are steepest
+    # at the top end, or where one rate is at its top and the rest are at the bottom.
+    corners = np.vstack([low, high, np.where(np.eye(len(low), dtype=bool), high, low)])
     if problem.curves:
-        # The built-in curves are steepest where one rate is at its top and the rest at the bottom.
-        low, high = np.asarray(problem.low), np.asarray(problem.high)
-        corners = np.where(np.eye(len(low), dtype=bool), high, low)
-        slopes += [np.asarray(_jacobian(problem, corner)) for corner in corners]
-    lipschitz = float(np.concatenate(slopes).sum(axis=1).max(initial=1))
+        values, slopes = jax.device_get(_outer_at(problem, corners))
+    else:
+        slopes = np.asarray(problem.matrix)
+        values = corners @ slopes.T - np.asarray(problem.bounds)
+    hinge_slope = np.abs(np.diff(np.asarray(problem.payoffs), axis=1)).max(initial=1)
     return Constants(
-        problem.inequality_count, len(problem.low), lipschitz, 1 + 2 * experiment.radius
+        problem.inequality_count,
+        len(low),
+        float(slopes.sum(axis=-1).max(initial=hinge_slope)),
+        float(hinge_slope * (1 + 2 * experiment.radius)),
+        float(np.abs(np.append(values, corners)).max(initial=1)),
+        float(slopes.max(initial=1)),
     )
 
 
@@ -58,14 +80,14 @@ class Scales(NamedTuple):
 
 
 def player_scales(experiment: Experiment, problem: Problem) -> dict[str, Scales]:
-    """R and W for ``theta``, ``xi`` and ``lam``. Exact rates and ξ lie in [−1, 1], so C = 1."""
-    inequalities, rates, lipschitz, _ = constants(experiment, problem)
+    """R and W for ``theta``, ``xi`` and ``lam``."""
+    inequalities, rates, lipschitz, _, bound, _ = constants(experiment, problem)
     kappa = experiment.kappa
     half_diagonal = float(np.linalg.norm(np.asarray(problem.high) - np.asarray(problem.low))) / 2
     return {
         "theta": Scales(experiment.radius, lipschitz * (1 + rates * kappa)),
         "xi": Scales(half_diagonal, kappa * (inequalities * lipschitz + sqrt(rates))),
-        "lam": Scales(kappa * sqrt(inequalities + rates), sqrt(inequalities + 4 * rates)),
+        "lam": Scales(kappa * sqrt(inequalities + rates), bound * sqrt(inequalities + 4 * rates)),
     }
 
 
@@ -75,7 +97,7 @@ def _theorem_corrected(experiment: Experiment, problem: Problem) -> StepSizes:
 
 
 def _theorem_printed(experiment: Experiment, problem: Problem) -> StepSizes:
-    inequalities, rates, lipschitz, bound = constants(experiment, problem)
+    inequalities, rates, lipschitz, bound, *_ = constants(experiment, problem)
     # The theorem takes a constrained problem with κ ≥ 1; at κ = 0 it would divide by zero.
     kappa, j, k = experiment.kappa or 1, max(inequalities, 1), max(rates, 1)
     steps = experiment.steps
@@ -87,7 +109,7 @@ def _theorem_printed(experiment: Experiment, problem: Problem) -> StepSizes:
 
 
 PRESETS = {
-    "calm": lambda experiment, problem: CALM,
+    "calm": _calm,
     "oscillating": lambda experiment, problem: OSCILLATING,
     "theorem-printed": _theorem_printed,
     "theorem-corrected": _theorem_corrected,
