@@ -1,0 +1,31 @@
+"""Neural networks trained under constraints.
+
+>>> import ntk_game as ntk
+>>> trained = ntk.train("compas", kappa=1)
+>>> trained.table()
+"""
+
+import importlib
+from typing import Any
+
+_HOMES = {
+    "errors": ("InputError",),
+    "experiment": ("Experiment",),
+    "api": ("Trained", "load", "study", "sweep", "train"),
+    "problems.rates": (
+        "Constraint", "Convex", "Linear", "Rate", "Slice", "EVERYONE", "NEGATIVES", "POSITIVES",
+    ),
+}  # fmt: skip
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    # Names load on first use, so that the command line starts without JAX and pandas.
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,4 +1,50 @@
-from ntk_game.ui.page import open_page
+"""The landing page: set m, D and κ, and watch the game."""
 
-page = open_page("Play", "x")
-page.controls("data", "constraint", "width", "kappa", "seed", "target", "eta_xi", "eliminate_xi")
+from functools import partial
+
+import streamlit as st
+
+from ntk_game.studies.compare import Comparison
+from ntk_game.studies.run import OneRun
+from ntk_game.ui.page import open_page
+from ntk_game.ui.panels import PANELS, Panel
+from ntk_game.ui.player import show_player, steer
+from ntk_game.ui.text import plain
+from ntk_game.ui.visitor import visitor
+
+MORE_SETTINGS = {
+    "The problem": (
+        "constraint", "slack", "target", "objective", "loss", "surrogates", "show_surrogates",
+    ),
+    "The training": ("algorithm", "model", "steps", "batch_size", "seed", "show_orbit"),
+}  # fmt: skip
+STEP_SETTINGS = {
+    "game": ("step_sizes", "eta_theta", "eta_xi", "eta_lambda", "eliminate_xi"),
+    "dual-ascent": ("inner_start", "inner_steps", "eta_theta", "eta_lambda"),
+}
+
+page = open_page("", "", OneRun, Comparison, Panel, defaults={"data": "loans"})
+controls = partial(page.controls, choose=partial(steer, page))
+
+data, sliders = st.columns([2, 3], gap="medium")
+with data:
+    controls("data", buttons=True)
+with sliders:
+    controls("width", "radius", "kappa")
+
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="story"):
+    st.caption(plain(page.bench.dataset.story.text), width="stretch")
+    if "more" not in visitor().view.hide:
+        more = st.popover("More settings", type="tertiary", key="more", on_change="rerun")
+        if more.open:
+            sections = MORE_SETTINGS | {"The steps": STEP_SETTINGS[page.experiment.algorithm]}
+            cells = more.container(width=680).columns(3, gap="medium")
+            for cell, (title, names) in zip(cells, sections.items(), strict=True):
+                with cell:
+                    st.markdown(f"**{title}**")
+                    controls(*names, columns=1)
+
+playback = show_player(page)
+page.controls("panel", buttons=True)
+with st.container(border=True, key="card_panel"):
+    PANELS[page.options(Panel).panel](page, playback)

@@ -56,6 +56,9 @@ class Bench:
         experiment = self.experiment.replace(**unset | settings)
         return replace(self, experiment=experiment, table=find_table(experiment))
 
+    def unconstrained(self) -> "Bench":
+        return replace(self, experiment=self.experiment.unconstrained())
+
     def each(self, items: Sequence[T], text: str = "") -> Iterator[tuple[T, "Bench"]]:
         """Pair each item with a bench whose progress fills that item's part of the bar."""
         for index, item in enumerate(items):

@@ -34,3 +34,11 @@ def drift(run: Run) -> Drift:
         if "drift" not in checkpoint.memo:
             checkpoint.memo["drift"] = np.array(_measure(run.model, checkpoint.state.theta, x))
     return Drift(*np.array([checkpoint.memo["drift"] for checkpoint in run.checkpoints], float).T)
+
+
+_distance = compiled(lambda model, theta: model.distance(theta))
+
+
+def distance_of(model: Model, theta: Array) -> float:
+    """‖θ − θ⁰‖ of any state, checkpoint or not."""
+    return float(_distance(model, theta))

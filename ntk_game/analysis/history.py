@@ -64,11 +64,12 @@ def _measure(model: Model, problem: Problem, rows: Rows, cells: Array, theta: Ar
     return jnp.concatenate([loss[None], rates, surrogates, said_positive])
 
 
-def _cells(run: Run, split: SplitName) -> Array:
-    """(2(G + 1), n) indicators of group and outcome."""
+def _cells(run: Run, split: SplitName) -> tuple[Array, np.ndarray]:
+    """(2(G + 1), n) indicators of group and outcome, and the (G + 1, 2) rows in each cell."""
     rows, groups = run.dataset.split(split), len(run.dataset.groups) + 1
     cell = 2 * (rows.group % groups) + (rows.z > 0)
-    return jax.device_put((cell == np.arange(2 * groups)[:, None]).astype(np.float32))
+    members = cell == np.arange(2 * groups)[:, None]
+    return jax.device_put(members.astype(np.float32)), members.sum(axis=1).reshape(-1, 2)
 
 
 def history(
@@ -79,7 +80,7 @@ def history(
     origin = run.checkpoints[0]
     if ("cells", split) not in origin.memo:
         origin.memo["cells", split] = _cells(run, split)
-    cells = origin.memo["cells", split]
+    cells, sizes = origin.memo["cells", split]
     if pending := [checkpoint for checkpoint in checkpoints if split not in checkpoint.memo]:
         shared = (run.model, run.task.problem, run.task.rows(split), cells)
         measure = program(_measure, (*shared, run.state.theta))
@@ -88,7 +89,6 @@ def history(
     table = np.array([checkpoint.memo[split] for checkpoint in checkpoints])
     count = len(run.task.rates)
     loss, rates, surrogates, said = np.split(table, [1, 1 + count, 1 + 2 * count], axis=1)
-    sizes = np.asarray(cells).sum(axis=1, dtype=float).reshape(-1, 2)
     return Performance(loss[:, 0], rates, surrogates, said.reshape(len(table), -1, 2), sizes)
 
 

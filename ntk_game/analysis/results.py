@@ -1,11 +1,13 @@
 """A run's results as plain values: the JSON that the command line prints."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ntk_game.analysis.history import Performance, checkpoint_steps, history
-from ntk_game.analysis.mixtures import CLASSIFIERS
+from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
 from ntk_game.training.run import Run
 
 
@@ -56,3 +58,32 @@ def results(run: Run) -> dict[str, Any]:
             "max_violation": float(late.max()),
         },
     }
+
+
+def classifier_table(run: Run) -> pd.DataFrame:
+    """The headline figures of `results`, one row for each classifier and split."""
+    rows = [
+        {
+            "classifier": name,
+            "rows": split,
+            "members": found["members"],
+            **{key: found[split][key] for key in ("accuracy", "loss")},
+            **found[split]["metrics"],
+            **{
+                f"recall, {group}": shares["tpr"]
+                for group, shares in found[split]["groups"].items()
+            },
+        }
+        for name, found in results(run)["classifiers"].items()
+        for split in ("train", "test")
+    ]
+    return pd.DataFrame(rows)
+
+
+def measure_everything(run: Run, progress: Callable[[float, str], None]) -> None:
+    """Do the slow part of `results` now, with a progress bar."""
+    members = uniform(run).members.tolist()
+    for done, index in enumerate(members):
+        progress(done / len(members), "Measuring")
+        history(run, "train", [index])
+        history(run, "test", [index])

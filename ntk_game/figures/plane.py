@@ -54,7 +54,7 @@ def plane(dataset: Dataset) -> Plane:
 
 
 def _build(dataset: Dataset) -> Plane:
-    names, train, story = list(dataset.plane or ()), dataset.train, dataset.table.story
+    names, train, story = list(dataset.plane or ()), dataset.train, dataset.story
     points = train.rows[names].to_numpy(float)
     low, high = np.nanquantile(points, [0.002, 0.998], axis=0)
     margin = 0.04 * (high - low) + (high == low)

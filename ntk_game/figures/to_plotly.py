@@ -155,9 +155,8 @@ def traces(layers: Any, scale: float = 1.0) -> list[Json]:
     return drawn
 
 
-def plotly_json(chart: Chart, scale: float = 1.0) -> Json:
-    """The chart without its title, on a see-through background. ``scale`` enlarges type and lines."""
-    layout = {
+def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
+    return {
         "xaxis": _axis(chart.x, scale),
         "yaxis": _axis(chart.y, scale),
         "shapes": [_shape(mark, scale) for mark in chart.layers if isinstance(mark, Rule | Span)],
@@ -175,7 +174,11 @@ def plotly_json(chart: Chart, scale: float = 1.0) -> Json:
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",
     }
-    return {"data": traces(chart.layers, scale), "layout": layout}
+
+
+def plotly_json(chart: Chart, scale: float = 1.0) -> Json:
+    """The chart without its title or a background. ``scale`` enlarges type and lines."""
+    return {"data": traces(chart.layers, scale), "layout": chart_layout(chart, scale)}
 
 
 def plotly_figure(chart: Chart) -> "Figure":

@@ -105,7 +105,7 @@ class Choices:
                 except InputError as error:
                     me.messages.append(f"Part of this link was not used. {error}")
 
-    def write_link(self) -> dict[str, str]:
+    def write_link(self) -> None:
         """Put everything that differs from the page's defaults into the address bar."""
         me, experiment = visitor(), self.experiment
         values = experiment.differences(self._experiment({}))
@@ -116,7 +116,6 @@ class Choices:
         me.link = {name: as_text(value) for name, value in values.items() if value is not None}
         if me.link != st.query_params.to_dict():
             st.query_params.from_dict(me.link)
-        return me.link
 
 
 def _subset(kind: type[S], values: Mapping[str, Any]) -> S:

@@ -1,6 +1,7 @@
 """The widget for a setting, made from its declaration."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_args, get_origin
 
 import streamlit as st
@@ -29,7 +30,9 @@ def _number(value: Any) -> str:
     return value if value == AUTOMATIC else f"{value:,.10g}"
 
 
-def control(kind: type[Settings], name: str, value: Any, choose: Callable[..., Any]) -> None:
+def control(
+    kind: type[Settings], name: str, value: Any, choose: Callable[..., Any], buttons: bool = False
+) -> None:
     """Show ``value``. When the visitor changes it, call ``choose(name=new value)``."""
     field, key = kind.model_fields[name], f"control_{name}"
     types = get_args(field.annotation) or (field.annotation,)
@@ -57,7 +60,13 @@ def control(kind: type[Settings], name: str, value: Any, choose: Callable[..., A
         st.session_state[key] = list(value) if is_list else value
         options = list(dict.fromkeys([*names, *(value if is_list else [value])]))
         widget: Any = st.multiselect if is_list else st.selectbox
-        widget(options=options, format_func=lambda item: names.get(item, str(item)), **common)
+        labels = {item: names.get(item, str(item)) for item in options}
+        if buttons:
+            widget, labels = (
+                partial(st.pills, required=True),
+                {k: plain(v) for k, v in labels.items()},
+            )
+        widget(options=options, format_func=labels.__getitem__, **common)
     elif is_list or str in types:
         st.session_state[key] = "" if value is None else as_text(value)
         st.text_input(**common)

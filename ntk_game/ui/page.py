@@ -24,16 +24,25 @@ PROJECTOR_CSS = "<style>html { font-size: 20px !important; }</style>"
 
 class Page(Choices):
     def controls(
-        self, *names: str, columns: int | None = None, choose: Callable[..., Any] | None = None
+        self,
+        *names: str,
+        columns: int | None = None,
+        choose: Callable[..., Any] | None = None,
+        buttons: bool = False,
     ) -> None:
-        """Widgets for these settings, side by side, except those that the link hides."""
+        """Widgets for these settings, side by side, except those that the link hides.
+
+        With ``buttons``, a choice is a row of buttons instead of a list that drops down.
+        """
         shown = [name for name in names if name not in visitor().view.hide]
         per_row = columns or max(len(shown), 1)
         for first in range(0, len(shown), per_row):
             cells = st.columns(per_row, gap="medium") if per_row > 1 else [st.container()]
             for cell, name in zip(cells, shown[first:], strict=False):
                 with cell:
-                    control(self.owner(name), name, self.value(name), choose or self.choose)
+                    control(
+                        self.owner(name), name, self.value(name), choose or self.choose, buttons
+                    )
 
     @contextmanager
     def working(self) -> Iterator[Bench]:
@@ -74,9 +83,10 @@ def open_page(
     """Read the link, draw the heading, and show any refusal. Every page starts with this."""
     page = Page(options, defaults or {}, pinned or {})
     page.read_link()
-    link, me = page.write_link(), visitor()
+    page.write_link()
+    me = visitor()
     with st.container(key="frame"):
-        share_button(page, link)
+        share_button(page)
         if me.view.projector:
             st.html(PROJECTOR_CSS)
     # One container, whatever is in it, so that what follows keeps its place and is not redrawn.

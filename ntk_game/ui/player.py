@@ -1,4 +1,124 @@
+"""The live player. The browser asks for the frames it is about to show, and a fragment answers.
+
+Nothing runs between requests, so a closed tab costs nothing and a dropped connection resumes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from pydantic import BaseModel, Field
+
+from ntk_game.experiment import LIVE_SETTINGS, OWN_DATA
+from ntk_game.resources import ASSETS
+from ntk_game.studies.run import OneRun
+from ntk_game.training.run import Run
+from ntk_game.ui.frames import message
 from ntk_game.ui.page import Page
+from ntk_game.ui.playback import Playback
+from ntk_game.ui.show import chart_scale
+from ntk_game.ui.visitor import visitor
+
+REQUEST_SECONDS = 0.15
+OPENING_SECONDS = 0.5
+"""How long a page may compute before it shows a run that is still filling in."""
+
+_WEB = ASSETS / "web"
+_component = st.components.v2.component(
+    "player",
+    html=(_WEB / "player.html").read_text("utf-8"),
+    css=(_WEB / "player.css").read_text("utf-8"),
+    js="\n".join((_WEB / name).read_text("utf-8") for name in ("cards.js", "player.js")),
+    isolate_styles=False,
+)
 
 
-def show_player(page: Page) -> None: ...
+class Request(BaseModel):
+    number: int
+    token: str
+    cursor: int
+    playing: bool
+    rate: float = Field(ge=0, le=1000)
+    wanted: list[int] = Field(max_length=40)
+    scrubbing: bool = False
+    new_seed: bool = False
+
+
+def playback_of(page: Page) -> Playback:
+    """The visitor's playback on this page, brought in line with the page's settings."""
+    bench, key = page.bench, f"playback_{visitor().page}"
+    if key not in st.session_state:
+        st.session_state[key] = Playback.open(bench, page.options(OneRun).at)
+    playback: Playback = st.session_state[key]
+    if (playback.bench.experiment, playback.bench.table) != (bench.experiment, bench.table):
+        playback.switch(bench)
+    return playback
+
+
+def steer(page: Page, **values: Any) -> None:
+    """Like ``page.choose``, but in mid-run D, κ and step sizes fork from the frame on screen."""
+    playback = playback_of(page)
+    live = all(name in LIVE_SETTINGS and value is not None for name, value in values.items())
+    if not (live and playback.is_mid_run):
+        page.choose(**values)
+        return
+    trunk = playback.run.rewound(playback.shown)
+    changes = trunk.experiment.changed_at(trunk.step, **values).changes
+    if page.choose(changes=changes):
+        playback.switch(page.bench, fork=trunk.changed(**values))
+
+
+def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
+    """``only`` names the charts to show, if not all. Pass `OneRun` to `open_page` to have the
+    timeline's position in the link."""
+    playback = playback_of(page)
+    playback.work(playback.cursor, OPENING_SECONDS)
+    if OneRun in page.option_classes:
+        visitor().page_options["at"] = playback.paused_step
+        page.write_link()
+    _player(page, only, (playback.outcome, playback.paused_step))
+    return playback
+
+
+@st.fragment
+def _player(page: Page, only: Sequence[str], page_shows: tuple[str, int | None]) -> None:
+    playback, key = playback_of(page), f"player_{visitor().page}"
+    sent = st.session_state.get(key, {}).get("pull")
+    request = Request.model_validate(sent) if sent else None
+    wanted = [playback.cursor]
+    if request and request.token == playback.token:
+        playback.report(request.cursor, request.playing, request.rate)
+        if request.new_seed:
+            playback.playing = True
+            page.choose(seed=(page.experiment.seed + 1) % 2**32)
+            st.rerun()
+        wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
+        playback.work(max(wanted), REQUEST_SECONDS)
+    content = message(
+        playback,
+        wanted,
+        options=page.options(OneRun),
+        scale=chart_scale(),
+        only=only,
+        answers=request.number if request else None,
+        hidden=visitor().view.hide,
+    )
+    _component(key=key, data=content, on_pull_change=lambda: None)
+    # The link and the panels below follow the timeline, once it has come to rest.
+    at_rest = request and not request.scrubbing
+    if at_rest and page_shows != (playback.outcome, playback.paused_step):
+        st.rerun()
+
+
+def adopt(page: Page, run: Run) -> None:
+    """Make a run from a file the visitor's own.
+
+    Its table counts as an upload even if it began as a built-in one, so that a file's weights never
+    reach the cache that visitors share.
+    """
+    experiment, me = run.experiment.replace(data=OWN_DATA), visitor()
+    bench = replace(page.bench, experiment=experiment, table=run.dataset.table)
+    bench.keep(replace(run, experiment=experiment))
+    bench.begin()  # refuses a run that is past the app's limits
+    me.table, me.settings = bench.table, dict(experiment)

@@ -13,18 +13,23 @@ from ntk_game.ui.visitor import View, visitor
 QR_CHARACTERS = 1000
 
 
-def share_button(choices: Choices, link: dict[str, str]) -> None:
+def current_address() -> str:
+    query = urlencode(visitor().link, safe=",:")
+    return (st.context.url or "/") + (f"?{query}" if query else "")
+
+
+def share_button(choices: Choices) -> None:
     popover = st.popover("Copy link", icon=":material/link:", key="share", on_change="rerun")
     if not popover.open:
         return
     me = visitor()
-    address = (st.context.url or "/") + (f"?{urlencode(link, safe=',:')}" if link else "")
+    address = current_address()
     with popover:
         st.code(address, language=None, wrap_lines=True, width=340)
         if len(address) < QR_CHARACTERS:
             code = segno.make(address, micro=False).png_data_uri(scale=8, border=3)
             st.image(code, width=240, alt="A QR code of the link")
-        if link.get("data") == OWN_DATA:
+        if me.link.get("data") == OWN_DATA:
             st.caption("Your data and its column names are not in the link.")
         control(View, "projector", me.view.projector, choices.choose)
         titles = {"more": "Everything under More settings"} | {

@@ -1,0 +1,165 @@
+// Paces the frames and asks Python for those that are about to be shown.
+
+const RUN_SECONDS = 20;
+const FRAME_MS = 100;
+const RETRY_MS = 1500;
+const AHEAD = 16;
+const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
+
+function unpack(_, value) {
+  if (value?.float32 === undefined) return value;
+  const flat = new Float32Array(Uint8Array.from(atob(value.float32), (c) => c.charCodeAt(0)).buffer);
+  const [rows, columns] = value.shape;
+  return columns ? Array.from({ length: rows }, (_, i) => flat.subarray(i * columns, (i + 1) * columns)) : flat;
+}
+
+class Player {
+  cards = new Map();
+  requests = 0;
+  due = 0;
+
+  constructor(root) {
+    this.root = root;
+    this.timeline = root.querySelector("input");
+    this.speed = root.querySelector("select");
+    this.playButton = root.querySelector('[data-action="play"]');
+    for (const button of root.querySelectorAll("button")) {
+      button.onclick = (event) => {
+        this.act(button.dataset.action);
+        if (event.detail) button.blur(); // so that Space goes on meaning Play
+      };
+    }
+    this.timeline.oninput = () => this.go(Number(this.timeline.value), false, true);
+    this.timeline.onchange = () => this.go(Number(this.timeline.value), false);
+    this.onKey = (event) => {
+      const taken = event.key === " " ? "input:not([type=range])" : "input,[role=slider]";
+      const busy = event.target.closest(`${taken},button,select,summary,textarea,[role=dialog],canvas`);
+      if (!KEYS[event.key] || busy || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      this.act(KEYS[event.key]);
+    };
+    document.addEventListener("keydown", this.onKey);
+    this.timer = setInterval(() => this.tick(), 10);
+    plotlyReady.then((Plotly) => (this.Plotly = Plotly));
+  }
+
+  close() {
+    clearInterval(this.timer);
+    document.removeEventListener("keydown", this.onKey);
+    this.cards.forEach((card) => card.remove());
+  }
+
+  // Frames a second, and frames skipped between two drawings.
+  get rate() {
+    return (Number(this.speed.value) * this.run.end) / RUN_SECONDS;
+  }
+  get stride() {
+    return Math.max(1, Math.round((this.rate * FRAME_MS) / 1000));
+  }
+  get shown() {
+    return Math.min(this.cursor, this.run.last);
+  }
+  after(frame) {
+    return Math.min((Math.floor(frame / this.stride) + 1) * this.stride, this.run.end);
+  }
+
+  receive(run, send) {
+    if (run.token !== this.run?.token) {
+      Object.assign(this, { frames: {}, cursor: run.cursor, playing: run.playing, asked: null });
+    }
+    if (run.answers === this.requests) this.asked = null;
+    Object.assign(this.frames, run.frames);
+    Object.assign(this, { run, send, stale: true });
+    this.root.style.setProperty("--scale", run.scale);
+    this.root.querySelector('[data-action="seed"]').hidden = run.hidden.includes("seed");
+    this.timeline.max = run.end;
+  }
+
+  act(action) {
+    const { end } = this.run;
+    const from = this.shown === end ? 0 : this.shown;
+    if (action === "play") this.go(this.playing ? this.shown : from, !this.playing);
+    if (action === "step") this.go(this.shown === end ? 0 : from + 1, false);
+    if (action === "back") this.go(Math.max(this.shown - 1, 0), false);
+    if (action === "replay") this.go(0, true);
+    if (action === "skip") this.go(end, false);
+    if (action === "seed") this.ask([], { new_seed: true });
+  }
+
+  go(cursor, playing, scrubbing = false) {
+    Object.assign(this, { cursor, playing, scrubbing, stale: true, unreported: true });
+    this.due = performance.now() + FRAME_MS;
+    if (!scrubbing) this.asked = null;
+    this.tick();
+  }
+
+  ask(wanted, extra) {
+    const { cursor, playing, scrubbing = false, rate } = this;
+    Object.assign(this, { asked: performance.now(), unreported: false });
+    const number = ++this.requests;
+    this.send("pull", { number, token: this.run.token, cursor, playing, scrubbing, rate, wanted, ...extra });
+  }
+
+  tick() {
+    const now = performance.now();
+    if (this.playing && now >= this.due && this.frames[this.after(this.cursor)]) {
+      this.cursor = this.after(this.cursor);
+      const interval = (1000 * this.stride) / this.rate;
+      this.due = Math.max(this.due, now - interval) + interval;
+      this.stale = true;
+      if (this.cursor === this.run.end) Object.assign(this, { playing: false, unreported: true });
+    }
+    if (!this.asked || now - this.asked > RETRY_MS) this.fetchAhead();
+    // While playing, new data waits for the next frame rather than causing a drawing of its own.
+    const repeat = this.playing && this.drawn === `${this.run.token} ${this.shown} true`;
+    if (this.stale && !repeat) this.draw();
+  }
+
+  fetchAhead() {
+    const upcoming = [this.cursor];
+    while (this.playing && upcoming.length < AHEAD) upcoming.push(this.after(upcoming.at(-1)));
+    const missing = [...new Set(upcoming)].filter((frame) => !this.frames[frame]);
+    const runningLow = upcoming.slice(0, AHEAD / 2).some((frame) => !this.frames[frame]);
+    const awaitsOutcome = this.cursor === this.run.end && !this.run.outcome;
+    if (runningLow || awaitsOutcome || this.unreported || this.asked) this.ask(missing);
+  }
+
+  draw() {
+    const { run, shown, root } = this;
+    this.playButton.textContent = this.playing ? "❚❚ Pause" : "▶︎ Play";
+    if (!this.scrubbing) this.timeline.value = shown;
+    const frame = this.frames[shown];
+    if (!frame || !this.Plotly) return;
+    this.stale = false;
+    this.drawn = `${run.token} ${shown} ${this.playing}`;
+    root.querySelector(".counter").textContent = frame.counter;
+    root.querySelector(".caption").textContent = (shown === run.end && run.outcome) || frame.caption;
+    this.arrange(run.cards.map((chart) => chart.name));
+    const { color, fontFamily: family } = getComputedStyle(root);
+    for (const chart of run.cards) {
+      const extra = chart.name === "boundary" ? frame.boundary : [];
+      this.cards.get(chart.name).show(chart, shown, extra, run.config, { color, family });
+    }
+    Object.assign(root.dataset, { frame: shown, finished: shown === run.end && Boolean(run.outcome) });
+  }
+
+  arrange(names) {
+    if (names.join() === [...this.cards.keys()].join()) return;
+    const old = this.cards;
+    this.cards = new Map(names.map((name) => [name, old.get(name) ?? new Card(this.Plotly, name)]));
+    old.forEach((card, name) => this.cards.has(name) || card.remove());
+    const grid = this.root.querySelector(".cards");
+    grid.classList.toggle("few", names.length < 5);
+    grid.append(...[...this.cards.values()].map((card) => card.root));
+  }
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".player");
+  const player = (root.player ??= new Player(root));
+  player.receive(JSON.parse(new TextDecoder().decode(data), unpack), setTriggerValue);
+  return () => {
+    player.close();
+    delete root.player;
+  };
+}

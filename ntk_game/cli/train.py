@@ -1,0 +1,59 @@
+"""``ntk-game train [settings] [--json] [--out RUN]``"""
+
+import argparse
+import time
+from dataclasses import asdict
+
+from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.output import print_json, print_table, terminal_progress
+from ntk_game.experiment import Experiment
+from ntk_game.export.files import check_writable, write_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_json(parser)
+    parser.add_argument("--out", metavar="RUN", help="Save the run to this file.")
+    add_settings(parser, Experiment)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    experiment = Experiment(**given(arguments, Experiment))
+    if arguments.out:
+        check_writable(arguments.out)
+
+    # Imported after the checks, so that help and slips are answered without waiting for JAX.
+    from ntk_game.analysis.bench import Bench
+    from ntk_game.analysis.diagnosis import diagnose
+    from ntk_game.analysis.results import classifier_table, measure_everything, results
+    from ntk_game.compiled import compile_log
+    from ntk_game.export.run_file import run_bytes, run_record
+
+    with terminal_progress() as progress:
+        bench = Bench.of(experiment, progress=progress)
+        bench.keep(bench.begin())
+        compiled_before, began = compile_log.seconds, time.perf_counter()
+        trained = bench.run(measured=False)
+        training = time.perf_counter() - began - (compile_log.seconds - compiled_before)
+        if arguments.out:
+            write_file(arguments.out, run_bytes(trained))
+        measure_everything(trained, progress)
+    found, verdict = results(trained), diagnose(trained)
+    if arguments.json:
+        extras = {
+            "seconds": {"compile": compile_log.seconds - compiled_before, "train": training},
+            "verdict": asdict(verdict),
+            "record": run_record(trained).model_dump(exclude_none=True),
+        }
+        print_json(found | extras)
+        return
+    data = found["data"]
+    print(f"{trained.dataset.story.title}: {data['rows']:,} rows, {data['features']} features.")
+    print(*data.get("guesses", ()), *data.get("warnings", ()), sep="\n")
+    print_table(classifier_table(trained))
+    print(f"Uniform mixture. {verdict.headline}")
+    for cause in verdict.causes:
+        flag = f" See --{cause.control.replace('_', '-')}." if cause.control else ""
+        print(f"- {cause.text}{flag}")
+    if not found["classifiers"]["shrunk"]["feasible"]:
+        print("No mixture of these checkpoints is feasible, so shrunk is the least violating one.")
+    print(f"{experiment.steps:,} steps in {training:.2f} s.")

@@ -1,0 +1,129 @@
+"""Compute an export again from its record, and compare the numbers."""
+
+import base64
+import io
+import json
+import re
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.analysis.bench import Bench, Progress, silent
+from ntk_game.analysis.results import results
+from ntk_game.data.builtin import BUILT_IN
+from ntk_game.data.dataset import find_table
+from ntk_game.data.table import Table
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.export.findings import RECORD_MARK, Findings, numbers_of
+from ntk_game.export.record import Record, make_record, parse_record
+from ntk_game.export.run_file import read_run, run_record
+from ntk_game.export.spreadsheet import RECORD_COLUMN
+from ntk_game.studies.registry import find_study
+from ntk_game.training.driver import advance
+
+RELATIVE_TOLERANCE = 1e-5
+MAX_RECORD_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    matches: bool
+    numbers: int
+    differing: int
+    message: str
+
+
+def _leaves(tree: Any) -> list[float]:
+    if isinstance(tree, dict):
+        return [number for key in sorted(tree) for number in _leaves(tree[key])]
+    return [] if tree is None else [float(tree)]
+
+
+def _result_numbers(found: dict[str, Any]) -> np.ndarray:
+    return np.array(_leaves({key: found[key] for key in ("classifiers", "iterates")}))
+
+
+def _table_numbers(content: bytes) -> tuple[Record, np.ndarray]:
+    table = pd.read_csv(io.BytesIO(content), float_precision="round_trip")
+    record = parse_record(table.pop(RECORD_COLUMN).dropna().iloc[0])
+    return record, numbers_of(table)
+
+
+def _read_export(content: bytes) -> tuple[Record, np.ndarray]:
+    """The record of a picture, a table or the JSON of ``train``, and the numbers that it shows."""
+    try:
+        if found := re.search(RECORD_MARK.encode() + rb"([A-Za-z0-9+/=]+)", content):
+            packed = base64.b64decode(found[1])
+            record = parse_record(zlib.decompressobj().decompress(packed, MAX_RECORD_BYTES))
+            return record, np.array(record.numbers, float)
+        if content.startswith(b"{"):
+            printed = json.loads(content)
+            return parse_record(json.dumps(printed["record"])), _result_numbers(printed)
+        return _table_numbers(content)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, zlib.error):
+        raise InputError(
+            "This file has no ntk-game record. Give a picture, table, saved run or train --json "
+            "output just as it was exported."
+        ) from None
+
+
+def rerun(content: bytes, table: Table | None = None, progress: Progress = silent) -> Comparison:
+    """``table`` is needed if the export was made from a user's data, unless it is a saved run."""
+    saved = read_run(content) if content.startswith(b"PK") else None
+    record, before = (
+        (run_record(saved), _result_numbers(results(saved))) if saved else _read_export(content)
+    )
+    experiment = Experiment(**record.experiment)
+    table = table or (saved.dataset.table if saved else None)
+    if record.own_constraints:
+        raise InputError("This export used constraints written in Python, which no file can hold.")
+    if not table and experiment.data not in BUILT_IN:
+        raise InputError(
+            f"This export was made from the table {experiment.data!r}. Give it with --data."
+        )
+    table = table or find_table(experiment)
+    if table.fingerprint != record.fingerprint:
+        raise InputError(
+            f"The data is not the export's: its fingerprint is {table.fingerprint}, not "
+            f"{record.fingerprint}. Give the original table with --data."
+        )
+    bench = Bench(experiment, table, progress)
+    if record.study:
+        findings = Findings.compute(find_study(record.study)(**record.options), bench)
+        after = _table_numbers(
+            findings.table_file(record.table)
+            if record.table
+            else findings.chart_file(record.chart, "csv")
+        )[1]
+    else:
+        run = advance(bench.begin(), saved.step) if saved and not saved.finished else bench.run()
+        after = _result_numbers(results(run))
+    return _compare(before, after, record, make_record(experiment, table))
+
+
+def _compare(before: np.ndarray, after: np.ndarray, then: Record, now: Record) -> Comparison:
+    if before.shape != after.shape:
+        differing, message = (
+            len(before),
+            f"The export has {len(before):,} numbers, not {len(after):,}.",
+        )
+    else:
+        differing = int((~np.isclose(before, after, rtol=RELATIVE_TOLERANCE, atol=0)).sum())
+        gap = np.abs(before - after).max(initial=0)
+        message = f"{differing:,} of {len(before):,} numbers differ, by up to {gap:.3g}."
+    if before.shape == after.shape and not differing:
+        return Comparison(True, len(before), 0, f"Match: all {len(before):,} numbers agree.")
+    others = [f"{name} {v}" for name, v in then.versions.items() if now.versions.get(name) != v]
+    cause = (
+        f"The export was made with {', '.join(others)}, which differ from the versions here."
+        if others
+        else "The versions are the same. Another kind of processor rounds differently, and "
+        "training can magnify that; otherwise the file was edited."
+    )
+    return Comparison(False, len(before), differing, f"No match. {message} {cause}")

@@ -1,0 +1,41 @@
+"""The decision boundary of one checkpoint on two-dimensional data, with its linearized twin."""
+
+import numpy as np
+
+from ntk_game.analysis.mixtures import checkpoint_scores
+from ntk_game.compiled import compiled
+from ntk_game.figures import style
+from ntk_game.figures.chart import Chart, Field, Layer, Series
+from ntk_game.figures.plane import GRID, plane
+from ntk_game.models.network import Network
+from ntk_game.training.run import Run
+
+_twin_scores = compiled(lambda network, theta, x: network.linearized().scores(theta, x))
+
+
+def boundary_layers(run: Run, index: int) -> list[Layer]:
+    """The part of the map that changes from one checkpoint to the next."""
+    ground, checkpoint = plane(run.dataset), run.checkpoints[index]
+    scores = checkpoint_scores(run, index, ground.inputs)
+    # The tint saturates just past the boundary, so it shows the decision and not the confidence.
+    tint = np.clip(4 * scores / (np.abs(scores).mean() or 1), -1, 1).reshape(GRID, GRID)
+    layers: list[Layer] = [
+        Field("Decision", ground.x, ground.y, tint, "region", (-1, 1), smooth=True, colorbar=False),
+        Series("Network y = 0", *ground.zero_line(scores), weight=1.4),
+    ]
+    if type(run.model) is Network:
+        twin = np.asarray(_twin_scores(run.model, checkpoint.state.theta, ground.inputs))
+        x, y = ground.zero_line(twin)
+        layers.append(Series("Linearized twin y⁰ = 0", x, y, color=style.LINEARIZED, dash="dash"))
+    return layers
+
+
+def boundary_chart(run: Run, index: int | None = -1) -> Chart:
+    """With no index, only the people."""
+    ground, outcome = plane(run.dataset), run.dataset.story.positive
+    summary = (
+        f"In the tinted region the current model predicts “{outcome}”. Filled marks are people "
+        "for whom that is true. The dashed line is where the linearization would decide."
+    )
+    layers = [*ground.people, *([] if index is None else boundary_layers(run, index))]
+    return Chart(f"Tinted: predicted “{outcome}”", ground.x_axis, ground.y_axis, layers, summary)

@@ -1,0 +1,70 @@
+"""The Play page's charts, as they stand at one step."""
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.diagnosis import diagnose
+from ntk_game.analysis.drift import drift
+from ntk_game.analysis.history import checkpoint_steps, multipliers
+from ntk_game.analysis.outcome import outcome_sentence
+from ntk_game.analysis.results import classifier_table
+from ntk_game.figures.boundary import boundary_chart
+from ntk_game.figures.live import Timeline
+from ntk_game.settings import setting
+from ntk_game.studies.study import Report, Study
+from ntk_game.training.run import Run
+
+
+def history_table(run: Run) -> pd.DataFrame:
+    """One row a checkpoint, measured on the training rows."""
+    timeline, task = Timeline(run), run.task
+    now, moved = timeline.current, drift(run)
+    columns = {
+        "step": timeline.steps,
+        "loss": now.loss,
+        "accuracy": now.accuracy,
+        "violation": task.violation(now.rates),
+        **{metric.name: metric.read(task.values(now.rates)) for metric in task.metrics},
+        **{f"recall, {name}": now.shares(i)["tpr"] for i, name in enumerate(run.dataset.groups)},
+        **{
+            f"λ, {g.name}": lam
+            for g, lam in zip(task.inequalities, multipliers(run).T, strict=False)
+        },
+        "distance": moved.distance,
+        "mean_abs_error": moved.mean_error,
+    }
+    return pd.DataFrame(columns)
+
+
+def checkpoint_at(run: Run, step: int) -> int:
+    """The number of the last checkpoint at or before ``step``."""
+    return int(np.searchsorted(checkpoint_steps(run), step, side="right")) - 1
+
+
+class OneRun(Study):
+    """One run: its rates, loss, multipliers, distance and linearization error against time."""
+
+    name = "run"
+    at: int | None = setting(None, "Step shown", "By default, the last.", ge=0, le=10_000_000)
+    show_surrogates: bool = setting(
+        False,
+        "Chart the surrogates",
+        "Draw each exact rate beside the bound that the network sees.",
+    )
+    show_orbit: bool = setting(
+        False, "Chart the orbit", "Draw one group's recall against the other's on 2-D data too."
+    )
+
+    def report(self, bench: Bench) -> Report:
+        run, notes = bench.run(), {}
+        if self.at is not None:
+            run = run.rewound(checkpoint_at(run, self.at))
+        if run.finished:
+            baseline = bench.unconstrained().run(measured=False)
+            notes = {"outcome": outcome_sentence(run, baseline), "verdict": diagnose(run).headline}
+        charts = Timeline(run).charts(self.show_surrogates)
+        if run.dataset.plane:
+            charts["boundary"] = boundary_chart(run)
+        tables = {"classifiers": classifier_table(run), "history": history_table(run)}
+        return Report(charts, tables, notes)

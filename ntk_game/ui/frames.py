@@ -1,0 +1,101 @@
+"""The message that the player's script draws. Each is complete, so any may be lost or repeated."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ntk_game.figures.boundary import boundary_chart, boundary_layers
+from ntk_game.figures.chart import Chart
+from ntk_game.figures.live import Growing, Timeline
+from ntk_game.figures.to_plotly import CONFIG, Json, chart_layout, traces
+from ntk_game.studies.run import OneRun
+from ntk_game.ui.playback import Playback
+
+
+def _typed_array(array: np.ndarray) -> Json:
+    packed = base64.b64encode(np.ascontiguousarray(array, "<f4").tobytes()).decode()
+    return {"float32": packed, "shape": array.shape}
+
+
+def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
+    layers = [*playback.ghost.get(chart.title, ()), *chart.layers]
+    data = [
+        trace | {"growing": isinstance(layer, Growing), "label": layer.name}
+        for layer in layers
+        for trace in traces([layer], scale)
+    ]
+    layout = chart_layout(chart, scale)
+    # Fixed margins keep the axes still, and the script draws a legend that can wrap.
+    margin = {"l": 50 * scale, "r": 14 * scale, "t": 8, "b": 36 * scale}
+    layout |= {"showlegend": False, "margin": margin}
+    for axis in ("xaxis", "yaxis"):
+        layout[axis] |= {"automargin": False, "nticks": 6, "ticks": "", "ticklabelstandoff": 3}
+        if layout[axis].get("type") == "log":
+            layout[axis]["dtick"] = -(-np.ptp(layout[axis]["range"]) // 5)
+    return {
+        "name": name,
+        "title": chart.title,
+        "summary": chart.summary,
+        "data": data,
+        "layout": layout,
+    }
+
+
+def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
+    task, mixture = timeline.run.task, timeline.mixture
+    accuracy, values = mixture.accuracy, task.values(mixture.rates)
+    readings = [(metric, metric.read(values)) for metric in task.metrics]
+    return [
+        "The mixture so far, on the training rows: "
+        + "".join(f"{metric.name} {metric.show(series[i])}, " for metric, series in readings)
+        + f"accuracy {accuracy[i]:.1%}."
+        for i in indices
+    ]
+
+
+def message(
+    playback: Playback,
+    wanted: Sequence[int],
+    *,
+    options: OneRun,
+    scale: float,
+    only: Sequence[str],
+    **extra: Any,
+) -> bytes:
+    """The charts so far, and the caption and boundary of each wanted frame that exists."""
+    run, timeline = playback.run, Timeline(playback.run)
+    charts = timeline.charts(options.show_surrogates)
+    lead = (
+        {"boundary": boundary_chart(run, None)} if run.dataset.plane else {"orbit": charts["orbit"]}
+    )
+    if not (options.show_orbit or "orbit" in only):
+        del charts["orbit"]
+    charts = lead | charts
+    charts = {name: chart for name, chart in charts.items() if name in only} or charts
+    last = len(run.checkpoints) - 1
+    indices = sorted({min(index, last) for index in wanted})
+    frames = {
+        index: {
+            "counter": f"Step {timeline.steps[index]:,} of {run.experiment.steps:,}",
+            "caption": caption,
+            "boundary": traces(boundary_layers(run, index), scale) if "boundary" in charts else [],
+        }
+        for index, caption in zip(indices, _captions(timeline, indices), strict=True)
+    }
+    content = {
+        "token": playback.token,
+        "cursor": playback.cursor,
+        "playing": playback.playing,
+        "last": last,
+        "end": playback.end,
+        "outcome": playback.outcome,
+        "cards": [_card(name, chart, playback, scale) for name, chart in charts.items()],
+        "frames": frames,
+        "config": CONFIG | {"displayModeBar": False, "doubleClick": False, "showTips": False},
+        "scale": scale,
+        **extra,
+    }
+    return json.dumps(content, default=_typed_array).encode()

@@ -1,0 +1,94 @@
+"""One visitor's place in a run, and the work that each of the browser's requests causes."""
+
+import time
+import uuid
+from dataclasses import dataclass, field
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.drift import drift
+from ntk_game.analysis.history import history
+from ntk_game.analysis.outcome import outcome_sentence
+from ntk_game.figures.chart import Series
+from ntk_game.figures.live import Timeline, faint_copy
+from ntk_game.training.driver import advance
+from ntk_game.training.run import Run
+
+
+def _token() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass
+class Playback:
+    """Frames are checkpoints. The browser paces them; this only knows what it last reported."""
+
+    bench: Bench
+    run: Run
+    cursor: int
+    """The frame asked for. It may be ahead of the run, which then hurries to catch up."""
+    playing: bool = False
+    frames_per_second: float = 0.0
+    reported: float = field(default_factory=time.monotonic)
+    ghost: dict[str, list[Series]] = field(default_factory=dict)
+    """The previous run's lines, by chart title."""
+    token: str = field(default_factory=_token)
+    """Changes whenever the frames that the browser holds stop being valid."""
+    baseline: Run | None = None
+    outcome: str = ""
+
+    @classmethod
+    def open(cls, bench: Bench, step: int | None) -> "Playback":
+        run = bench.begin()
+        end = run.planned_checkpoints - 1
+        at_end = step is None or step >= run.experiment.steps
+        return cls(bench, run, end if at_end else (step or 0) // run.spacing)
+
+    @property
+    def end(self) -> int:
+        return self.run.planned_checkpoints - 1
+
+    @property
+    def shown(self) -> int:
+        """The frame on screen now, as well as can be told between two reports."""
+        elapsed = min(time.monotonic() - self.reported, 2) if self.playing else 0
+        cursor = self.cursor + int(elapsed * self.frames_per_second)
+        return min(cursor, len(self.run.checkpoints) - 1)
+
+    @property
+    def paused_step(self) -> int | None:
+        """The step being looked at, unless the run is playing or at its end."""
+        return None if self.playing or self.cursor >= self.end else self.cursor * self.run.spacing
+
+    @property
+    def is_mid_run(self) -> bool:
+        return self.cursor < self.end and 0 < self.shown < self.end
+
+    def report(self, cursor: int, playing: bool, frames_per_second: float) -> None:
+        self.cursor, self.playing = min(max(cursor, 0), self.end), playing
+        self.frames_per_second, self.reported = frames_per_second, time.monotonic()
+
+    def switch(self, bench: Bench, fork: Run | None = None) -> None:
+        """Move to another experiment, from its start or from a fork. This run stays as a trace."""
+        charts = Timeline(self.run).charts().values() if bench.table is self.bench.table else ()
+        self.ghost = {chart.title: faint_copy(chart) for chart in charts}
+        self.bench, self.run = bench, fork or bench.begin()
+        self.token, self.baseline, self.outcome = _token(), None, ""
+        cursor = len(fork.checkpoints) - 1 if fork else 0 if self.playing else self.end
+        self.report(cursor, self.playing, self.frames_per_second)
+
+    def work(self, frame: int, seconds: float) -> None:
+        """Train and measure up to ``frame``, and at the end the baseline, for about ``seconds``."""
+        deadline = time.perf_counter() + seconds
+        goal = min(frame * self.run.spacing, self.run.experiment.steps)
+        while self.run.step < goal and time.perf_counter() < deadline:
+            # Short slices, because measuring may cost more than the steps that came before it.
+            self.run = advance(self.run, goal - self.run.step, seconds=seconds / 8)
+            history(self.run), history(self.run, "test"), drift(self.run)
+            self.bench.keep(self.run)
+        if self.run.finished and not self.outcome:
+            unconstrained = self.bench.unconstrained()
+            left = deadline - time.perf_counter()
+            self.baseline = advance(self.baseline or unconstrained.begin(), seconds=left)
+            unconstrained.keep(self.baseline)
+            if self.baseline.finished:
+                self.outcome, self.baseline = outcome_sentence(self.run, self.baseline), None
