@@ -86,11 +86,12 @@ def distinct_text(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
 
 
 def match_keys(text: pa.Array) -> pd.Index:
-    """Equal for cleaned cells that mean the same: ``Yes`` and ``YES``, ``1`` and ``1.0``."""
-    keys = pc.replace_substring_regex(pc.utf8_lower(text), r"^(-?\d+)[.,]0*$", r"\1")
+    """Equal for cleaned cells that mean the same: ``Yes`` and ``YES.``, ``1`` and ``1.0``."""
+    keys = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), ".")
+    keys = pc.replace_substring_regex(keys, r"^(-?\d+)[.,]0+$", r"\1")
     keys = pc.replace_substring_regex(keys, r"^(-?)0*(\d+)[.,](\d*[1-9])0*$", r"\1\2.\3")
     keys = pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1")
-    return pd.Index(keys.fill_null(""), dtype="str")
+    return pd.Index(keys.fill_null("\0"), dtype="str")
 
 
 def positions(text: pa.Array, among: pa.Array) -> np.ndarray:

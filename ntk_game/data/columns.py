@@ -18,11 +18,13 @@ from ntk_game.errors import InputError
 MISSING = "(missing)"
 OTHER = "(other)"
 FEW_VALUES = 12
-"""Numbers with a stray word among them are categories if they take no more values than this."""
+"""With no more values than this, numbers may be codes or steps, such as 0, 1, 2 and “3+”."""
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|no|nr|number))\.?$|[a-z]I[dD]$|^(?i:id)[\W_]"
 )
+_PLAIN_NUMBER = r"^-?\d+(\.\d+)?(e[+-]?\d+)?$"
+_DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|when|dt)(?![a-z])")
 _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     r"|\d\d?[ -]\pL{3,9}\.?[ -]\d\d(\d\d)?|\pL{3,9}\.? \d\d?, \d{4})([ T].*)?$"
@@ -47,14 +49,15 @@ class Column:
         if cells.holds_numbers(self.raw):
             return self.raw.to_numpy()
         numeric = self.counts[~self._is_word]
-        if len(numeric) <= FEW_VALUES or numeric.sum() < 0.8 * self.counts.sum():
+        least_share = 0.8 if len(numeric) > FEW_VALUES else 0.98
+        if len(numeric) < 2 or numeric.sum() < least_share * self.counts.sum():
             return None
         codes, text = cells.distinct_text(self.raw)
         return cells.parse_numbers(text)[codes]
 
     @cached_property
     def _is_word(self) -> np.ndarray:
-        plain = pc.match_substring_regex(cells.as_arrow(self.counts.index), r"^-?[\d.]+(e.?\d+)?$")
+        plain = pc.match_substring_regex(cells.as_arrow(self.counts.index), _PLAIN_NUMBER)
         return ~np.asarray(plain)
 
     @cached_property
@@ -102,8 +105,9 @@ class Column:
         return "it looks like an identifier" if self._is_identifier() else None
 
     def _is_dates(self) -> bool:
-        if self.numbers is not None:
-            return False
+        if self.numbers is not None:  # a spreadsheet counts days from 1900
+            days = np.nanmin(self.numbers) > 10_000 and np.nanmax(self.numbers) < 70_000
+            return bool(days and _DATE_NAME.search(self.name))
         dates = pc.match_substring_regex(cells.as_arrow(self.counts.index[:200]), _DATE)
         return bool(np.mean(np.asarray(dates)) > 0.8)
 
@@ -128,10 +132,10 @@ def columns_of(table: Table) -> dict[str, Column]:
 
 
 def column_position(name: str, names: pd.Index | list[str]) -> int:
-    """The column of that name, else the one that differs only in case or spaces, else −1."""
+    """The column of that name, else the one that differs only in case or spacing, else −1."""
     if name in (names := list(names)):
         return names.index(name)
-    wanted, *keys = (clean.casefold() for clean in column_names([name, *names]))
+    wanted, *keys = (re.sub("[ _-]", "", n).casefold() for n in column_names([name, *names]))
     return keys.index(wanted) if wanted in keys else -1
 
 

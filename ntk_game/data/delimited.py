@@ -62,11 +62,13 @@ def _as_utf8(content: bytes) -> tuple[bytes, list[str]]:
     if b"\0" not in content[:16] and _is_utf8(content):
         return content.removeprefix(b"\xef\xbb\xbf"), []
     matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=0.3)
-    if not matches:
+    if not (match := matches.best()):
         raise InputError(f"{NOT_A_TABLE} If it is text, save it again as “CSV UTF-8”.")
-    match = min(matches, key=lambda m: (m.chaos, "cp1252" not in m.could_be_from_charset))
-    guess = "cp1252" if "cp1252" in match.could_be_from_charset else match.encoding
-    note = f"Read the text as {guess}. If letters look wrong, save the file as “CSV UTF-8”."
+    if match.encoding == "cp1250":  # these two tie on a few accents; the western one is commoner
+        match = next(
+            (m for m in matches if m.encoding == "cp1252" and m.chaos <= match.chaos), match
+        )
+    note = f"Read the text as {match.encoding}. If letters look wrong, save the file as CSV UTF-8."
     return str(match).removeprefix("\ufeff").encode(), [] if match.bom else [note]
 
 

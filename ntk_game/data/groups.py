@@ -22,6 +22,7 @@ NO_GROUP = "none"
 FEWEST_POSITIVES = 2
 """One for the training rows and one for the test rows."""
 SMALL_GROUP = 30
+MOST_LISTED = 100
 
 _PROTECTED = (
     "sex|gender|geschlecht|sexe|sexo", "race|ethnic[a-z]*", "group", "religion|nationality",
@@ -37,44 +38,32 @@ class Grouping:
     threshold: float | None = None
     compared: tuple[str, ...] = ()
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
-    """Rows and positives of every group, compared or not."""
+    """Rows and positives of every group, compared or not, up to `MOST_LISTED` of the latter."""
     guesses: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Grouping:
     """From the experiment, else the table's defaults, else a guess. There may be no groups."""
-    name, cut, wanted = experiment.group, experiment.group_threshold, experiment.groups
-    default = table.defaults.get("group")
-    guesses = []
-    if not name and default and default != outcome.label:
-        name = default
-    elif not name and (guess := guess_group(table, outcome)):
-        name = guess.name
-        if cut is None:
-            cut = usual_cut(guess)
-        wanted = wanted or comparable(count_groups(members(guess, cut), outcome))
-        at = "" if cut is None else f", cut at {as_text(cut)},"
-        guesses.append(
-            f"Guessed that {quoted(name)}{at} holds the groups. "
-            f"Set group to another column, or to {NO_GROUP}."
-        )
-    if not name or (name.lower() == NO_GROUP and column_position(name, table.frame.columns) < 0):
+    column, cut, wanted = named_group(experiment, table, outcome.label, outcome)
+    if not column:
         if wanted or cut is not None:
             raise InputError("groups and group_threshold need a group column. Set group too.")
         return Grouping(np.full(len(table.frame), -1))
-    column = find_column(table, "group", name)
     if column.name == outcome.label:
         raise InputError(f"group and label are both {quoted(column.name)}. Choose two columns.")
-    if column.name == default and cut is None:
-        cut = table.defaults.get("group_threshold")
-        wanted = wanted or tuple(table.defaults.get("groups", ()))
+    guesses = []
+    if not experiment.group and column.name != table.defaults.get("group"):
+        at = "" if cut is None else f", cut at {as_text(cut)},"
+        guesses.append(
+            f"Guessed that {quoted(column.name)}{at} holds the groups. "
+            f"Set group to another column, or to {NO_GROUP}."
+        )
     member = members(column, cut)
     counts = count_groups(member, outcome)
     compared = _compared(column, counts, wanted)
     index = pd.Index(compared).get_indexer(member.categories)[member.codes]
-    shown = counts.index.isin(compared) | (np.arange(len(counts)) < 100)
-    shown |= counts.index == MISSING
+    shown = counts.index.isin([*compared, MISSING]) | (np.arange(len(counts)) < MOST_LISTED)
     warnings = [
         f"The group {quoted(group)} has only {positives} positive rows, so its rates are noisy."
         for group, positives in counts["positives"][list(compared)].items()
@@ -83,11 +72,31 @@ def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Gro
     if outside := int((outcome.known & (index < 0)).sum()):
         others = listed(counts.index.difference(compared, sort=False), 4)
         warnings.append(
-            f"Trained on, but in no compared group: {counted(outside, 'row')} ({others})."
+            f"{quoted(column.name)} is {others} in {counted(outside, 'row')}. These are used for "
+            "training and testing, but their group is not compared."
         )
     return Grouping(
         index, column.name, cut, compared, counts[shown].to_dict("index"), guesses, warnings
     )
+
+
+def named_group(
+    experiment: Experiment, table: Table, label: str, outcome: Outcome | None
+) -> tuple[Column | None, float | None, tuple[str, ...]]:
+    """The group column, its cut, and the groups asked for, if any. A guess needs an outcome."""
+    name, cut, wanted = experiment.group, experiment.group_threshold, experiment.groups
+    default = table.defaults.get("group")
+    if not name and default != label:
+        name = default
+    if not name and outcome and (guess := _guess_group(table, outcome)):
+        cut = usual_cut(guess) if cut is None else cut
+        return guess, cut, wanted or _comparable(count_groups(members(guess, cut), outcome))
+    if not name or (name.lower() == NO_GROUP and column_position(name, table.frame.columns) < 0):
+        return None, cut, wanted
+    column = find_column(table, "group", name)
+    if column.name == default and cut is None:
+        wanted = wanted or tuple(table.defaults.get("groups", ()))
+    return column, cut, wanted
 
 
 def members(column: Column, cut: float | None) -> pd.Categorical:
@@ -111,7 +120,7 @@ def count_groups(member: pd.Categorical, outcome: Outcome) -> pd.DataFrame:
     return counts[counts["rows"] > 0].sort_values("rows", ascending=False, kind="stable")
 
 
-def comparable(counts: pd.DataFrame) -> tuple[str, ...]:
+def _comparable(counts: pd.DataFrame) -> tuple[str, ...]:
     """The largest groups that have enough positive rows."""
     able = counts.index[(counts["positives"] >= FEWEST_POSITIVES) & (counts.index != MISSING)]
     return tuple(sorted(able[:MAX_GROUPS]))
@@ -122,14 +131,14 @@ def usual_cut(column: Column) -> float | None:
     return middle_cut(column) if many_numbers else None
 
 
-def guess_group(table: Table, outcome: Outcome) -> Column | None:
+def _guess_group(table: Table, outcome: Outcome) -> Column | None:
     """A column with the name of a protected attribute, if its groups can be compared."""
     for pattern in _PROTECTED:
         for name, column in columns_of(table).items():
             named = re.search(rf"(?i)(?<![a-z])({pattern})(?![a-z])", name)
             if named and name != outcome.label and not column.unfit:
                 counts = count_groups(members(column, usual_cut(column)), outcome)
-                if len(comparable(counts)) >= 2:
+                if len(_comparable(counts)) >= 2:
                     return column
     return None
 

@@ -13,7 +13,7 @@ from ntk_game.data.wording import counted, listed, quoted
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 
-CHOSEN_OUT = "it is among the columns to leave out"
+_CHOSEN_OUT = "it is among the columns to leave out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
     for name, column in columns_of(table).items():
         if name == label:
             continue
-        reason = CHOSEN_OUT if name in drop else usually_left_out(table, column)
+        reason = _CHOSEN_OUT if name in drop else usually_left_out(table, column)
         if reason and not (name in keep and column.distinct):
             left_out[name] = reason
         else:
@@ -54,9 +54,9 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
         flips = [name for name in table.defaults.get("flips", ()) if name in {c.name for c in used}]
     if not flips and grouping.column:
         flips = [grouping.column]
-    # Numbers that name groups, such as 0 and 1, are categories: only those can be swapped.
-    codes = {*flips, grouping.column} - {grouping.threshold is not None and grouping.column}
-    numeric = [c for c in used if _is_quantity(c, c.name in codes)]
+    # Numbers that name groups, such as 0 and 1, are categories.
+    codes = grouping.column if grouping.threshold is None else None
+    numeric = [c for c in used if _is_quantity(c, c.name == codes)]
     categorical = [c for c in used if c not in numeric]
     cap = _category_cap(len(table.frame), len(numeric), categorical)
 
@@ -70,6 +70,11 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
             )
     for column in categorical:
         rows[column.name], categories[column.name] = _capped(column, cap)
+        if len(words := column.stray_words):
+            warnings.append(
+                f"{quoted(column.name)} is read as categories, because not all of it is numbers: "
+                f"{listed(words.index, 4)}."
+            )
         if (size := len(column.categories.categories)) > cap:
             warnings.append(
                 f"{quoted(column.name)} has {size:,} values. The {cap - 1} commonest have a "
@@ -82,7 +87,7 @@ def usually_left_out(table: Table, column: Column) -> str | None:
     """Why a column is no input unless ``keep`` names it."""
     if column.name in table.defaults.get("drop", ()):
         return "this data set does not show it to the network"
-    return None if column.name in table.defaults.get("keep", ()) else column.unfit
+    return column.unfit
 
 
 def _is_quantity(column: Column, may_be_codes: bool) -> bool:

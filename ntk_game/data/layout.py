@@ -14,6 +14,7 @@ from ntk_game.errors import InputError
 
 HEAD_ROWS = 200
 """The header is looked for in this many rows."""
+_MOST_TITLES = 20
 _TOTAL = r"(?i)\s*((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|mean):?\s*"
 
 
@@ -34,7 +35,8 @@ class _Grid:
         text, shape = cells.words(raw), (len(rows), width)
         self.filled = np.array([bool(cell.strip()) for cell in raw], bool).reshape(shape)
         self.keys = cells.match_keys(text).to_numpy().reshape(shape)
-        self.number = np.isfinite(cells.either_number(text)).reshape(shape)
+        self.value = cells.either_number(text).reshape(shape)
+        self.number = np.isfinite(self.value)
         self.word = ~cells.stands_for_no_number(text).reshape(shape) & ~self.number
 
     def numeric_below(self, row: int) -> np.ndarray:
@@ -51,12 +53,14 @@ class _Grid:
             return False
         repetitive = np.array([2 * len(set(keys)) <= len(keys) for keys in self.keys[row + 1 :].T])
         new = self.word[row] & ~recurs & (repetitive | numeric)
-        if new.any() and not recurs.any() and not (self.word[row + 1 :].any(axis=0) & ~new).any():
+        numbers = self.value[row][self.number[row]]
+        counts_up = (np.diff(numbers) > 0).all() and (numbers % 1 == 0).all()
+        if new.any() and not recurs.any() and counts_up:
             return False  # names such as 2019 and 2020 beside a name in words
         return bool((self.number[row] & numeric).sum() + recurs.sum() > new.sum())
 
-    def is_units(self, row: int) -> bool:
-        """Whether the row has words where numbers belong, and nothing like the data."""
+    def is_heading(self, row: int) -> bool:
+        """Whether the row has words where numbers belong, as names and units do, and no data."""
         if row + 1 >= len(self.keys) or self.number[row].any() or self.recurs_below(row).any():
             return False
         return bool((self.word[row] & self.numeric_below(row)).any())
@@ -75,6 +79,11 @@ def find_header(head: Sequence[Sequence[str]]) -> Header:
     covers = (grid.filled & usual).sum(axis=1)
     unnamed_index = (covers == usual.sum() - 1) & ~grid.filled[:, usual.argmax()]
     row = int((((covers == usual.sum()) | unnamed_index) & (counts >= 2)).argmax())
+    # In a narrow table, details above it can fill every column. An empty row sets them off.
+    after_gap = np.flatnonzero((counts[:-1] == 0) & (covers[1:] == usual.sum())) + 1
+    row = next(
+        (r for r in after_gap.tolist() if row < r < _MOST_TITLES and grid.is_heading(r)), row
+    )
     if grid.is_data(row):
         above = [r for r in range(row) if 2 * covers[r] > usual.sum() and not grid.is_data(r)]
         if not above:
@@ -84,13 +93,13 @@ def find_header(head: Sequence[Sequence[str]]) -> Header:
             )
         row = above[-1]
     repeats = max(Counter(grid.keys[row][grid.filled[row]]).values(), default=0) > 1
-    if repeats and grid.is_units(row + 1) and covers[row + 1] == usual.sum():
+    if repeats and grid.is_heading(row + 1) and covers[row + 1] == usual.sum():
         row += 1  # the upper row only sorts the columns into families
     notes = []
     if titles := [r for r in range(row) if counts[r]]:
         start = _shown(head[titles[0]])
         notes.append(f"Skipped {counted(len(titles), 'row')} above the column names: {start}.")
-    if has_units := grid.is_units(row + 1):
+    if has_units := grid.is_heading(row + 1):
         notes.append(f"Skipped row {row + 2}, which holds units: {_shown(head[row + 1])}.")
     return Header(list(head[row]), row + 1 + int(has_units), notes)
 
@@ -109,7 +118,7 @@ def without_extras(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     filled = np.flatnonzero((tail != "").any(axis=1))
     if len(filled) > 1:
         last, position = tail.iloc[filled[-1]], len(body) - len(tail) + filled[-1]
-        for place in np.flatnonzero(last.str.fullmatch(_TOTAL)):
+        for place in np.flatnonzero(last.str.fullmatch(_TOTAL)).tolist():
             if (body.iloc[:, place] == last.iloc[place]).sum() == 1:
                 notes.append(f"Skipped the last row, which holds totals: {_shown(list(last))}.")
                 return body.iloc[:position], notes

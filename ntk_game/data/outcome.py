@@ -37,10 +37,9 @@ class Outcome:
 def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
     """From the experiment, else the table's defaults, else a guess."""
     guesses: list[str] = []
-    name = experiment.label or table.defaults.get("label")
-    column = find_column(table, "label", name) if name else guess_label(table)
+    column = named_label(experiment, table)
     title = quoted(column.name)
-    if not name:
+    if not (experiment.label or table.defaults.get("label")):
         guesses.append(f"Guessed that {title} is the outcome. Set label to change that.")
     if column.distinct < 2:
         held = f"only {listed(column.values.index)}" if column.distinct else "nothing"
@@ -53,7 +52,7 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
         raise InputError("positive and threshold both say what counts as positive. Set only one.")
     if positive is None and threshold is None:
         positive, threshold = usual_positive(table, column)
-        if not has_default_positive(table, column):
+        if not _has_default_positive(table, column):
             rule = quoted(positive) if threshold is None else f"at least {as_text(threshold)}"
             guesses.append(
                 f"Guessed that {rule} is positive. Set positive or threshold to change that."
@@ -76,7 +75,12 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
     return Outcome(column.name, positive, threshold, known, is_positive, names, guesses, warnings)
 
 
-def guess_label(table: Table) -> Column:
+def named_label(experiment: Experiment, table: Table) -> Column:
+    name = experiment.label or table.defaults.get("label")
+    return find_column(table, "label", name) if name else _guess_label(table)
+
+
+def _guess_label(table: Table) -> Column:
     """By name if one is telling; otherwise outcomes tend to come last."""
     usable = [c for c in reversed(columns_of(table).values()) if _could_be_label(c)]
     if not usable:
@@ -85,8 +89,7 @@ def guess_label(table: Table) -> Column:
         )
     named = (c for c in usable if _LABEL_NAME.fullmatch(c.name) and c.distinct <= FEW_VALUES)
     hinted = (c for c in usable if c.distinct == 2 and _LABEL_HINT.search(c.name))
-    first = usable[0] if usable[0].distinct == 2 else None
-    return next(named, None) or next(hinted, None) or first or usable[0]
+    return next(named, None) or next(hinted, None) or usable[0]
 
 
 def _could_be_label(column: Column) -> bool:
@@ -95,14 +98,14 @@ def _could_be_label(column: Column) -> bool:
     return not column.unfit and (column.numbers is not None or column.distinct <= FEW_VALUES)
 
 
-def has_default_positive(table: Table, column: Column) -> bool:
+def _has_default_positive(table: Table, column: Column) -> bool:
     rule = {"positive", "threshold"} & set(table.defaults)
     return bool(rule) and table.defaults.get("label") == column.name
 
 
 def usual_positive(table: Table, column: Column) -> tuple[str | None, float | None]:
     """The positive value or the threshold: the table's own, or a guess."""
-    if has_default_positive(table, column):
+    if _has_default_positive(table, column):
         return table.defaults.get("positive"), table.defaults.get("threshold")
     if column.numbers is not None and column.distinct > 2:
         return None, middle_cut(column)

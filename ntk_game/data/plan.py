@@ -10,7 +10,7 @@ from ntk_game.data.inputs import Inputs, choose_inputs
 from ntk_game.data.leaks import column_strengths, leak_warnings
 from ntk_game.data.outcome import Outcome, choose_outcome
 from ntk_game.data.table import Story, Table
-from ntk_game.data.wording import listed, quoted
+from ntk_game.data.wording import listed
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
 
@@ -89,8 +89,6 @@ class Plan:
         else:
             values = [value for value in inputs.categorical[name] if value != MISSING]
             kind, detail, gaps = "categories", listed(values, 4), "a category of their own"
-            if len(column.stray_words):
-                detail += f", as {quoted(column.stray_words.index[0])} is not a number"
         return {"read_as": kind, "detail": detail, "missing": gaps if self._missing(column) else ""}
 
 

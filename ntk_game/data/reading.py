@@ -106,8 +106,12 @@ def _read_parquet(content: bytes) -> pd.DataFrame:
             batches.append(batch)
             size += batch.nbytes
             check_bytes(size)
-        return _with_named_index(pa.Table.from_batches(batches, file.schema_arrow).to_pandas())
-    except (OSError, pa.ArrowException) as error:
+        table = pa.Table.from_batches(batches, file.schema_arrow)
+        table.validate(full=True)
+        return _with_named_index(table.to_pandas())
+    except InputError:
+        raise
+    except (OSError, LookupError, TypeError, ValueError, pa.ArrowException) as error:
         raise InputError("The Parquet file is damaged or cut short. Save it again.") from error
 
 

@@ -15,6 +15,7 @@ from ntk_game.data.wording import counted, listed, quoted
 from ntk_game.errors import InputError
 
 SAMPLE_ROWS = 500
+_USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -31,7 +32,7 @@ def tidy(frame: pd.DataFrame, usual_mark: Mark = ".") -> tuple[pd.DataFrame, lis
         column = _tidy_column(column, title, mark, marks == {mark}, notes)
         if not name and column.isna().all():
             continue
-        if not name and not columns and column.dtype.kind != "f" and column.dropna().is_unique:
+        if not name and not columns and _only_names_rows(column.dropna()):
             notes.append("Left out the unnamed first column, which only names or numbers the rows.")
             continue
         if title != name:
@@ -47,9 +48,7 @@ def tidy(frame: pd.DataFrame, usual_mark: Mark = ".") -> tuple[pd.DataFrame, lis
     if not filled.all():
         notes.append(f"Skipped {counted(int((~filled).sum()), 'empty row')}.")
         result = result[filled].reset_index(drop=True)
-    for name in result.select_dtypes(float):
-        result[name] = _whole_if_possible(result[name])
-    return result, notes
+    return pd.DataFrame({n: _whole_if_possible(c) for n, c in result.items()}, copy=False), notes
 
 
 def column_names(names: Iterable[object]) -> list[str]:
@@ -61,6 +60,10 @@ def column_names(names: Iterable[object]) -> list[str]:
     ]
 
 
+def _only_names_rows(column: pd.Series) -> bool:
+    return column.is_unique and _whole_if_possible(column).dtype.kind != "f"
+
+
 def _unused(name: str, taken: Iterable[str]) -> str:
     title, copy = name, 1
     while title in taken:
@@ -70,11 +73,18 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 
 def _plain(column: pd.Series) -> pd.Series:
-    """Numbers or text. Text that is plainly numbers stays text until its decimal mark is known."""
+    """Whatever its type was, the column as numbers or as text."""
     column = column.reset_index(drop=True)
     if column.dtype == np.int64:
         return column.copy()
-    return pd.Series(cells.finite(column)) if cells.holds_numbers(column) else column.astype("str")
+    if cells.holds_numbers(column):
+        return pd.Series(cells.finite(column))
+    try:
+        return column.astype("str")
+    except UnicodeError:
+        raise InputError(
+            f"The column {quoted(column.name)} holds bytes that are not text. Remove it."
+        ) from None
 
 
 def _sample(column: pd.Series) -> pa.Array:
@@ -98,7 +108,7 @@ def _tidy_column(
 ) -> pd.Series:
     if cells.holds_numbers(column):
         return column
-    if mark == "." and (plain := _plain_numbers(column)) is not None:
+    if (mark == "." or sure) and (plain := _plain_numbers(column, mark)) is not None:
         return plain
     codes, text = cells.distinct_text(column)
     counts = np.bincount(codes, minlength=len(text))
@@ -112,10 +122,14 @@ def _tidy_column(
     return pd.Series(_one_spelling(text, counts, name, notes).take(codes), dtype="str")
 
 
-def _plain_numbers(column: pd.Series) -> pd.Series | None:
+def _plain_numbers(column: pd.Series, mark: Mark) -> pd.Series | None:
     """The quick way, for a column with nothing odd in it."""
     text = pc.ascii_trim_whitespace(cells.as_arrow(column))
-    text = pc.if_else(pc.equal(text, ""), None, text)
+    text = pc.if_else(pc.is_in(text, _USUAL_GAPS), None, text)
+    if mark == ",":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        text = pc.replace_substring(text, ",", ".")
     try:
         pc.cast(text[:SAMPLE_ROWS], pa.float64())  # a failing cast is slow, so try a few first
         numbers = cells.finite(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
@@ -149,7 +163,7 @@ def _numbers(text: pa.Array, name: str, mark: Mark, sure: bool, notes: list[str]
 
 
 def _one_spelling(text: pa.Array, counts: np.ndarray, name: str, notes: list[str]) -> pa.Array:
-    """Values that differ only in letter case all take their commonest spelling."""
+    """Values that differ only in letter case, or the like, all take their commonest spelling."""
     keys = cells.match_keys(text)
     if keys.is_unique:
         return text
@@ -166,6 +180,8 @@ def _one_spelling(text: pa.Array, counts: np.ndarray, name: str, notes: list[str
 
 
 def _whole_if_possible(column: pd.Series) -> pd.Series:
+    if column.dtype.kind != "f":
+        return column
     values = column.to_numpy()
     is_whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
     return column.astype(np.int64) if is_whole else column + 0.0

@@ -26,7 +26,8 @@ def read_workbook(content: bytes) -> tuple[pd.DataFrame, list[str]]:
             if sheet.visible == calamine.SheetVisibleEnum.Visible
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
-        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     except calamine.PasswordError:
         raise InputError("The workbook has a password. Save a copy without one.") from None
     except (calamine.CalamineError, ValueError) as error:

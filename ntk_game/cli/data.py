@@ -1,0 +1,28 @@
+"""``ntk-game data FILE [--label COLUMN] [--positive VALUE | --threshold X] [--group COLUMN]``"""
+
+import argparse
+
+from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.output import print_json, print_table
+from ntk_game.data.dataset import load_dataset
+from ntk_game.data.overview import column_table, group_table, headline
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="FILE", help="A table, or the name of a built-in data set.")
+    add_json(parser)
+    add_settings(parser, Experiment, TABLE_SETTINGS)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    summary = load_dataset(Experiment(**given(arguments, Experiment))).summary
+    if arguments.json:
+        print_json(summary)
+        return
+    print(headline(summary), end="\n\n")
+    print_table(group_table(summary))
+    print_table(column_table(summary))
+    for kind, prefix in (("notes", "Note: "), ("guesses", ""), ("warnings", "Warning: ")):
+        for sentence in summary[kind]:
+            print(f"{prefix}{sentence}")

@@ -1,0 +1,135 @@
+"""Take in a visitor's table. The other pages switch to it only once it can be trained on."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+
+from ntk_game.data.builtin import built_in_table
+from ntk_game.data.dataset import load_dataset
+from ntk_game.data.limits import MAX_BYTES, MAX_MEGABYTES, MAX_ROWS
+from ntk_game.data.reading import read_table
+from ntk_game.data.table import Table
+from ntk_game.errors import InputError
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.settings import Settings, setting
+from ntk_game.ui.page import Page
+from ntk_game.ui.visitor import visitor
+
+# Streamlit's web server would pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 2 * MAX_BYTES
+
+WITHOUT_GROUPS = "recall"
+"""The constraint that stands in while a table has no groups to compare."""
+
+
+class Source(Settings):
+    source: Literal["upload", "draw"] = setting(
+        "upload", "Source", "Where your data comes from.",
+        names={"upload": "Upload a table", "draw": "Draw points"},
+    )  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A table with its table settings, and what keeps it from being used, if anything."""
+
+    data: str
+    table: Table
+    settings: dict[str, Any] = field(default_factory=dict)
+    fault: str = ""
+
+    @property
+    def experiment(self) -> Experiment:
+        return Experiment(**self.settings)
+
+
+def open_draft(page: Page) -> Draft:
+    """The table that is being mended, or else the one in use."""
+    if draft := st.session_state.get("data_draft"):
+        return draft
+    bench = page.bench
+    settings = {name: getattr(bench.experiment, name) for name in TABLE_SETTINGS}
+    return Draft(bench.experiment.data, bench.table, settings)
+
+
+def discard_draft() -> None:
+    st.session_state.pop("data_draft", None)
+
+
+def switch_data(page: Page, data: str) -> None:
+    table = visitor().table if data == OWN_DATA else built_in_table(data)
+    if table:
+        offer(page, Draft(data, table))
+
+
+def offer(page: Page, draft: Draft) -> None:
+    """Use the draft on every page. If that cannot be, keep it here and leave the rest alone."""
+    try:
+        _adopt(page, draft)
+    except InputError as error:
+        st.session_state.data_draft = replace(draft, fault=str(error))
+    else:
+        discard_draft()
+
+
+def _adopt(page: Page, draft: Draft) -> None:
+    me, state = visitor(), st.session_state
+    load_dataset(draft.experiment, draft.table)
+    # Try the constraint that an earlier table could not meet, then the present one, then any.
+    current, (displaced, stand_in) = page.experiment.constraint, state.get("displaced", ("", ""))
+    wanted = displaced if current == stand_in else current
+    earlier, refusals = me.table, []
+    if draft.data == OWN_DATA:
+        me.table = draft.table
+    for constraint in dict.fromkeys([wanted, Experiment().constraint, WITHOUT_GROUPS]):
+        change = {} if constraint == current else {"constraint": constraint}
+        if page.choose(data=draft.data, **draft.settings, **change):
+            state.displaced = (wanted, constraint)
+            return
+        refusals.append(me.messages.pop())
+    me.table = earlier
+    raise InputError(refusals[-1])
+
+
+def stand_in_note(page: Page) -> str:
+    """Says so if the visitor's constraint had to give way to another."""
+    wanted, used = st.session_state.get("displaced", ("", ""))
+    if wanted == used or page.experiment.constraint != used:
+        return ""
+    return (
+        f"The constraint “{wanted}” needs groups or protected columns that this table does not "
+        f"give it, so the constraint is now {CATALOGUE[used].title}."
+    )
+
+
+def source_switch(page: Page) -> str:
+    def changed() -> None:
+        page.choose(source=st.session_state.source)
+
+    names = Source.choices("source")
+    st.session_state.source = page.options(Source).source
+    st.segmented_control(
+        "Source", list(names), format_func=names.__getitem__, key="source", required=True,
+        on_change=changed, label_visibility="collapsed",
+    )  # fmt: skip
+    return page.options(Source).source
+
+
+def uploader(page: Page) -> None:
+    def received() -> None:
+        if file := st.session_state.upload:
+            try:
+                offer(page, Draft(OWN_DATA, read_table(file.getvalue(), file.name)))
+            except InputError as error:
+                visitor().messages.append(f"{error} Nothing was changed.")
+
+    st.file_uploader(
+        f"CSV, TSV, gzip, Excel or Parquet, with up to {MAX_ROWS:,} rows. It stays in memory, "
+        "for you alone, until you close or reload this tab.",
+        key="upload",
+        on_change=received,
+        max_upload_size=MAX_MEGABYTES,
+    )

@@ -1,0 +1,86 @@
+"""Upload or draw data, say what its columns mean, and see how it was read."""
+
+import streamlit as st
+
+from ntk_game.experiment import Experiment
+from ntk_game.resources import ROOT
+from ntk_game.studies.table import TableOverview
+from ntk_game.ui.controls import control
+from ntk_game.ui.data_drawing import show_drawing
+from ntk_game.ui.data_form import Form
+from ntk_game.ui.data_source import (
+    Draft,
+    Source,
+    discard_draft,
+    open_draft,
+    source_switch,
+    stand_in_note,
+    switch_data,
+    uploader,
+)
+from ntk_game.ui.page import Page, open_page
+from ntk_game.ui.show import show_chart, show_table
+from ntk_game.ui.text import plain
+
+PREVIEW_ROWS = 100
+
+
+def bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {plain(sentence)}" for sentence in sentences)
+
+
+def show_in_use(page: Page) -> None:
+    findings, summary = page.findings(TableOverview), page.bench.dataset.summary
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = page.bench.table.story.title
+        size = findings.report.notes["size"]
+        st.markdown(f"In use: **{plain(title)}**. {plain(size)}", width="stretch")
+        if st.button("Train on it", type="primary"):
+            st.switch_page(ROOT / "pages" / "play.py")
+    if warnings := [*summary["warnings"], *filter(None, [stand_in_note(page)])]:
+        st.warning(bullets(warnings))
+    if remarks := summary["notes"] + summary["guesses"]:
+        st.info(bullets(remarks))
+    rate = st.column_config.NumberColumn(format="percent", step=0.001)
+    show_table(findings, "groups", "Groups", column_config={"Base rate": rate})
+    show_table(findings, "columns", "How each column was read")
+    show_chart(findings, "base_rates", height=300)
+
+
+def show_fault(page: Page, draft: Draft) -> None:
+    st.error(plain(draft.fault))
+    st.markdown("Until this is mended, the other pages keep the data and settings that they had.")
+    st.button(f"Go back to {plain(page.bench.table.story.title)}", on_click=discard_draft)
+    if notes := list(draft.table.story.notes):
+        st.info(bullets(notes))
+
+
+def show_upload(page: Page) -> None:
+    draft = open_draft(page)
+    choices, results = st.columns([2, 3], gap="large")
+    with choices:
+        uploader(page)
+        control(Experiment, "data", page.experiment.data, lambda data: switch_data(page, data))
+        with st.container(border=True, key="card_form"):
+            st.markdown(f"**What the columns of {plain(draft.table.story.title)} mean**")
+            Form(page, draft).show()
+        frame = draft.table.frame
+        st.caption(f"The first {min(PREVIEW_ROWS, len(frame))} of {len(frame):,} rows, as read")
+        st.dataframe(frame.head(PREVIEW_ROWS), height=280, hide_index=True, placeholder="–")
+    with results:
+        if draft.fault:
+            show_fault(page, draft)
+        else:
+            show_in_use(page)
+
+
+page = open_page(
+    "Your data",
+    "Bring a table or draw some points, and the other pages will train on them.",
+    Source,
+    defaults={"data": "loans"},
+)
+if source_switch(page) == "draw":
+    show_drawing(page)
+else:
+    show_upload(page)
