@@ -104,7 +104,8 @@ class Experiment(Settings):
     )  # fmt: skip
     kappa: float = setting(
         1.0, "Multiplier cap κ",
-        "The highest price that the referee may put on a broken constraint. 0 turns it off.",
+        "The highest price that the referee may put on a broken constraint. 0 turns it off. "
+        "Dual ascent has no cap, so there only 0 matters.",
         ge=0, le=1000, stops=(0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 1, 3, 10, 30, 100),
     )  # fmt: skip
     steps: int = setting(
@@ -120,7 +121,7 @@ class Experiment(Settings):
     )
 
     step_sizes: Literal["calm", "oscillating", "theorem-printed", "theorem-corrected"] = setting(
-        "calm", "Step sizes", "A preset for the three players' step sizes.",
+        "calm", "Step sizes", "A preset for the three players' step sizes in the game.",
         names={
             "calm": "Calm",
             "oscillating": "Oscillating, like Figure 2",
@@ -129,14 +130,17 @@ class Experiment(Settings):
         },
     )  # fmt: skip
     eta_theta: float | None = setting(
-        None, "Network's step η(θ)", "Overrides the preset.", ge=0, le=1000, stops=_STEP_STOPS
-    )
+        None, "Network's step η(θ)",
+        "Overrides the preset. In dual ascent: about how far a round's first step moves θ.",
+        ge=0, le=1000, stops=_STEP_STOPS,
+    )  # fmt: skip
     eta_xi: float | None = setting(
         None, "Bookkeeper's step η(ξ)", "Overrides the preset.", ge=0, le=1000, stops=_STEP_STOPS
     )
     eta_lambda: float | None = setting(
-        None, "Referee's step η(λ)", "Overrides the preset.", ge=0, le=1000,
-        stops=(*_STEP_STOPS, 30, 100),
+        None, "Referee's step η(λ)",
+        "Overrides the preset. Dual ascent otherwise picks one to suit each constraint.",
+        ge=0, le=1000, stops=(*_STEP_STOPS, 30, 100),
     )  # fmt: skip
     eliminate_xi: bool = setting(
         False, "Eliminate ξ", "For linear constraints: the referee prices the rates directly."
@@ -173,7 +177,7 @@ class Experiment(Settings):
                 )
             if not 0 < change.step < self.steps:
                 raise ValueError(f"changes: step {change.step} is not between 0 and {self.steps}.")
-            Experiment(**{change.name: change.value})
+            Experiment().replace(**{change.name: change.value})
         return self
 
     def at(self, step: int) -> Self:

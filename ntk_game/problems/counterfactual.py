@@ -17,7 +17,7 @@ from ntk_game.errors import InputError
 from ntk_game.problems.rates import Constraint, FlipRate, Linear, Metric
 
 SWAPPED_VALUES = 3
-"""Pairs among this many of a column's commonest values are swapped, or among its compared groups."""
+"""Pairs are swapped among this many of a column's commonest values, compared groups first."""
 MOST_FLIPS = 15
 MOST_NUMBERS = 2**25
 """Each flip is one more encoded copy of the table, and together they hold at most this many."""
@@ -61,7 +61,8 @@ def _flips_of(dataset: Dataset, column: str) -> list[Flip]:
     if column not in inputs:
         raise InputError(
             f"flips: the network does not see a column {column[:60]!r}, so flipping it would "
-            f"change nothing. Set flips to some of its inputs: {', '.join(inputs[:20])}."
+            "change nothing. Choose another constraint, or set flips to some of its inputs: "
+            f"{', '.join(inputs[:20])}."
         )
     # Counted over both splits, so that every seed flips the same values.
     values = pd.concat([dataset.train.rows[column], dataset.test.rows[column]])

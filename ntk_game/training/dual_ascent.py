@@ -120,11 +120,7 @@ class DualAscent:
                 "their rates: it has no bookkeeper ξ for a curved one, such as a G-mean. Set "
                 "algorithm to game, or choose a constraint such as equal-opportunity or recall."
             )
-        if not isinstance(model, Network):
-            raise InputError(
-                "Dual ascent draws and adjusts single weights, which an infinitely wide network "
-                "does not have. Set model to network or linearized, or algorithm to game."
-            )
+        assert isinstance(model, Network), "build_model refuses the infinite model"
         stride = experiment.eta_theta
         stride = min(STRIDE, experiment.radius / 2) if stride is None else stride
         numbers = (

@@ -115,10 +115,11 @@ def full_batch(task: Task) -> FullBatch:
     flip, row = np.nonzero(positions[1:] != own)
     changed = np.stack([flip, own[row], positions[1 + flip, row]], dtype=np.int32)
     pairs, counts = np.unique(changed, axis=1, return_counts=True)
+    shares = (counts / len(own)).astype(np.float32)
     return FullBatch(
         Blocks.of([x[firsts]], len(x), ROW_BLOCK),
         jax.device_put(own),
         labels,
         members,
-        Blocks.of([*pairs, np.float32(counts / len(own))], len(x) - len(own), PAIR_BLOCK),
+        Blocks.of([*pairs, shares], len(x) - len(own), PAIR_BLOCK),
     )
