@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 def _split_commas(value: Any) -> Any:
     if isinstance(value, str):
+        if len(value) > csv.field_size_limit():
+            raise ValueError("It is too long")
         return [item.strip() for row in csv.reader(io.StringIO(value)) for item in row]
     return value
 
@@ -39,7 +41,7 @@ def setting(
 
 def as_text(value: Any) -> str:
     """Write a value as it is typed in a link or on the command line."""
-    if isinstance(value, tuple | list):
+    if type(value) in (tuple, list):  # not a named tuple, which writes itself
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(as_text(item) for item in value)
         return line.getvalue()

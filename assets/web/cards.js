@@ -81,8 +81,9 @@ class Card {
   listen() {
     this.plot.on("plotly_relayout", (change) => {
       for (const axis of ["xaxis", "yaxis"]) {
-        if (Object.keys(change).some((key) => key.startsWith(`${axis}.range`))) {
-          this.zoom[axis] = [...this.plot.layout[axis].range];
+        const range = [0, 1].map((end) => change[`${axis}.range[${end}]`]);
+        if (range.some((end) => end !== undefined)) {
+          this.zoom[axis] = range.map((value, end) => value ?? this.plot.layout[axis].range[end]);
         }
       }
     });

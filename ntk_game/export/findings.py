@@ -33,7 +33,7 @@ FORMATS = {
     "csv": "text/csv",
 }
 RECORD_MARK = "ntk-game-record:"
-"""In a picture's metadata, this is followed by the record as compressed JSON in Base64."""
+"""In a picture's metadata, this precedes the record as compressed JSON in Base64, then a semicolon."""
 
 
 def numbers_of(table: pd.DataFrame) -> np.ndarray:
@@ -77,10 +77,8 @@ class Findings:
         if kind == "csv":
             return csv_bytes(chart.table(), self._record(chart=name))
         record = self._record(chart=name, numbers=numbers_of(chart.table()).tolist())
-        mark = (
-            RECORD_MARK
-            + base64.b64encode(zlib.compress(record.model_dump_json().encode())).decode()
-        )
+        packed = base64.b64encode(zlib.compress(record.model_dump_json().encode()))
+        mark = f"{RECORD_MARK}{packed.decode()};"
         if kind == "html":
             figure = self.figure(name).to_html(
                 full_html=False, config=CONFIG, default_height="80vh"

@@ -48,7 +48,7 @@ def _result_numbers(found: dict[str, Any]) -> np.ndarray:
 
 
 def _table_numbers(content: bytes) -> tuple[Record, np.ndarray]:
-    table = pd.read_csv(io.BytesIO(content), float_precision="round_trip")
+    table = pd.read_csv(io.BytesIO(content))
     record = parse_record(table.pop(RECORD_COLUMN).dropna().iloc[0])
     return record, numbers_of(table)
 
@@ -56,7 +56,7 @@ def _table_numbers(content: bytes) -> tuple[Record, np.ndarray]:
 def _read_export(content: bytes) -> tuple[Record, np.ndarray]:
     """The record of a picture, a table or the JSON of ``train``, and the numbers that it shows."""
     try:
-        if found := re.search(RECORD_MARK.encode() + rb"([A-Za-z0-9+/=]+)", content):
+        if found := re.search(RECORD_MARK.encode() + rb"([A-Za-z0-9+/=]+);", content):
             packed = base64.b64decode(found[1])
             record = parse_record(zlib.decompressobj().decompress(packed, MAX_RECORD_BYTES))
             return record, np.array(record.numbers, float)

@@ -1,0 +1,208 @@
+import tomllib
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+import ntk_game as ntk
+from ntk_game.export.rerun import rerun
+from ntk_game.resources import ROOT
+from tests.browser.harness import PHONE, serve, settle, slide
+
+expect.set_options(timeout=60_000)
+
+
+def finish(page):
+    page.wait_for_selector('.player[data-finished="true"]')
+    settle(page)
+
+
+def frame(page):
+    return int(page.locator(".player").get_attribute("data-frame"))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def play_until(page, least):
+    page.wait_for_function(
+        f"(f => f >= {least} && f < 200)(document.querySelector('.player').dataset.frame)"
+    )
+
+
+def link(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def outcome(**settings):
+    return ntk.study("run", **{"data": "loans"} | settings).report.notes["outcome"]
+
+
+def test_the_hidden_option_that_frames_depend_on_still_exists():
+    from streamlit import config
+
+    assert config.get_option("runner.postScriptGC") is False
+    assert (
+        tomllib.loads((ROOT / ".streamlit/config.toml").read_text())["server"]["address"]
+        == "localhost"
+    )
+
+
+@pytest.mark.parametrize("data", ["loans", "compas"])
+def test_it_opens_on_a_finished_run_that_fits_a_projector(visit, data):
+    page = visit(f"/?data={data}")
+    finish(page)
+    expect(page.locator(".player .caption")).to_have_text(outcome(data=data))
+    expect(page.locator(".player .card .main-svg .scatterlayer")).to_have_count(6)
+    box = page.locator(".player .cards").bounding_box()
+    assert box["y"] + box["height"] <= 768
+
+
+def test_play_pause_step_and_zoom(visit):
+    page = visit()
+    finish(page)
+    plot = page.locator('.card[data-name="loss"] .plot')
+    box = plot.bounding_box()
+    page.mouse.move(box["x"] + 90, box["y"] + 30)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 160, box["y"] + 90, steps=4)
+    page.mouse.up()
+    page.wait_for_timeout(300)
+    zoomed = plot.evaluate("plot => plot.layout.xaxis.range")
+    assert zoomed[1] < 9000
+    page.keyboard.press("Space")
+    play_until(page, 20)
+    press(page, "Pause")
+    page.wait_for_url("**at=*")
+    stopped = frame(page)
+    assert link(page) == {"at": str(50 * stopped)}
+    assert plot.evaluate("plot => plot.layout.xaxis.range") == zoomed
+    assert plot.evaluate("plot => plot.data[0].y.length") == stopped + 1
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url(f"**at={50 * stopped + 50}")
+    press(page, "Skip to end")
+    finish(page)
+    press(page, "New seed")
+    page.wait_for_url("**seed=1")
+    play_until(page, 3)
+
+
+def test_a_change_in_mid_run_is_marked_and_replays_from_the_link(visit):
+    page = visit("/?at=2000")
+    slide(page, "kappa", -1)
+    page.wait_for_url("**changes=*")
+    assert link(page) == {"changes": "2000:kappa:0.3", "at": "2000"}
+    expect(page.locator('.card[data-name="loss"]')).to_contain_text("κ→0.3")
+    press(page, "Skip to end")
+    finish(page)
+    expected = outcome(changes="2000:kappa:0.3")
+    expect(page.locator(".player .caption")).to_have_text(expected)
+    expect(visit("/?" + urlsplit(page.url).query).locator(".player .caption")).to_have_text(
+        expected
+    )
+
+
+def test_a_fresh_start_keeps_the_previous_run_as_a_trace(visit):
+    page = visit()
+    finish(page)
+    slide(page, "width", -1)
+    expect(page.locator('.card[data-name="rates"] .legend')).to_contain_text("Previous run")
+    expect(page.locator(".player .caption")).to_have_text(outcome(width=128))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "width=1&radius=0.01&kappa=0&steps=1&batch_size=1&panel=players",
+        "width=16384&radius=100&kappa=100&steps=100&eta_theta=10&panel=export",
+        "constraint=none&objective=h-mean&show_surrogates=true&show_orbit=true&panel=challenge",
+        "algorithm=dual-ascent&steps=300&width=16&constraint=recall,churn",
+    ],
+)
+def test_extreme_settings_draw_without_nan(visit, query):
+    page = visit(f"/?{query}")
+    finish(page)
+    text = page.locator('[data-testid="stMain"]').text_content().lower()
+    assert "nan" not in text.replace("finan", "")
+    assert not page.locator('[data-testid="stAlertContentError"]').count()
+
+
+def test_bad_links_get_messages_and_name_no_file(visit):
+    page = visit(f"/?kappa=-1&data={ROOT / 'assets/data/compas.csv.gz'}&widht=3&radius=3")
+    for message in ("kappa cannot be", "data cannot be", "Did you mean width"):
+        expect(page.get_by_text(message)).to_be_visible()
+    assert link(page) == {"radius": "3"}
+    expect(visit("/?width=65536&steps=10000000").get_by_text("the limit here is")).to_be_visible()
+
+
+def test_a_refused_setting_leaves_the_run_alone(visit):
+    page = visit("/?constraint=g-mean")
+    finish(page)
+    press(page, "More settings")
+    page.get_by_text("Eliminate ξ").click()
+    expect(page.get_by_text("Nothing was changed")).to_be_visible()
+    expect(page.locator(".player .caption")).to_have_text(outcome(constraint="g-mean"))
+    assert link(page) == {"constraint": "g-mean"}
+
+
+def test_a_teachers_link_hides_controls_and_has_a_qr_code(visit):
+    page = visit("/?hide=width,more,seed&projector=true", viewport=PHONE)
+    finish(page)
+    assert not page.locator(".st-key-control_width").count()
+    expect(page.get_by_role("button", name="New seed")).to_be_hidden()
+    press(page, "Copy link")
+    expect(page.get_by_alt_text("A QR code of the link")).to_be_visible()
+    expect(page.get_by_text("?projector=true&hide=width,more,seed")).to_be_visible()
+
+
+def test_pins_slow_motion_and_the_challenge(visit):
+    page = visit("/?panel=compare&kappa=0")
+    press(page, "Pin this run")
+    page.wait_for_url("**pins=*")
+    slide(page, "kappa", 1)
+    press(page, "Pin this run")
+    expect(page.get_by_text("B: kappa 0.001").first).to_be_visible()
+    page.get_by_text("Challenge", exact=True).click()
+    expect(page.get_by_text("No score")).to_be_visible()
+    page.get_by_text("The players, in slow motion").click()
+    press(page, "Next move")
+    expect(page.get_by_text("move 2 of 3")).to_be_visible()
+    expect(visit("/?panel=challenge").get_by_text("Hand in this link")).to_be_visible()
+
+
+def test_downloads_rerun_and_a_saved_run_reopens(visit, tmp_path):
+    page = visit("/?panel=export&seed=5")
+    finish(page)
+    for button, name in (("PDF", "figure.pdf"), ("Save this run", "run.ntk")):
+        with page.expect_download() as download:
+            press(page, button)
+        download.value.save_as(tmp_path / name)
+        assert rerun((tmp_path / name).read_bytes()).matches
+    other = visit("/saved")
+    other.locator('input[type="file"]').set_input_files(tmp_path / "run.ntk")
+    expect(other.locator(".player .caption")).to_have_text(outcome(seed=5))
+
+
+def test_a_dropped_connection_resumes_the_run(visit):
+    page = visit()
+    page.add_init_script(
+        "window.WebSocket = class extends WebSocket {"
+        "constructor(...a) { super(...a); window.lastSocket = this } }"
+    )
+    page.reload()
+    finish(page)
+    press(page, "New seed")
+    play_until(page, 10)
+    page.evaluate("lastSocket.close()")
+    play_until(page, 60)
+    press(page, "Skip to end")
+    expect(page.locator(".player .caption")).to_have_text(outcome(seed=1))
+
+
+def test_the_first_visit_may_be_a_deep_link(visit):
+    with serve() as (address, _):
+        page = visit("/saved?projector=true", address)
+        page.get_by_role("link", name="Play").click()
+        finish(page)
+        assert link(page) == {"projector": "true"}
