@@ -64,7 +64,7 @@ def judge(mixture: mixtures.Mixture) -> Verdict:
     allowed = " or ".join(
         dict.fromkeys(_short(case.metric.show_difference(case.metric.tolerance)) for case in cases)
     )
-    exactly = all(case.excess <= 0 for case in cases)
+    exactly = all(case.excess <= mixtures.ROUNDING for case in cases)
     outcome = "Not met" if missed else "Met" if exactly else f"Met to within {allowed}"
     return Verdict(
         not missed,

@@ -14,6 +14,8 @@ from ntk_game.training.run import Run
 
 BURN_IN = 0.1
 """Checkpoints in this first share of the steps are left out, as in the paper's experiment."""
+ROUNDING = 1e-6
+"""Rates are measured in float32."""
 
 _scores = compiled(lambda model, theta, x: model.scores(theta, x))
 
@@ -93,27 +95,23 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     candidates = everything.members
     train = history(run, "train", candidates.tolist())
     cost = task.cost(train.loss, train.rates)
-    weights, excess = _cheapest_mixture(cost, task.outer(train.rates) - epsilon)
+    weights, excess = cheapest_mixture(cost, task.outer(train.rates) - epsilon)
     if not task.problem.is_linear:
-        held, _ = _cheapest_mixture(train.loss, train.rates - train.rates.mean(axis=0))
+        held, _ = cheapest_mixture(train.loss, train.rates - train.rates.mean(axis=0))
 
         def standing(weights: np.ndarray) -> tuple[float, float]:
             mixed = train.mixed(weights)
-            over = max(0.0, float(task.violation(mixed.rates)) - epsilon - _TOLERANCE)
+            over = max(0.0, float(task.violation(mixed.rates)) - epsilon - ROUNDING)
             return over, float(task.cost(mixed.loss, mixed.rates))
 
         weights = min(weights, held, key=standing)
         excess = standing(weights)[0]
     probabilities = np.zeros(len(run.checkpoints))
     probabilities[candidates] = weights
-    return Mixture(run, probabilities, feasible=excess <= _TOLERANCE)
+    return Mixture(run, probabilities, feasible=excess <= ROUNDING)
 
 
-_TOLERANCE = 1e-6
-"""Rates are measured in float32."""
-
-
-def _cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:
+def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:
     """Minimise cost·p subject to excessᵀp ≤ s on the simplex, for the least s ≥ 0 that is possible.
 
     The dual simplex method ends on a vertex, so p has at most one member more than there are

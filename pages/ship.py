@@ -1,0 +1,86 @@
+"""Which model ships? Checkpoints, mixtures, Table 1, and what randomness and fairness cost."""
+
+import streamlit as st
+
+from ntk_game.analysis.table_one import papers_problem
+from ntk_game.studies.paper import FigureTwo, TableOne
+from ntk_game.studies.ship import Randomness, Ship, TradeOff
+from ntk_game.ui.page import open_page
+from ntk_game.ui.ship_choices import (
+    FOLDED,
+    Section,
+    offer,
+    opened_control,
+    run_controls,
+    show_clickable_checkpoints,
+)
+from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.text import plain
+
+page = open_page(
+    "Which model ships?",
+    "Training leaves a trail of models, and the last one may break the constraint. The paper ships "
+    "a **mixture**: for each decision, draw one of them at random.",
+    *(Section, Ship, TableOne, Randomness, TradeOff),
+)
+page.controls("section", buttons=True)
+section = page.value("section")
+
+if section == "choose":
+    run_controls(page, "data", "constraint", "step_sizes", "epsilon")
+    found = page.findings(Ship)
+    cloud, model = st.columns([3, 2])
+    with cloud:
+        show_clickable_checkpoints(page, found)
+    with model:
+        opened_control(page, found)
+        show_notes(found, "verdict")
+        show_chart(found, "opened", height=300)
+    show_notes(found, "shrinking")
+    show_table(found, "classifiers", "The candidates")
+    with st.expander("The members of the shrunk mixture"):
+        show_table(found, "members", "Members")
+
+elif section == "table":
+    run_controls(page, "step_sizes", "seeds", folded=("data", "constraint", *FOLDED))
+    found = page.findings(TableOne)
+    notes = dict(found.report.notes)
+    show_charts(found, "gap", "accuracy", height=300)
+    st.markdown(plain(notes.pop("reading")))
+    if not found.report.numbers["comparable"]:
+        offer(page, "Use the paper's problem", **papers_problem())
+    show_table(found, "train", "Table 1: training rows")
+    show_table(found, "test", "Table 1: test rows")
+    if notes:
+        st.subheader("What agrees with the paper, and what does not", anchor=False)
+    for note in notes.values():
+        verdict, _, reason = note.partition(": ")
+        st.markdown(f"**{plain(verdict)}:** {plain(reason)}")
+    with st.expander("Group sizes, and every number"):
+        show_table(found, "sizes", "Group sizes, the same for every seed")
+        show_table(found, "seeds", "Each seed")
+
+    st.subheader("Figure 2, with the oscillating step sizes", anchor=False)
+    swings = page.findings(FigureTwo, **FigureTwo.experiment_defaults)
+    show_notes(swings)
+    show_charts(swings, *swings.report.charts, height=280)
+
+elif section == "randomness":
+    run_controls(page, "data", "constraint", "step_sizes", "mixture")
+    found = page.findings(Randomness)
+    show_notes(found)
+    show_charts(found, *found.report.charts)
+    st.markdown(
+        "A mixture is fair to groups on average, yet two identical people can get different "
+        "answers. How often it says yes to someone is a fact about the coin, not a score of that "
+        "person. Decisions are seeded: the same seed always gives the same answers."
+    )
+    show_table(found, "draws", "The people most exposed to the coin, under five seeds")
+
+else:
+    run_controls(page, "data", "constraint", "vary", "repeats", folded=("step_sizes", *FOLDED))
+    found = page.findings(TradeOff)
+    show_notes(found)
+    show_charts(found, "curve", "effect")
+    with st.expander("Every run"):
+        show_table(found, "runs", "One row for each run")
