@@ -14,11 +14,12 @@ from jax import Array
 
 from ntk_game.compiled import pytree
 from ntk_game.models.model import Model, PullBack
-from ntk_game.problems.problem import Problem, bernoulli_divergence
+from ntk_game.problems.problem import LOSSES, Problem, bernoulli_divergence
 from ntk_game.problems.task import Task
 
 ROW_BLOCK = 256
 PAIR_BLOCK = 1024
+LABELS = np.array([[-1], [1]], np.float32)
 
 
 @pytree
@@ -53,11 +54,11 @@ class Blocks:
 @pytree
 class FullBatch:
     rows: Blocks
-    """The distinct rows among the training rows and their flips."""
-    originals: Array
-    """(n,) each training row's position among them."""
-    labels: Array
+    """The distinct rows among the training rows, then the others among their flips."""
+    outcomes: Array
+    """(2, n): the share of the training rows that equal each of the first n, by `LABELS`."""
     members: Array
+    """(S, n): how many of each slice's rows equal each of the first n."""
     pairs: Blocks
     """Each distinct (flip, row, flipped row) that differ, and its share of the training rows."""
 
@@ -85,8 +86,10 @@ class FullBatch:
         paid = len(problem.payoffs)
 
         def without_flips(scores: Array) -> tuple[Array, Array]:
-            own = scores[self.originals][None]
-            measured = problem.measure_all(own, self.labels, self.members)
+            own = scores[None, : self.members.shape[1]]
+            loss = (self.outcomes * LOSSES[problem.loss](own * LABELS)).sum()
+            # Equal rows can have different labels, which only the loss reads.
+            measured = problem.measure_all(own, jnp.ones(()), self.members)._replace(loss=loss)
             return problem.surrogate_lagrangian(measured, prices[:paid]), measured.rates
 
         slopes, rates = jax.grad(without_flips, has_aux=True)(scores)
@@ -116,10 +119,13 @@ def full_batch(task: Task) -> FullBatch:
     changed = np.stack([flip, own[row], positions[1 + flip, row]], dtype=np.int32)
     pairs, counts = np.unique(changed, axis=1, return_counts=True)
     shares = (counts / len(own)).astype(np.float32)
+
+    def totals(weights: np.ndarray) -> np.ndarray:
+        return np.array([np.bincount(own, line, len(own)) for line in weights], np.float32)
+
     return FullBatch(
         Blocks.of([x[firsts]], len(x), ROW_BLOCK),
-        jax.device_put(own),
-        labels,
-        members,
+        jax.device_put(totals((np.asarray(labels) == LABELS) / len(own))),
+        jax.device_put(totals(np.asarray(members))),
         Blocks.of([*pairs, shares], len(x) - len(own), PAIR_BLOCK),
     )
