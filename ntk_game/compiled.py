@@ -28,18 +28,23 @@ compile_log = CompileLog()
 """Totals for this process. Read it before and after some work to learn what that work compiled."""
 
 
-def _signature(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, ...]:
+def _signature(function: Callable[..., Any], args: tuple[Any, ...], *_: Any) -> tuple[Any, ...]:
     leaves, structure = jax.tree.flatten(args)
     return function, structure, *((leaf.shape, leaf.dtype) for leaf in leaves)
 
 
 @cached(LRUCache(MAX_PROGRAMS), key=_signature, condition=threading.Condition())
-def program(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[..., R]:
-    """The machine code of ``function`` for arguments shaped like ``args``."""
+def program(
+    function: Callable[..., R], args: tuple[Any, ...], options: dict[str, Any] | None = None
+) -> Callable[..., R]:
+    """The machine code of ``function`` for arguments shaped like ``args``.
+
+    ``options`` go to XLA, and may depend only on the function and the shapes.
+    """
     began = time.perf_counter()
     # JAX keys its own caches weakly on the function, so they go when this wrapper does.
     with jax.default_matmul_precision("highest"):
-        executable = jax.jit(partial(function)).lower(*args).compile()
+        executable = jax.jit(partial(function), compiler_options=options).lower(*args).compile()
     compile_log.count += 1
     compile_log.seconds += time.perf_counter() - began
     return executable

@@ -21,6 +21,9 @@ CALL_OPERATIONS = 1e9
 """A call does about this much at most, so that Pause and other visitors never wait long."""
 DRAWN_AHEAD = 2**18
 """Random numbers drawn at a time."""
+MANY_ROWS = 128
+WITHOUT_YNNPACK = {"xla_cpu_experimental_ynn_fusion_type": ""}
+"""From that many rows a step, XLA's other matrix products are about a quarter faster."""
 
 
 def _take_steps(algorithm: Algorithm, state: Any, draws: Array, count: Array) -> Any:
@@ -59,11 +62,14 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
     """
     total, deadline = run.experiment.steps, time.perf_counter() + seconds
     step, state, checkpoints = run.step, run.state, list(run.checkpoints)
+    many_rows = run.method.rows_per_step(run.experiment, run.task) >= MANY_ROWS
+    options = WITHOUT_YNNPACK if many_rows and run.experiment.algorithm == "game" else None
     take: Callable[..., Any] | None = None
     for first, count, draws in _segments(run, steps):
         arguments = (run.algorithm_at(first), state, draws, np.int32(count))
-        take = take or program(_take_steps, arguments)
-        state, step = jax.block_until_ready(take(*arguments)), first + count
+        take = take or program(_take_steps, arguments, options)
+        state, step = take(*arguments), first + count
+        state.theta.block_until_ready()
         if step % run.spacing == 0 or step == total:
             checkpoints.append(Checkpoint(step, state))
         if time.perf_counter() > deadline:
