@@ -102,10 +102,8 @@ def boundaries_chart(mixture: Mixture) -> Chart:
         f"The decision boundaries of {len(drawn)} of the {len(members)} members, with how often "
         "each is drawn. Between the lines, the decision depends on the draw."
     )
-    people = [replace(series, opacity=0.45) for series in ground.people]
-    return Chart(
-        "Where its members decide", ground.x_axis, ground.y_axis, [*people, *lines], summary
-    )
+    layers: list[Layer] = [*(replace(series, opacity=0.45) for series in ground.people), *lines]
+    return Chart("Where its members decide", ground.x_axis, ground.y_axis, layers, summary)
 
 
 def groups_chart(mixture: Mixture) -> Chart:

@@ -1,0 +1,113 @@
+"""One run's optimality and feasibility, beside what Proposition 4 and Theorem 11 promise."""
+
+from math import log, sqrt
+
+import numpy as np
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.bounds import data_free_flip_share
+from ntk_game.analysis.comparators import final, opposed_pair, witness
+from ntk_game.analysis.history import Performance
+from ntk_game.analysis.regrets import Play
+from ntk_game.experiment import Experiment
+from ntk_game.problems.task import Task
+from ntk_game.training.run import Run
+from ntk_game.training.step_sizes import constants, player_scales
+
+DELTA = 0.05
+"""The chance with which a high-probability bound may fail."""
+
+
+def regret_bounds(run: Run) -> dict[str, float]:
+    """Each player's expected regret under the corrected step sizes, with every constant.
+
+    The network's needs no assumption on the data, and so falls only like m^(−1/6).
+    """
+    settings = run.experiment
+    scales = player_scales(settings, run.task.problem)
+    rate = {name: reach * size / sqrt(settings.steps) for name, (reach, size) in scales.items()}
+    flipped = data_free_flip_share(settings.radius, settings.width, run.dataset.features)
+    bending = 2 * sqrt(2 * flipped) * settings.radius * scales["theta"].gradient
+    return {
+        "theta": 2 * rate["theta"] + (bending if settings.model == "network" else 0),
+        "xi": rate["xi"],
+        "lam": 2 * rate["lam"],
+    }
+
+
+def theorem_11(settings: Experiment, lipschitz: float) -> tuple[float, float]:
+    """The right sides of (24) and (25), with their unstated constants set to 1."""
+    radius, kappa = settings.radius, settings.kappa
+    steps_term = lipschitz * radius**1.5 * sqrt(log(1 / DELTA) / settings.steps)
+    width_term = 0 if settings.model == "infinite" else radius**2.5 / settings.width**0.25
+    return kappa * (
+        steps_term + width_term
+    ), steps_term + lipschitz * radius**2 / kappa + width_term
+
+
+def regrets(bench: Bench) -> dict[str, float]:
+    play = Play.of(bench.run())
+    return {
+        "theta": play.network_regret(final(play.rival(bench))),
+        "xi": play.bookkeeper_regret,
+        "lam": play.referee_regret,
+        **{f"{name}_bound": value for name, value in regret_bounds(play.run).items()},
+    }
+
+
+def benchmark(bench: Bench) -> Performance | None:
+    """A network in F̃. It depends on the ball and the data, and not on how the game is played."""
+    if is_provably_empty(bench.begin().task):
+        return None
+    unplayed = ("steps", "kappa", "step_sizes", "eta_theta", "eta_xi", "eta_lambda")
+    plain = bench.using(**{name: getattr(Experiment(), name) for name in unplayed})
+    key = ("witness", plain.experiment, bench.own_constraints)
+    return bench.table.memo.fetch(key, lambda: [witness(plain)], lambda _: 10_000)[0]
+
+
+def surrogate_floor(task: Task, pair: tuple[int, int]) -> float:
+    """The least that two opposed inequalities' surrogates can add up to, for any network.
+
+    A payoff's surrogate and its negation's add up to at least the distance between the payoffs.
+    """
+    spans = np.abs(np.diff(np.asarray(task.problem.payoffs), axis=1)).sum(axis=(1, 2))
+    weights = np.asarray(task.problem.matrix)[pair[0], : len(spans)]
+    return float(weights @ spans - np.asarray(task.problem.bounds)[list(pair)].sum())
+
+
+def is_provably_empty(task: Task) -> bool:
+    pair = opposed_pair(task)
+    return pair is not None and surrogate_floor(task, pair) > 0
+
+
+def promises(bench: Bench) -> dict[str, float]:
+    """What was measured, and each bound on it. Without a network in F̃ there are no bounds."""
+    play = Play.of(bench.run())
+    run, settings = play.run, bench.experiment
+    loss = float(play.figures.loss.mean())
+    measured = {"violation": float(run.task.violation(play.figures.rates.mean(axis=0)))}
+    if (found := benchmark(bench)) is None:
+        return measured
+    # With that network among θ's rivals, the proof goes through with the regrets as measured.
+    epsilon = play.network_regret(final(play.rival(bench)), found)
+    epsilon += play.bookkeeper_regret + play.referee_regret
+    worst_epsilon, least = sum(regret_bounds(run).values()), float(found.loss)
+    _, _, lipschitz, bound, _, steepest = constants(settings, run.task.problem)
+    printed = theorem_11(settings, lipschitz)
+    return measured | {
+        "excess_loss": loss - least,
+        "benchmark_loss": least,
+        "excess_loss_proposition": epsilon,
+        "excess_loss_printed": printed[0],
+        "excess_loss_corrected": worst_epsilon,
+        "violation_sharper": steepest * (least - loss + epsilon) / settings.kappa,
+        "violation_proposition": (lipschitz + 1) * (2 * bound + epsilon) / settings.kappa,
+        "violation_printed": printed[1],
+        "violation_corrected": steepest * (least + worst_epsilon) / settings.kappa,
+    }
+
+
+def regret_terms(bench: Bench) -> dict[str, float]:
+    play = Play.of(bench.run())
+    terms = play.terms(play.rival(bench))
+    return terms._asdict() | {"regret": sum(terms)}

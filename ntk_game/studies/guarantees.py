@@ -1,0 +1,196 @@
+"""The paper's guarantees, measured: regrets, Proposition 4, Theorems 9 and 11."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ntk_game.analysis import guarantees
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.certificate import certificate
+from ntk_game.analysis.comparators import opposed_pair
+from ntk_game.analysis.history import history
+from ntk_game.analysis.regrets import refuse_outside_theory
+from ntk_game.analysis.together import seeds_from, together
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.figures import guarantees as figures
+from ntk_game.figures.guarantees import Sweep
+from ntk_game.settings import CommaList, setting
+from ntk_game.studies.study import Report, Study
+
+GRIDS: dict[str, tuple[float, ...]] = {
+    "steps": (100, 300, 1000, 3000, 10_000),
+    "kappa": (0.1, 0.3, 1, 3, 10),
+    "width": (16, 64, 256, 1024),
+    "radius": (1, 2, 5, 10, 30),
+}
+TITLES = {name: str(Experiment.model_fields[name].title) for name in GRIDS}
+RUNS_EACH = 4
+"""A run and the searches for its comparators cost about this many runs."""
+
+
+class Swept(Study):
+    experiment_defaults: ClassVar[dict[str, Any]] = {
+        "data": "screening",
+        "constraint": "recall",
+        "step_sizes": "theorem-corrected",
+    }
+    seeds: int = setting(
+        3, "Seeds", "Runs for each point. Bands are 95% intervals of their mean.",
+        ge=1, le=30, stops=(1, 2, 3, 5, 10, 20),
+    )  # fmt: skip
+    values: CommaList[Annotated[float, Field(gt=0)]] = setting(
+        (), "Values to try", "For the setting that varies, such as 100,1000. Empty for the usual.",
+        max_length=12,
+    )  # fmt: skip
+
+    def sweep(self, bench: Bench, name: str, work: Callable[[Bench], dict[str, float]]) -> Sweep:
+        refuse_outside_theory(bench)
+        values: Sequence[float] = sorted(set(self.values)) or GRIDS[name]
+        cells = [{name: v, "seed": seed} for v in values for seed in seeds_from(bench, self.seeds)]
+        found = together(bench, work, cells, RUNS_EACH)
+        runs = pd.DataFrame([cell | row for cell, row in zip(cells, found, strict=True)])
+        return Sweep(TITLES[name], values, runs)
+
+
+def _means(sweep: Sweep) -> dict[str, Any]:
+    columns = sweep.runs.columns[2:]
+    return {"values": list(sweep.values)} | {c: sweep.band(c).mean.tolist() for c in columns}
+
+
+def _steps_caveat(bench: Bench) -> dict[str, str]:
+    settings = bench.experiment
+    overrides = {settings.eta_theta, settings.eta_xi, settings.eta_lambda} - {None}
+    if settings.step_sizes == "theorem-corrected" and not overrides:
+        return {}
+    return {
+        "steps": "Theorem 11's corrected bounds are proved for its corrected step sizes. These "
+        "runs use others, so those lines are only for reference."
+    }
+
+
+class Regrets(Swept):
+    """The three players' regrets (11a–c) against the number of steps."""
+
+    name = "regrets"
+
+    def report(self, bench: Bench) -> Report:
+        sweep = self.sweep(bench, "steps", guarantees.regrets)
+        total = np.sum([sweep.band(player).mean for player in ("theta", "xi", "lam")], axis=0)
+        finding = (
+            f"The three regrets add up to {total[0]:.3g} after {sweep.values[0]:,.0f} steps and to "
+            f"{total[-1]:.3g} after {sweep.values[-1]:,.0f}. A regret can be negative: a player "
+            "who moves can beat every fixed choice."
+        )
+        charts = figures.regret_charts(sweep, curved=not bench.begin().task.problem.is_linear)
+        notes = {"finding": finding} | _steps_caveat(bench)
+        return Report(charts, {"runs": sweep.runs}, notes, _means(sweep))
+
+
+class Guarantees(Swept):
+    """Proposition 4 and Theorem 11 beside measured optimality and feasibility."""
+
+    name = "guarantees"
+    vary: Literal["steps", "kappa", "width", "radius"] = setting(
+        "steps", "Vary", "The setting along the horizontal axis.", names=TITLES
+    )
+
+    def report(self, bench: Bench) -> Report:
+        if bench.experiment.kappa == 0 and self.vary != "kappa":
+            raise InputError(
+                "kappa cannot be 0 here: the feasibility bounds divide by it. Raise it."
+            )
+        sweep = self.sweep(bench, self.vary, guarantees.promises)
+        covered = np.isfinite(sweep.band("excess_loss").mean)
+        numbers = _means(sweep) | {"applies": bool(covered.any())}
+        if not covered.any():
+            charts = {"feasibility": figures.violation_chart(sweep, with_bound=False)}
+            return Report(charts, {"runs": sweep.runs}, {"finding": _no_benchmark(bench)}, numbers)
+
+        runs = sweep.runs.dropna()
+        held = (runs["excess_loss"] <= runs["excess_loss_proposition"] + 1e-5) & (
+            runs["violation"] <= runs["violation_sharper"] + 1e-5
+        )
+        notes = {
+            "finding": f"Proposition 4 holds in {held.sum()} of these {len(runs)} runs. No run "
+            f"violates by more than {max(runs['violation'].max(), 0):.2g}, while Theorem 11's (25) "
+            f"never promises less than {runs['violation_printed'].min():.3g}, with its constant "
+            f"set to 1. The mixture's loss is below the benchmark's in "
+            f"{np.sum(runs['excess_loss'] < 0)} runs: the benchmark must satisfy the surrogates, "
+            "which is harder than satisfying the constraint."
+        }
+        if not covered.all():
+            missing = ", ".join(f"{value:,.7g}" for value in np.array(sweep.values)[~covered])
+            notes["missing"] = (
+                f"At {sweep.title} = {missing}, no network that satisfies the surrogates was found "
+                "for some seed, so no bound is drawn there."
+            )
+        notes |= _steps_caveat(bench)
+        return Report(figures.promise_charts(sweep), {"runs": sweep.runs}, notes, numbers)
+
+
+def _no_benchmark(bench: Bench) -> str:
+    if guarantees.is_provably_empty(bench.begin().task):
+        return (
+            "This constraint has two sides, and no network satisfies both surrogates at once. The "
+            "bounds compare with an empty set, so they say nothing, and none is drawn."
+        )
+    return (
+        "No network that satisfies this constraint's surrogates was found, so the bounds are not "
+        "known to apply, and none is drawn. Loosen the target, raise D, or choose a recall floor."
+    )
+
+
+class Certificate(Study):
+    """Why Theorem 11 misses equal opportunity, and a feasibility certificate that covers it."""
+
+    name = "certificate"
+
+    def report(self, bench: Bench) -> Report:
+        refuse_outside_theory(bench)
+        run, table = bench.run(), certificate(bench)
+        end, charts, notes = table.iloc[-1], {}, {}
+        numbers = {key: float(end[key]) for key in ("certificate", "sampled", "all_rows")}
+        if pair := opposed_pair(run.task):
+            measured, floor = history(run), guarantees.surrogate_floor(run.task, pair)
+            exact, surrogate = (
+                run.task.outer(rates)[:, pair] for rates in (measured.rates, measured.surrogates)
+            )
+            charts["empty-set"] = figures.empty_set_chart(exact, surrogate, floor)
+            numbers["least_surrogate_sum"] = float(surrogate.sum(axis=1).min())
+            notes["empty-set"] = (
+                "Theorem 11 compares a run with the best network whose surrogates meet the "
+                "constraint. For a gap between groups there is none, so the theorem does not cover "
+                "the paper's own experiment."
+                if floor > 0
+                else "With this much slack the surrogates can be met, but so can anything."
+            )
+        charts["certificate"] = figures.certificate_chart(table)
+        notes["certificate"] = (
+            "The referee's prices still vouch for the run. A price is the running total of its "
+            "violations, so a price that stays low proves that they were small on average. "
+        ) + (
+            "Here a price hit its cap κ, and what the cap cut off is added to the certificate."
+            if end["capped"]
+            else "Here no price ever hit its cap κ, so the certificate is the prices alone."
+        )
+        return Report(charts, {"certificate": table}, notes, numbers)
+
+
+class RegretTerms(Swept):
+    """Theorem 9's split of the network's regret into terms I, II and III, against the width."""
+
+    name = "regret-terms"
+
+    def report(self, bench: Bench) -> Report:
+        if bench.experiment.model != "network":
+            raise InputError(
+                "The split compares a network with its linearization. Set model to network."
+            )
+        sweep = self.sweep(bench, "width", guarantees.regret_terms)
+        return Report(
+            {"terms": figures.terms_chart(sweep)}, {"runs": sweep.runs}, {}, _means(sweep)
+        )
