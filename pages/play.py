@@ -9,6 +9,7 @@ from ntk_game.studies.run import OneRun
 from ntk_game.ui.page import open_page
 from ntk_game.ui.panels import PANELS, Panel
 from ntk_game.ui.player import show_player, steer
+from ntk_game.ui.server import LANDING
 from ntk_game.ui.text import plain
 from ntk_game.ui.visitor import visitor
 
@@ -23,7 +24,7 @@ STEP_SETTINGS = {
     "dual-ascent": ("inner_start", "inner_steps", "eta_theta", "eta_lambda"),
 }
 
-page = open_page("", "", OneRun, Comparison, Panel, defaults={"data": "loans"})
+page = open_page("", "", OneRun, Comparison, Panel, defaults=LANDING)
 controls = partial(page.controls, choose=partial(steer, page))
 
 data, sliders = st.columns([2, 3], gap="medium")

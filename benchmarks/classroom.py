@@ -1,0 +1,147 @@
+"""A class on one laptop: simulated viewers on loopback, each training a run of their own.
+
+A viewer speaks Streamlit's protocol and follows the player's rule: show ten frames a second, and ask
+for more when fewer than eight are left. Every scenario ends by itself after a fixed time.
+"""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+
+from tests.browser.harness import serve
+
+PLAY_SECONDS = 15
+AHEAD = 16
+SESSION_TTL = 5
+SCENARIOS = [
+    (30, "loans", ""),
+    (60, "loans", ""),
+    (30, "compas", ""),
+    (60, "compas", ""),
+    (30, "loans", "/?data=adult&width=16384"),
+    (30, "loans", "/lab?widths=16384,32768,65536&seeds=16"),
+]
+"""Viewers, their data, and the link of one more visitor who asks for heavy work meanwhile."""
+
+
+class Viewer:
+    def __init__(self, socket: ClientConnection, link: str) -> None:
+        self.socket, (self.page, _, self.query) = socket, link.lstrip("/").partition("?")
+        self.frames: set[int] = set()
+        self.run: dict[str, Any] = {}
+        self.cursor = self.requests = 0
+        self.component = self.fragment = self.page_hash = ""
+        self.answered = asyncio.Event()
+        self.listener = asyncio.create_task(self.listen())
+
+    async def listen(self) -> None:
+        async for raw in self.socket:
+            message = ForwardMsg.FromString(raw)
+            self.page_hash = message.navigation.page_script_hash or self.page_hash
+            player = message.delta.new_element.bidi_component
+            if player.bytes:
+                self.component, self.fragment = player.id, message.delta.fragment_id
+                self.run = json.loads(player.bytes)
+                self.frames |= set(map(int, self.run["frames"]))
+                if self.run["answers"] in (None, self.requests):
+                    self.answered.set()
+
+    async def send(self, pull: dict[str, Any] | None = None) -> None:
+        message = BackMsg()
+        state = message.rerun_script
+        state.query_string, state.page_name = self.query, self.page
+        if pull:
+            state.fragment_id, state.page_script_hash = self.fragment, self.page_hash
+            state.widget_states.widgets.add(
+                id=f"$$STREAMLIT_INTERNAL_KEY_{self.component}__events",
+                json_trigger_value=json.dumps([{"event": "pull", "value": pull}]),
+            )
+        self.answered.clear()
+        await self.socket.send(message.SerializeToString())
+
+    async def ask(self, wanted: list[int], playing: bool = True) -> None:
+        self.requests += 1
+        place = {"token": self.run["token"], "cursor": self.cursor, "playing": playing}
+        await self.send({"number": self.requests, "rate": 10, "wanted": wanted, **place})
+
+    async def play(self, delay: float) -> tuple[float, float]:
+        """Frames a second, and the seconds until the server confirms Pause."""
+        await asyncio.sleep(delay)
+        began = time.perf_counter()
+        for tick in range(1, 10 * PLAY_SECONDS + 1):
+            missing = [f for f in range(self.cursor, self.cursor + AHEAD) if f not in self.frames]
+            if missing and missing[0] < self.cursor + AHEAD // 2 and self.answered.is_set():
+                await self.ask(missing)
+            await asyncio.sleep(began + tick / 10 - time.perf_counter())
+            self.cursor += self.cursor + 1 in self.frames
+        paused = time.perf_counter()
+        await self.ask([], playing=False)
+        await self.answered.wait()
+        return self.cursor / (paused - began), time.perf_counter() - paused
+
+    async def hurry(self) -> None:
+        """Ask for the end of the run again and again, as Skip to end does."""
+        await self.send()
+        for _ in range(2000):
+            await self.answered.wait()
+            self.cursor = self.run["end"]
+            await self.ask([self.cursor], playing=False)
+
+
+async def _lesson(address: str, count: int, data: str, heavy: str, seed: int) -> np.ndarray:
+    async def join(link: str) -> Viewer:
+        stream = address.replace("http", "ws") + "/_stcore/stream"
+        return Viewer(await connect(stream, max_size=None, compression=None, proxy=None), link)
+
+    viewers = []
+    for index in range(count):
+        viewers.append(await join(f"/?data={data}&seed={seed + index}&at=50"))
+        await viewers[-1].send()
+        await viewers[-1].answered.wait()
+    playing = asyncio.gather(*(viewer.play(index / count) for index, viewer in enumerate(viewers)))
+    if heavy:
+        viewers.append(await join(heavy))
+        burden = asyncio.create_task(viewers[-1].hurry())
+    found = await playing
+    if heavy:
+        burden.cancel()
+    for viewer in viewers:
+        await viewer.socket.close()
+        with suppress(Exception):
+            await viewer.listener
+    return np.array(found)
+
+
+def measure() -> list[dict[str, Any]]:
+    rows = []
+    for count, data, heavy in SCENARIOS:
+        short_memory = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SESSION_TTL)}
+        with serve(env=short_memory) as (address, process):
+            server, lesson = psutil.Process(process.pid), _lesson(address, count, data, heavy, 1)
+            rates, pauses = asyncio.run(asyncio.wait_for(lesson, 120)).T
+            busy = server.memory_info().rss
+            time.sleep(3)
+            idle = server.cpu_percent(2)
+            time.sleep(25 if heavy else 0)
+            rows.append(
+                {
+                    "viewers": f"{count} on {data}",
+                    "one more visitor": heavy,
+                    "slowest, frames/s": rates.min(),
+                    "slowest Pause reply, s": pauses.max(),
+                    "memory, MB": busy // 10**6,
+                    "CPU after closing, %": idle,
+                    "memory after closing, MB": server.memory_info().rss // 10**6
+                    if heavy
+                    else None,
+                }
+            )
+    return rows
