@@ -76,8 +76,8 @@ elif section == "flip":
 elif section == "richness":
     run_controls(page, "widths", "seeds", "both_starts", without="width")
     found = page.findings(Richness)
-    show_notes(found)
     show_charts(found, "violation", "accuracy", height=330)
+    show_notes(found)
     st.markdown(
         "Width does two things. It makes the model richer, and it makes the inner solve easier: "
         "from a fresh start, a narrow network can land in a different local minimum each round. "

@@ -17,7 +17,7 @@ FOLDED = (
 CEILINGS = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 LIVE_CHARTS = (
     "rates", *(f"rates-{n}" for n in range(2, len(CATALOGUE) + 1)),
-    "multipliers", "loss", "infeasible", "residual",
+    "multipliers", "loss", "distance", "infeasible", "residual",
 )  # fmt: skip
 
 
