@@ -124,7 +124,7 @@ def _shape(mark: Rule | Span, scale: float) -> Json:
 
 def _axis(axis: Axis, scale: float) -> Json:
     layout: Json = {
-        "title": {"text": _text(axis.title), "standoff": 5, "font": {"size": 12 * scale}},
+        "title": {"text": _text(axis.title), "standoff": 8, "font": {"size": 12 * scale}},
         "tickfont": {"size": 11 * scale},
         "gridcolor": GRID,
         "showgrid": True,

@@ -88,7 +88,7 @@ def players(page: Page, playback: Playback) -> None:
             "Drag the timeline to start from another step."
         )
     drawing = Template((ASSETS / "web" / "players.svg").read_text("utf-8"))
-    lit = {name: 1 if index == turn else 0.45 for index, name in enumerate(("theta", "xi", "lam"))}
+    lit = {name: 1 if index == turn else 0.6 for index, name in enumerate(("theta", "xi", "lam"))}
     picture.image(
         drawing.substitute(lit),
         width="stretch",

@@ -60,6 +60,11 @@ class Playback:
         return None if self.playing or self.cursor >= self.end else self.cursor * self.run.spacing
 
     @property
+    def standing(self) -> tuple[object, ...]:
+        """All that the rest of the page depends on. It holds still while the run plays."""
+        return self.outcome, self.paused_step, self.paused_step is None or self.shown == self.cursor
+
+    @property
     def is_mid_run(self) -> bool:
         return self.cursor < self.end and 0 < self.shown < self.end
 

@@ -77,12 +77,12 @@ def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
     if OneRun in page.option_classes:
         visitor().page_options["at"] = playback.paused_step
         page.write_link()
-    _player(page, only, (playback.outcome, playback.paused_step))
+    _player(page, only, playback.standing)
     return playback
 
 
 @st.fragment
-def _player(page: Page, only: Sequence[str], page_shows: tuple[str, int | None]) -> None:
+def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
     playback, key = playback_of(page), f"player_{visitor().page}"
     sent = st.session_state.get(key, {}).get("pull")
     request = Request.model_validate(sent) if sent else None
@@ -107,7 +107,7 @@ def _player(page: Page, only: Sequence[str], page_shows: tuple[str, int | None])
     _component(key=key, data=content, on_pull_change=lambda: None)
     # The link and the panels below follow the timeline, once it has come to rest.
     at_rest = request and not request.scrubbing
-    if at_rest and page_shows != (playback.outcome, playback.paused_step):
+    if at_rest and page_shows != playback.standing:
         st.rerun()
 
 
