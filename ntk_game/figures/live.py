@@ -142,7 +142,9 @@ class Timeline:
         if metric.is_share:
             axis = Axis(title, range=_share_range(layers), percent=True)
         elif metric.limit > 0:
-            drawn = np.concatenate([metric.read(now), *now.values(), [metric.limit]])
+            drawn = np.concatenate(
+                [metric.read(now), *(now[r] for r in constraint.watched), [metric.limit]]
+            )
             axis = Axis(f"{title} (nats)", log=True, range=_decades(drawn, 5))
         else:
             axis = Axis(title)
