@@ -37,11 +37,13 @@ def show_in_use(page: Page) -> None:
         st.markdown(f"In use: **{plain(title)}**. {plain(size)}", width="stretch")
         if st.button("Train on it", type="primary"):
             st.switch_page(ROOT / "pages" / "play.py")
+    if story := page.bench.table.story.text:
+        st.caption(plain(story))
     if warnings := [*summary["warnings"], *filter(None, [stand_in_note(page)])]:
         st.warning(bullets(warnings))
     if remarks := summary["notes"] + summary["guesses"]:
         st.info(bullets(remarks))
-    rate = st.column_config.NumberColumn(format="percent", step=0.001)
+    rate = st.column_config.NumberColumn(format="percent")
     show_table(findings, "groups", "Groups", column_config={"Base rate": rate})
     show_table(findings, "columns", "How each column was read")
     show_chart(findings, "base_rates", height=300)

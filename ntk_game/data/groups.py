@@ -54,11 +54,8 @@ def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Gro
         raise InputError(f"group and label are both {quoted(column.name)}. Choose two columns.")
     guesses = []
     if not experiment.group and column.name != table.defaults.get("group"):
-        at = "" if cut is None else f", cut at {as_text(cut)},"
-        guesses.append(
-            f"Guessed that {quoted(column.name)}{at} holds the groups. "
-            f"Set group to another column, or to {NO_GROUP}."
-        )
+        at = "" if cut is None else f", cut at {as_text(cut)}"
+        guesses.append(f"Guessed that the group column is {quoted(column.name)}{at}.")
     member = members(column, cut)
     counts = count_groups(member, outcome)
     compared = _compared(column, counts, wanted)

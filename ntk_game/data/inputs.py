@@ -13,7 +13,7 @@ from ntk_game.data.wording import counted, listed, quoted
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 
-_CHOSEN_OUT = "it is among the columns to leave out"
+_CHOSEN_OUT = "you left it out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
 def usually_left_out(table: Table, column: Column) -> str | None:
     """Why a column is no input unless ``keep`` names it."""
     if column.name in table.defaults.get("drop", ()):
-        return "this data set does not show it to the network"
+        return "hidden from the network"
     return column.unfit
 
 

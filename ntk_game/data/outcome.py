@@ -15,7 +15,7 @@ from ntk_game.settings import as_text
 
 _LABEL_NAME = re.compile(r"(?i)label|target|class|outcome|y|result|response")
 _LABEL_HINT = re.compile(
-    r"(?i)label|target|outcome|(?<!marital.)status|churn|surviv|approv|recid|fraud|hired|admit"
+    r"(?i)label|target|outcome|churn|surviv|approv|recid|fraud|hired|admit|(loan|credit).?status"
 )
 _POSITIVE = re.compile(r"(?i)1|y|yes|t|true|pos|positive|ja|oui|s[ií]|good|approved|pass(ed)?|>.*")
 
@@ -40,7 +40,7 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
     column = named_label(experiment, table)
     title = quoted(column.name)
     if not (experiment.label or table.defaults.get("label")):
-        guesses.append(f"Guessed that {title} is the outcome. Set label to change that.")
+        guesses.append(f"Guessed that the label, the outcome to predict, is {title}.")
     if column.distinct < 2:
         held = f"only {listed(column.values.index)}" if column.distinct else "nothing"
         raise InputError(
@@ -54,9 +54,7 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
         positive, threshold = usual_positive(table, column)
         if not _has_default_positive(table, column):
             rule = quoted(positive) if threshold is None else f"at least {as_text(threshold)}"
-            guesses.append(
-                f"Guessed that {rule} is positive. Set positive or threshold to change that."
-            )
+            guesses.append(f"Guessed that the outcome is positive when it is {rule}.")
     warnings = []
     if threshold is None:
         positive = find_value(column, "positive", str(positive))

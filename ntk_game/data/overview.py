@@ -38,7 +38,7 @@ def column_table(summary: dict[str, Any]) -> pd.DataFrame:
             "Read as": column["read_as"],
             "Detail": column["detail"],
             "Missing": summary["missing"].get(name, 0),
-            "Missing values": column["missing"],
+            "Treated as": column["missing"],
         }
         for name, column in summary["columns"].items()
     ]

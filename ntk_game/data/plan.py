@@ -85,10 +85,10 @@ class Plan:
         elif name in inputs.numeric:
             low, high = inputs.rows[name].min(), inputs.rows[name].max()
             kind, detail = "numbers", f"from {low:,.7g} to {high:,.7g}"
-            gaps = "filled with the training mean"
+            gaps = "training mean"
         else:
             values = [value for value in inputs.categorical[name] if value != MISSING]
-            kind, detail, gaps = "categories", listed(values, 4), "a category of their own"
+            kind, detail, gaps = "categories", listed(values, 4), "own category"
         return {"read_as": kind, "detail": detail, "missing": gaps if self._missing(column) else ""}
 
 

@@ -48,7 +48,7 @@ def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
     return Chart(
         "Base rates",
         Axis(dataset.summary["group"] or "Group", ticks=places.tolist(), tick_labels=ticks),
-        Axis("Share with the positive outcome", range=(0, 1), percent=True),
+        Axis("Share positive", range=(0, 1), percent=True),
         [*bars, Rule(f"Overall {overall:.1%}", y=overall, color=FAINT, dash="dot")],
         f"Share with the positive outcome ({dataset.story.positive}): {shares}.",
     )

@@ -48,7 +48,7 @@ class Form:
         with left:
             self._widget(
                 st.selectbox, "label", label and label.name, self._label_changed,
-                options=list(self._columns), index=None, required=True,
+                options=list(self._columns), index=0 if label else None,
             )  # fmt: skip
         if label:
             with right:
@@ -105,6 +105,7 @@ class Form:
             st.button(
                 "Use a threshold instead" if threshold is None else "Use one value instead",
                 type="tertiary",
+                icon=":material/swap_horiz:",
                 on_click=offer,
                 args=(self.page, replace(self.draft, settings=settings)),
             )
@@ -152,7 +153,7 @@ class Form:
 
     def _left_out(self, label: Column) -> None:
         chosen, table = self.draft.experiment, self.draft.table
-        others = {name: column for name, column in self._columns.items() if column is not label}
+        others = {name: column for name, column in self._columns.items() if name != label.name}
         usual = [name for name, column in others.items() if usually_left_out(table, column)]
         drop, keep = (
             {find_column(table, "drop", name).name for name in names}

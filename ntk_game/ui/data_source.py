@@ -8,7 +8,7 @@ from starlette.formparsers import MultiPartParser
 
 from ntk_game.data.builtin import built_in_table
 from ntk_game.data.dataset import load_dataset
-from ntk_game.data.limits import MAX_BYTES, MAX_MEGABYTES, MAX_ROWS
+from ntk_game.data.limits import MAX_BYTES, MAX_ROWS
 from ntk_game.data.reading import read_table
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
@@ -127,9 +127,8 @@ def uploader(page: Page) -> None:
                 visitor().messages.append(f"{error} Nothing was changed.")
 
     st.file_uploader(
-        f"CSV, TSV, gzip, Excel or Parquet, with up to {MAX_ROWS:,} rows. It stays in memory, "
-        "for you alone, until you close or reload this tab.",
+        f"CSV, TSV, gzip, Excel or Parquet, with up to {MAX_ROWS:,} rows. It is kept in memory, "
+        "for this tab alone.",
         key="upload",
         on_change=received,
-        max_upload_size=MAX_MEGABYTES,
     )

@@ -226,6 +226,6 @@ def test_command(cli, tmp_path):
     PEOPLE.to_csv(path := tmp_path / "people.csv", sep=";", decimal=",", index=False)
     code, out, _ = cli("data", path, "--label", "age", "--threshold", 40, "--json")
     assert code == 0 and json.loads(out) == prepared(PEOPLE, label="age", threshold=40).summary
-    assert "Guessed that “hired” is the outcome" in cli("data", path)[1]
+    assert "Guessed that the label, the outcome to predict, is “hired”" in cli("data", path)[1]
     code, out, err = cli("data", path, "--label", "nothing")
     assert (code, out) == (2, "") and "no such column" in err

@@ -1,0 +1,124 @@
+import gzip
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from tests.browser.harness import settle
+from tests.data.tables import people
+
+PEOPLE = people(300)
+
+
+def upload(page, content, name="people.csv"):
+    content = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def shows(page, text):
+    page.get_by_text(text).first.wait_for()
+    settle(page)
+
+
+def pick(page, setting, option):
+    page.locator(f".st-key-control_{setting} input").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+    settle(page)
+
+
+def test_an_upload_is_private_and_survives_bad_files(visit):
+    page = visit("/data")
+    upload(page, gzip.compress(PEOPLE.to_csv(sep=";", decimal=",").encode("utf-16")))
+    shows(page, "300 rows, of which 120 (40.0%) are positive")
+    pick(page, "label", "age")
+    shows(page, f"of which {(PEOPLE['age'] >= np.sort(PEOPLE['age'])[150]).sum()} ")
+    assert page.url.endswith("/data?data=own")
+
+    upload(page, b" ", "empty.csv")
+    shows(page, "The file is empty")
+    upload(page, PEOPLE.assign(hired="yes").rename(columns={"hired": "label"}).to_csv(), "one.csv")
+    shows(page, "one class")
+    page.get_by_role("button", name="Go back to people.csv").click()
+    shows(page, "In use: people.csv")
+
+    stranger = visit("/data?data=own")
+    assert "people.csv" not in stranger.content()
+    page.get_by_role("button", name="Train on it").click()
+    page.wait_for_url(lambda url: "/data" not in url and "data=own" in url)
+    settle(page)
+
+
+def test_a_fault_can_be_mended_and_groups_are_optional(visit):
+    page = visit("/data")
+    sex = PEOPLE["sex"].mask((PEOPLE.index < 9) & (PEOPLE["hired"] == "no"), "X")
+    upload(page, PEOPLE.assign(team=sex).drop(columns=["sex", "age"]).to_csv(index=False))
+    shows(page, "In use: people.csv")
+    pick(page, "label", "hired")
+    shows(page, "the constraint is now Recall floor")
+    pick(page, "group", "team")
+    shows(page, "“X” of “team” has no positive rows")
+    page.locator(".st-key-control_groups input").press("Backspace")
+    shows(page, "In use: people.csv")
+    assert "constraint" not in page.url
+
+
+def test_names_stay_text(visit):
+    page, name = visit("/data"), "**a** [b](c) <i>d</i> :red[e] $f$"
+    upload(page, PEOPLE.rename(columns={"hired": name}).to_csv(index=False), "_x_.csv")
+    shows(page, "In use: _x_.csv")
+    assert name in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    assert not page.locator('[data-testid="stAlert"] :is(a, strong, i, .katex)').count()
+
+
+def test_drawing(visit):
+    page = visit("/data?source=draw")
+    page.get_by_role("button", name="Clear").click()
+    shows(page, "Add a positive cluster")
+    box = page.locator(".paper").bounding_box()
+
+    def drag(*places):
+        for step, (x, y) in enumerate(places):
+            page.mouse.move(
+                box["x"] + x / 10 * box["width"], box["y"] + (1 - y / 10) * box["height"]
+            )
+            if not step:
+                page.mouse.down()
+        page.mouse.up()
+
+    drag((7, 7))
+    shows(page, "1 cluster: 100 points, 100 positive")
+    page.get_by_text("Negative (hollow)").click()
+    settle(page)
+    drag((3, 3), (5, 4))
+    shows(page, "2 clusters: 200 points, 100 positive")
+    drag((3, 3), (2, 6))
+    settle(page)
+    place = page.locator(".tag").last.get_attribute("aria-label").split(" at ")[1]
+    assert list(map(float, place.split(","))) == pytest.approx([2, 6], abs=0.1)
+    drag((2, 6), (-1, 6))
+    shows(page, "Add a negative cluster")
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Train on this drawing").click()
+    page.wait_for_url(lambda url: "data=own" in url)
+    settle(page)
+
+
+def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
+    import asyncio
+
+    from starlette.datastructures import Headers
+    from starlette.formparsers import MultiPartParser
+
+    import ntk_game.ui.data_source  # noqa: F401
+
+    async def body():
+        yield b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'
+        yield bytes(5_000_000) + b"\r\n--b--\r\n"
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: pytest.fail("written to disk"))
+    parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=b"}), body())
+    with ThreadPoolExecutor(1) as thread:  # Playwright may be running a loop in this one
+        assert thread.submit(asyncio.run, parser.parse()).result()["f"].size == 5_000_000
