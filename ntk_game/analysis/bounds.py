@@ -25,11 +25,6 @@ def flip_rate(radius: Numbers, width: Numbers) -> Numbers:
     return radius / np.sqrt(width)
 
 
-def gradient_bound(radius: Numbers, width: Numbers) -> Numbers:
-    """Part 1: ‖∇y‖ ≤ 1, whatever the radius and the width."""
-    return np.ones(np.broadcast(radius, width).shape)
-
-
 def sphere_density(features: int) -> float:
     """Assumption 7's c for rows uniform on the sphere: the least c with P(|eᵀx| ≤ γ) ≤ cγ."""
     if features < 3:
@@ -70,3 +65,8 @@ def data_free_flip_share(radius: Numbers, width: Numbers, features: int) -> Numb
 def output_tail(radius: Numbers, features: int) -> Numbers:
     """Proposition 3 at one x: bounds the chance that some θ in the ball has |y| > 2D."""
     return np.minimum(2 * np.exp(-features * radius**2 / 2), 1.0)
+
+
+def output_tail_everywhere(radius: Numbers) -> Numbers:
+    """The same chance for every x at once: Proposition 3's B/D, with B = 2."""
+    return np.minimum(2 / radius, 1.0)

@@ -8,6 +8,7 @@ y − y⁰, so an adversary keeps to one sign of b, takes the k smallest sᵢ an
 To flip as many gates as it can, it pays sᵢ² for each, cheapest first, until D² is spent.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,17 +29,24 @@ class WorstCase(NamedTuple):
 
 def worst_case(network: Network, x: np.ndarray, radius: float) -> WorstCase:
     """Rows have length 1, as every data set's do."""
+    return worst_cases(network, x, [radius])[0]
+
+
+def worst_cases(network: Network, x: np.ndarray, radii: Sequence[float]) -> list[WorstCase]:
+    """One sort serves every radius."""
     initial, positive = np.asarray(network.initial), np.asarray(network.output) > 0
     by_sign = initial[:, positive], initial[:, ~positive]
     rows = max(16, BLOCK_ELEMENTS // network.width)
-    errors, flips = [], []
+    errors, flips = np.empty((2, len(radii), len(x)))
     for first in range(0, len(x), rows):
-        block = np.asarray(x[first : first + rows])
-        pushes = [_affordable(np.abs(block @ weights), radius) for weights in by_sign]
-        errors.append(np.maximum(*(_largest_overshoot(s, radius) for s in pushes)))
-        either = _affordable(np.hstack(pushes), radius)
-        flips.append((np.cumsum(either**2, axis=1, dtype=float) < radius**2).sum(axis=1))
-    return WorstCase(np.concatenate(errors) / network.width**0.5, np.concatenate(flips))
+        part = slice(first, first + rows)
+        pushes = [_affordable(np.abs(np.asarray(x[part]) @ a), max(radii)) for a in by_sign]
+        sums = [np.cumsum(own, axis=1, dtype=float) for own in pushes]
+        costs = np.cumsum(_affordable(np.hstack(pushes), max(radii)) ** 2, axis=1, dtype=float)
+        for index, radius in enumerate(radii):
+            errors[index, part] = np.maximum(*(_largest_overshoot(own, radius) for own in sums))
+            flips[index, part] = (costs < radius**2).sum(axis=1)
+    return list(map(WorstCase, errors / network.width**0.5, flips))
 
 
 def _affordable(pushes: np.ndarray, radius: float) -> np.ndarray:
@@ -48,7 +56,6 @@ def _affordable(pushes: np.ndarray, radius: float) -> np.ndarray:
     return pushes[:, : np.searchsorted(least_cost, radius**2) + 1]
 
 
-def _largest_overshoot(pushes: np.ndarray, radius: float) -> np.ndarray:
-    gates = np.arange(1, pushes.shape[1] + 1)
-    overshoot = radius * np.sqrt(gates) - np.cumsum(pushes, axis=1, dtype=float)
-    return overshoot.max(axis=1, initial=0)
+def _largest_overshoot(sums: np.ndarray, radius: float) -> np.ndarray:
+    gates = np.arange(1, sums.shape[1] + 1)
+    return (radius * np.sqrt(gates) - sums).max(axis=1, initial=0)

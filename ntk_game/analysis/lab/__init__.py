@@ -1,0 +1,1 @@
+"""The linearization lab: sweeps over width and radius, and the checks that explain them."""

@@ -1,0 +1,94 @@
+"""``ntk-game sweep [settings] --widths 16,64,256 --out FILE.csv [--plot FILE.pdf]``"""
+
+import argparse
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.lab.cells import Place
+from ntk_game.analysis.lab.sweep import Cells
+from ntk_game.analysis.lab.workers import dask_workers
+from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.output import print_json, print_table, terminal_progress
+from ntk_game.compiled import compile_log
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.export.files import check_writable, read_file, write_file
+from ntk_game.export.findings import FORMATS, Findings
+from ntk_game.figures.sweep import MEASURES
+from ntk_game.studies.sweep import Sweep
+
+CHARTS = (*MEASURES, *(f"{name}-by-radius" for name in MEASURES), "ratio")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        metavar="FILE.csv",
+        help="One row for each direction, width, radius and seed. If the sweep is interrupted, "
+        "the same command goes on from FILE.csv.partial.",
+    )
+    parser.add_argument("--plot", metavar="FILE", help="A .pdf, .svg, .png or .html figure.")
+    parser.add_argument("--show", choices=CHARTS, default=CHARTS[0], help="The chart to plot.")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    add_json(parser)
+    add_settings(parser, Sweep)
+    add_settings(parser, Experiment)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    sweep, experiment = Sweep(**given(arguments, Sweep)), Experiment(**given(arguments, Experiment))
+    for path in filter(None, (arguments.out, arguments.plot)):
+        check_writable(path)
+    if arguments.plot and Path(arguments.plot).suffix[1:].lower() not in FORMATS:
+        raise InputError(f"plot must end in one of .{', .'.join(FORMATS)}.")
+    journal = Path(f"{arguments.out}.partial") if arguments.out else None
+
+    with terminal_progress() as progress:
+        bench = Bench.of(experiment, progress=progress)
+        cells = Cells(sweep.grid(experiment), bench)
+        began, compiling = time.perf_counter(), compile_log.seconds
+        _fill(cells, journal, arguments.scheduler)
+        elapsed = time.perf_counter() - began
+    compiling = min(compile_log.seconds - compiling, elapsed)  # threads compile side by side
+    findings = Findings(sweep, experiment, bench.table, sweep.describe(cells))
+    if journal:
+        write_file(arguments.out, findings.table_file("cells"))
+    if arguments.plot:
+        findings.save(arguments.plot, arguments.show)
+    if journal:
+        journal.unlink(missing_ok=True)
+
+    report = findings.report
+    caption = report.charts[arguments.show].summary
+    if arguments.json:
+        seconds = {"compile": compiling, "measure": elapsed - compiling}
+        slopes = report.numbers["slopes"]
+        print_json(
+            {"seconds": seconds, "slopes": slopes, "notes": report.notes, "caption": caption}
+        )
+        return
+    means = findings.tables["cells"].groupby(["direction", "radius", "width"], sort=False).mean()
+    shown = ["distance", *(measure.column for measure in MEASURES.values()), "bound"]
+    print_table(means[shown].sort_index(), "Means over seeds")
+    print(*report.notes.values(), f"Caption: {caption}", sep="\n")
+
+
+def _fill(cells: Cells, journal: Path | None, scheduler: str | None) -> None:
+    if journal:
+        saved = read_file(journal) if journal.exists() else b""
+        if count := cells.load(saved.decode(errors="replace")):
+            print(f"Resuming from {count:,} finished cells in {journal}.", file=sys.stderr)
+
+    def note(places: list[Place]) -> None:
+        if journal:
+            if not journal.exists():
+                write_file(journal, b"")  # if it cannot be written, this says why
+            with journal.open("a") as file:
+                file.write(f"\n{cells.dump(places)}")  # on a new line, clear of any torn one
+
+    with ExitStack() as stack:
+        workers = stack.enter_context(dask_workers(cells.bench, scheduler)) if scheduler else None
+        cells.fill(workers, note)

@@ -1,0 +1,92 @@
+"""One game's curves for the network, its linearization and the infinite-width model."""
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.data.dataset import Dataset
+from ntk_game.experiment import Experiment
+from ntk_game.figures.chart import Axis, Chart, Series
+from ntk_game.figures.style import LINEARIZED, MEASURED, PINK, Look, look
+from ntk_game.figures.sweep import width_axis
+
+Curves = dict[str, np.ndarray]
+
+NAMES = Experiment.choices("model")
+LOOKS: dict[str, Look] = {
+    "network": {"color": MEASURED, "dash": "solid", "marker": "circle"},
+    "linearized": {"color": LINEARIZED, "dash": "dash", "marker": "square"},
+    "infinite": {"color": PINK, "dash": "dot", "marker": "diamond"},
+}
+SHOWN_GROUPS = 2
+
+
+def recall_groups(dataset: Dataset) -> list[tuple[int | None, str]]:
+    """The first groups that have a recall, or else everyone."""
+    train = dataset.train
+    groups: list[tuple[int | None, str]] = [
+        (index, name)
+        for index, name in enumerate(dataset.groups)
+        if (train.z[train.group == index] > 0).any()
+    ]
+    return groups[:SHOWN_GROUPS] or [(None, "Everyone")]
+
+
+def gaps(curves: Curves) -> dict[str, float]:
+    """How far each other model's curve is from the network's, on average."""
+    others = (model for model in curves if model != "network")
+    return {model: float(np.abs(curves[model] - curves["network"]).mean()) for model in others}
+
+
+def recall_gaps(recall: dict[str, Curves]) -> dict[str, float]:
+    return gaps({model: np.array(list(groups.values())) for model, groups in recall.items()})
+
+
+def loss_chart(width: int, steps: np.ndarray, loss: Curves) -> Chart:
+    apart = gaps(loss)
+    return Chart(
+        f"Loss, m = {width:,}",
+        Axis("Step"),
+        Axis("Training loss"),
+        [Series(NAMES[model], steps, curve, **LOOKS[model]) for model, curve in loss.items()],
+        f"On average the network is {apart['linearized']:.2g} from its linearization and "
+        f"{apart['infinite']:.2g} from infinite width.",
+    )
+
+
+def recall_chart(width: int, steps: np.ndarray, recall: dict[str, Curves]) -> Chart:
+    apart = recall_gaps(recall)
+    lines = [
+        Series(
+            f"{group}: {NAMES[model].lower()}", steps, curve,
+            color=look(index)["color"], dash=LOOKS[model]["dash"], weight=0.55 + 0.45 * index,
+        )
+        for model, groups in recall.items()
+        for index, (group, curve) in enumerate(groups.items())
+    ]  # fmt: skip
+    return Chart(
+        f"Recall, m = {width:,}",
+        Axis("Step"),
+        Axis("Training recall", percent=True),
+        lines,
+        f"On average the network is {100 * apart['linearized']:.2f} points from its "
+        f"linearization and {100 * apart['infinite']:.2f} from infinite width.",
+    )
+
+
+def merging_chart(table: pd.DataFrame) -> Chart:
+    lines, ends = [], []
+    for model, own in table.groupby("model", sort=False):
+        name, gap = NAMES[model], own["loss_gap"]
+        lines.append(
+            Series(name, own["width"], gap.where(gap > 0), "line+points", **LOOKS[str(model)])
+        )
+        ends.append(f"{name.lower()} from {gap.iloc[0]:.2g} to {gap.iloc[-1]:.2g}")
+    widths = tuple(map(int, table["width"].unique()))
+    return Chart(
+        "Do the curves merge?",
+        width_axis(widths),
+        Axis("Mean gap to the network's loss", log=True),
+        lines,
+        f"Between m = {widths[0]:,} and m = {widths[-1]:,}, the gap goes: {'; '.join(ends)}. All "
+        "three start from the same function and see the same batches.",
+    )

@@ -1,0 +1,154 @@
+"""Why a wide network is nearly linear: its kinks, its kernel, and the same game at m = ∞."""
+
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, field_validator
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.history import checkpoint_steps, history
+from ntk_game.analysis.lab import kernels
+from ntk_game.analysis.lab.kinks import Neurons
+from ntk_game.compiled import compiled
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.figures import kernels as kernel_figures
+from ntk_game.figures import kinks as kink_figures
+from ntk_game.figures import same_game
+from ntk_game.figures.plane import plane
+from ntk_game.models.network import Network
+from ntk_game.settings import CommaList, setting
+from ntk_game.studies.study import Report, Study
+
+
+class Ladder(Study):
+    """Compares a few widths."""
+
+    experiment_defaults: ClassVar[dict[str, Any]] = {"data": "loans", "radius": 3, "steps": 1000}
+
+    widths: CommaList[Annotated[int, Field(ge=1, le=8192)]] = setting(
+        (8, 64, 512), "Widths m", "Up to four, such as 8,64,512.", min_length=1, max_length=4
+    )
+
+    @field_validator("widths")
+    @classmethod
+    def _rising(cls, widths: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(set(widths)))
+
+
+_PLACES = tuple(step / 20 for step in range(21))
+
+
+class Kinks(Ladder):
+    """Each neuron's kink on two-dimensional data, and y beside y⁰ along a slice."""
+
+    name = "kinks"
+
+    across: float = setting(
+        0.6, "Star: left to right", "The point whose flipped gates are marked.",
+        ge=0, le=1, stops=_PLACES,
+    )  # fmt: skip
+    up: float = setting(
+        0.4, "Star: bottom to top", "The slice runs through the star.", ge=0, le=1, stops=_PLACES
+    )
+
+    def report(self, bench: Bench) -> Report:
+        dataset = bench.dataset
+        if not dataset.plane:
+            raise InputError(
+                "Kinks can be drawn only when the inputs are two numbers. Set data to loans, "
+                "screening or orchards."
+            )
+        area = plane(dataset)
+        point = float(np.quantile(area.x, self.across)), float(np.quantile(area.y, self.up))
+        across, x = kink_figures.slice_points(dataset, point[1])
+        charts, errors = {}, {}
+        for index, (width, part) in enumerate(bench.each(self.widths, "Network"), 1):
+            run = part.run(measured=False, model="network", width=width)
+            assert isinstance(run.model, Network)
+            scores = np.asarray(compiled(Network.scores)(run.model, run.state.theta, x))
+            error, _ = compiled(Network.linearization_error)(run.model, run.state.theta, x)
+            errors[width] = np.asarray(error)
+            charts[f"kinks-{index}"] = kink_figures.kink_chart(dataset, Neurons.of(run), point)
+            charts[f"slice-{index}"] = kink_figures.slice_chart(
+                area.x_axis, across, width, scores, errors[width]
+            )
+        charts["gap"] = kink_figures.gap_chart(area.x_axis, across, errors)
+        mean_gaps = [float(np.abs(error).mean()) for error in errors.values()]
+        return Report(charts=charts, numbers={"mean_gap": mean_gaps})
+
+
+class Kernel(Ladder):
+    """The network's tangent kernel beside its closed form: entries, spectrum, error and drift."""
+
+    name = "kernel"
+
+    seeds: int = setting(
+        10, "Seeds", "Random starts behind the error against width.",
+        ge=1, le=200, stops=(1, 3, 10, 30, 100),
+    )  # fmt: skip
+
+    def report(self, bench: Bench) -> Report:
+        x, seed = kernels.sample_rows(bench.dataset), bench.experiment.seed
+        limit = kernels.limit(x)
+        first, gaps, drifts = {}, {}, {}
+        for width, part in bench.each(self.widths, "Network"):
+            run = part.run(measured=False, model="network", width=width)
+            drifts[width] = kernels.kernel_drift(run, x)
+            networks = (Network.create(x.shape[1], width, seed + s) for s in range(self.seeds))
+            drawn = [kernels.empirical(network, x) for network in networks]
+            first[width], gaps[width] = drawn[0], [kernels.relative_gap(k, limit) for k in drawn]
+        expected = kernels.expected_gap(x, np.array(self.widths))
+        charts = {"limit": kernel_figures.heat_map(limit, limit, None)}
+        for index, width in enumerate(self.widths, 1):
+            charts[f"kernel-{index}"] = kernel_figures.heat_map(first[width], limit, width)
+        charts |= {
+            "spectrum": kernel_figures.spectrum_chart(first, limit),
+            "error": kernel_figures.error_chart(gaps, expected),
+            "drift": kernel_figures.drift_chart(drifts),
+        }
+        numbers = {
+            "error": [float(np.mean(each)) for each in gaps.values()],
+            "drift": [drift[-1] for _, drift in drifts.values()],
+        }
+        return Report(charts=charts, numbers=numbers)
+
+
+class SameGame(Ladder):
+    """One game played by the network, by its linearization and at infinite width."""
+
+    name = "same-game"
+
+    def report(self, bench: Bench) -> Report:
+        bench.using(model="infinite", width=self.widths[0]).begin()  # refuse before any training
+        charts, rows = {}, []
+        for index, (width, part) in enumerate(bench.each(self.widths, "Width"), 1):
+            runs = {
+                model: each.run(model=model, width=width)
+                for model, each in part.each(list(Experiment.choices("model")))
+            }
+            steps = checkpoint_steps(runs["network"])
+            loss, recall = {}, {}
+            for model, run in runs.items():
+                # A wide network keeps fewer checkpoints, so the others are read at its steps.
+                own, measured = checkpoint_steps(run), history(run)
+                loss[model] = np.interp(steps, own, measured.loss)
+                recall[model] = {
+                    name: np.interp(steps, own, measured.shares(group)["tpr"])
+                    for group, name in same_game.recall_groups(bench.dataset)
+                }
+            charts[f"loss-{index}"] = same_game.loss_chart(width, steps, loss)
+            charts[f"recall-{index}"] = same_game.recall_chart(width, steps, recall)
+            rows += [
+                {"width": width, "model": model, "loss_gap": gap, "recall_gap": recall_gap}
+                for (model, gap), recall_gap in zip(
+                    same_game.gaps(loss).items(),
+                    same_game.recall_gaps(recall).values(),
+                    strict=True,
+                )
+            ]
+        table = pd.DataFrame(rows)
+        charts["merging"] = same_game.merging_chart(table)
+        numbers = {str(m): list(own["loss_gap"]) for m, own in table.groupby("model")}
+        return Report(charts=charts, tables={"gaps": table}, numbers={"loss_gap": numbers})

@@ -1,0 +1,20 @@
+"""The sections of the page that shows why a wide network is nearly linear."""
+
+from typing import Literal
+
+from ntk_game.export.findings import Findings
+from ntk_game.settings import Settings, setting
+from ntk_game.ui.show import show_charts
+
+
+class MechanismView(Settings):
+    section: Literal["kinks", "kernel", "game"] = setting(
+        "kinks", "Section", "The part of the page that is open.",
+        names={"kinks": "Kinks that move", "kernel": "The tangent kernel", "game": "Infinite width"},
+    )  # fmt: skip
+
+
+def show_each_width(findings: Findings, prefix: str, *last: str, height: int) -> None:
+    """The charts ``prefix-1``, ``prefix-2`` and so on, side by side."""
+    names = [name for name in findings.report.charts if name.startswith(f"{prefix}-")]
+    show_charts(findings, *names, *last, height=height)

@@ -1,0 +1,87 @@
+"""The linearization lab: the bound against width and against radius."""
+
+import streamlit as st
+
+from ntk_game.studies.premises import Premises
+from ntk_game.studies.sweep import Lab
+from ntk_game.ui.lab_sweep import HEIGHT, LabView, held_control, run_sweep
+from ntk_game.ui.page import open_page
+from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
+
+WHY = """
+**Why is the measured error so far under the bound?** The network y and its linearization y⁰
+differ only through gates that have flipped. A move of length D is shared among m neurons, so each
+moves about D/√m, and about D√m of them flip. Each adds a sliver of size D/m. The bound lets all
+the slivers point one way, but their signs are coin tosses, so they mostly cancel: the square of
+their sum is about D√m·(D/m)², which falls like $m^{-3/2}$.
+
+**Why does the worst case fall so slowly?** An adversary who knows x spends the whole move on the
+gates nearest to flipping, all of one sign. Nothing cancels, and the square falls like $m^{-1/3}$.
+"""
+GRADIENT = """
+**Part 3 of Proposition 8 is misprinted.** The *squared* gradient error is exactly the share of
+flipped gates, and the paper's proof bounds that share. So the error itself falls like $m^{-1/4}$,
+not $m^{-1/2}$.
+"""
+
+page = open_page(
+    "How linear is a wide network?",
+    "The paper's guarantee rests on one claim: within a distance D of its start, a network of "
+    "width m is close to its own linear approximation. Here is that bound, beside measurements.",
+    *(LabView, Lab, Premises),
+    defaults=Lab.experiment_defaults,
+    pinned={"model": "network"},
+)
+page.controls("section", buttons=True)
+view = page.options(LabView)
+
+if view.section == "premises":
+    page.controls("data", "width", "radius", "steps")
+    checks = page.findings(Premises)
+    show_charts(checks, "assumption-7", "gradient")
+    show_charts(checks, "output", "output-chance")
+    st.stop()
+
+with st.expander("Change the sweep"):
+    page.controls("data", "widths", "radii", "seeds", "directions", columns=5)
+    page.controls("points", "inputs", "fit_from", "constant", "seed", columns=5)
+    page.controls("constraint", "steps", "kappa", "batch_size", "algorithm", columns=5)
+    st.caption(
+        "Cells that have been measured are reused. Those of the default sweep ship with the app; "
+        "the command under Export measures them again."
+    )
+
+found = run_sweep(page)
+if not found:
+    st.stop()
+charts = found.report.charts
+
+if view.section == "map":
+    if maps := [name for name in charts if name.startswith("map-")]:
+        show_charts(found, *maps)
+    else:
+        st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
+    show_notes(found, "not-reached", "zeros")
+    show_table(found, "slopes", "Every fitted slope, with its 95% interval")
+else:
+    by_width = view.section == "width"
+    figure, side = st.columns([5, 3], gap="medium")
+    with figure:
+        show_chart(found, view.measure + ("" if by_width else "-by-radius"), height=HEIGHT)
+    with side:
+        page.controls("measure", buttons=True)
+        held_control(page, "shown_radius" if by_width else "shown_width")
+        warnings = f"{view.section}-too-narrow", "not-reached", "zeros"
+        show_notes(found, view.section, *["above"] * by_width, *warnings)
+        if view.measure in ("gradient-error", "flips"):
+            st.markdown(GRADIENT)
+    figure, side = st.columns([5, 3], gap="medium")
+    with figure:
+        if by_width or "distance" in charts:
+            show_chart(found, "ratio" if by_width else "distance")
+    with side:
+        st.markdown(WHY)
+        st.page_link("pages/mechanism.py", label="See it happen", icon=":material/arrow_forward:")
+
+with st.expander("Every cell"):
+    show_table(found, "cells", "One row for each kind of θ, width, radius and seed")

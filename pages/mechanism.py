@@ -1,0 +1,54 @@
+"""Why it happens: kinks, the tangent kernel, and the same game at infinite width."""
+
+import streamlit as st
+
+from ntk_game.models.infinite import MAX_ROWS
+from ntk_game.studies.mechanism import Kernel, Kinks, Ladder, SameGame
+from ntk_game.ui.lab_mechanism import MechanismView, show_each_width
+from ntk_game.ui.page import open_page
+from ntk_game.ui.show import show_chart, show_charts
+
+page = open_page(
+    "Why is a wide network nearly linear?",
+    "Each neuron has a gate, which opens on one side of a line: its **kink**. The linearization "
+    "is the network with every kink left where it started. The more neurons share the work, the "
+    "less each kink has to move.",
+    *(MechanismView, Kinks, Kernel, SameGame),
+    defaults=Ladder.experiment_defaults,
+    pinned={"model": "network", "algorithm": "game"},
+)
+page.controls("section", buttons=True)
+section = page.options(MechanismView).section
+page.controls("data", "widths", "radius", *["across", "up"] * (section == "kinks"))
+with st.expander("More settings"):
+    page.controls("constraint", "kappa", "steps", "seed", *["seeds"] * (section == "kernel"))
+
+if section == "kinks":
+    drawable = {} if page.bench.dataset.plane else {"data": Ladder.experiment_defaults["data"]}
+    if drawable:
+        st.info("Kinks need data with just two inputs, so these pictures use the loan applicants.")
+    found = page.findings(Kinks, **drawable)
+    show_each_width(found, "kinks", height=340)
+    show_each_width(found, "slice", height=250)
+    show_chart(found, "gap", height=260)
+
+elif section == "kernel":
+    st.markdown(
+        "The **tangent kernel** says how far a gradient step on one row moves the output at "
+        "another. It counts the gates that are open at both, so with many neurons it settles on a "
+        "formula, and barely changes in training."
+    )
+    found = page.findings(Kernel)
+    show_each_width(found, "kernel", "limit", height=230)
+    show_charts(found, "spectrum", "error", "drift", height=310)
+
+else:
+    st.markdown(
+        "A fixed kernel is all that training needs, so the game can be played with no neurons at "
+        f"all: **m = ∞**. Each step then touches every training row, so the limit is {MAX_ROWS:,} "
+        "rows."
+    )
+    found = page.findings(SameGame)
+    show_each_width(found, "loss", height=280)
+    show_each_width(found, "recall", height=340)
+    show_chart(found, "merging", height=280)
