@@ -1,11 +1,8 @@
 """Time and memory to read, encode and get ready to train on a large table.
 
-    python benchmarks/tables.py [--rows 50000,500000] [--forms csv,semicolons,gzip,parquet]
-
 Each file is measured in a fresh process. The peak is that whole process's, libraries included.
 """
 
-import argparse
 import multiprocessing
 import resource
 import tempfile
@@ -42,7 +39,7 @@ def write_table(rows: int, form: str, path: Path) -> None:
     FORMS[form](pd.DataFrame(columns), path)
 
 
-def measure(path: Path) -> dict[str, float]:
+def time_stages(path: Path) -> dict[str, float]:
     from ntk_game.data.dataset import find_table, load_dataset
     from ntk_game.experiment import Experiment
     from ntk_game.training.run import start
@@ -53,7 +50,7 @@ def measure(path: Path) -> dict[str, float]:
         "encode": lambda: load_dataset(experiment),
         "start": lambda: start(experiment),
     }
-    seconds, processor = {}, time.process_time()
+    seconds = {}
     for name, stage in stages.items():
         began = time.perf_counter()
         stage()
@@ -63,26 +60,18 @@ def measure(path: Path) -> dict[str, float]:
         "features": load_dataset(experiment).features,
         **seconds,
         "total s": sum(seconds.values()),
-        "CPU s": time.process_time() - processor,
         "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", default="50000,500000")
-    parser.add_argument("--forms", default=",".join(FORMS))
-    arguments = parser.parse_args()
+def measure() -> list[dict[str, object]]:
     results = []
     fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
         path = Path(folder) / "table"
-        for form in arguments.forms.split(","):
-            for rows in map(int, arguments.rows.split(",")):
-                fresh.submit(write_table, rows, form, path).result()
-                results.append({"form": form, "rows": rows} | fresh.submit(measure, path).result())
-    print(pd.DataFrame(results).to_string(index=False, float_format="{:.2f}".format))
-
-
-if __name__ == "__main__":
-    main()
+        for form, rows in [("csv", 50_000), *((form, 500_000) for form in FORMS)]:
+            fresh.submit(write_table, rows, form, path).result()
+            results.append(
+                {"form": form, "rows": f"{rows:,}"} | fresh.submit(time_stages, path).result()
+            )
+    return results

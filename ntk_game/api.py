@@ -1,5 +1,6 @@
 """The Python interface: DataFrames in; DataFrames and Plotly figures out."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 from ntk_game.analysis import mixtures
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.diagnosis import Verdict, diagnose
-from ntk_game.analysis.results import classifier_table, results
+from ntk_game.analysis.results import classifier_table, remarks, results
 from ntk_game.data.reading import read_file as read_table_file
 from ntk_game.data.reading import table_from_frame
 from ntk_game.data.table import Table
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Data = str | Path | pd.DataFrame
+
+
+def _notify(sentences: Sequence[str]) -> None:
+    """Say what was guessed, skipped or filled in. Python prints these to standard error."""
+    for sentence in sentences:
+        logging.getLogger("ntk_game").warning(sentence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +78,15 @@ class Trained:
         for each row, and ``chance_of_positive`` says how often that draw gives +1. It describes
         the coin, not the person: it is no score, and thresholding it undoes the constraint.
         """
-        frame = rows if isinstance(rows, pd.DataFrame) else read_table_file(Path(rows)).frame
+        if isinstance(rows, pd.DataFrame):
+            frame = rows
+        else:
+            table = read_table_file(Path(rows))
+            frame = table.frame
+            _notify(table.story.notes)
         mixture, dataset = mixtures.classifier(self.run, classifier), self.run.dataset
         x = dataset.encoder.encode(frame)
+        _notify(dataset.encoder.surprises(frame))
         decisions = mixture.predict(x, Experiment(seed=seed).seed)
         columns = {
             "prediction": decisions,
@@ -114,6 +127,7 @@ def train(
         bench = Bench.of(
             Experiment(**values), table, progress=bar, own_constraints=tuple(constraints)
         )
+        _notify(remarks(bench.dataset))
         return Trained(bench.run())
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ntk_game.analysis.history import Performance, checkpoint_steps, history
 from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
+from ntk_game.data.dataset import Dataset
 from ntk_game.training.run import Run
 
 
@@ -29,6 +30,12 @@ def figures(run: Run, performance: Performance) -> dict[str, Any]:
             name: _plain(performance.shares(index)) for index, name in enumerate(run.dataset.groups)
         },
     }
+
+
+def remarks(dataset: Dataset) -> list[str]:
+    """What was skipped, guessed or found suspect in a user's table. Built-in ones need none."""
+    kinds = () if dataset.table.defaults else ("notes", "guesses", "warnings")
+    return [sentence for kind in kinds for sentence in dataset.summary[kind]]
 
 
 def late_violations(run: Run) -> np.ndarray:

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     # Imported after the checks, so that help and slips are answered without waiting for JAX.
     from ntk_game.analysis.bench import Bench
     from ntk_game.analysis.diagnosis import diagnose
-    from ntk_game.analysis.results import classifier_table, measure_everything, results
+    from ntk_game.analysis.results import classifier_table, measure_everything, remarks, results
     from ntk_game.compiled import compile_log
     from ntk_game.export.run_file import run_bytes, run_record
 
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     data = found["data"]
     print(f"{trained.dataset.story.title}: {data['rows']:,} rows, {data['features']} features.")
-    print(*data.get("guesses", ()), *data.get("warnings", ()), sep="\n")
+    print(*remarks(trained.dataset), "", sep="\n")
     print_table(classifier_table(trained))
     print(f"Uniform mixture. {verdict.headline}")
     for cause in verdict.causes:

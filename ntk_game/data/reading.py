@@ -59,7 +59,7 @@ def _read(content: bytes) -> tuple[pd.DataFrame, list[str]]:
     if not content or content.isspace():
         raise InputError("The file is empty. Choose one with a header and rows of data.")
     if content.startswith(_PARQUET):
-        return tidy(_read_parquet(content))
+        return tidy(read_parquet(content))
     mark: Mark = "."
     if content.startswith((_ZIP, _OLD_EXCEL)):
         body, notes = read_workbook(content)
@@ -93,7 +93,7 @@ def _unpack(content: bytes) -> bytes:
     return content
 
 
-def _read_parquet(content: bytes) -> pd.DataFrame:
+def read_parquet(content: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:

@@ -19,7 +19,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from ntk_game.data.reading import _read_parquet as read_parquet
+from ntk_game.data.reading import read_parquet
 from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment

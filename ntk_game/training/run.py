@@ -22,7 +22,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game, "dual-ascent": DualAscen
 
 MOST_CHECKPOINTS = 200
 FEWEST_CHECKPOINTS = 20
-CHECKPOINT_BYTES = 128_000_000
+CHECKPOINT_BYTES = 64_000_000
 MEASURING_OPERATIONS = 4e11
 """The budget for scoring every training row at every checkpoint."""
 MAX_WEIGHTS = 2**23

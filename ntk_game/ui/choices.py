@@ -91,7 +91,7 @@ class Choices:
     def read_link(self) -> None:
         """If the address holds parameters that the app did not write, start from those."""
         me, link = visitor(), st.query_params.to_dict()
-        if not link or link == me.link:
+        if not me.is_new_link(link):
             return
         me.forget_settings()
         try:
@@ -113,7 +113,7 @@ class Choices:
             values = {name: value for name, value in values.items() if name not in TABLE_SETTINGS}
         for options in (*map(self.options, self.option_classes), me.view):
             values |= options.differences()
-        me.link = {name: as_text(value) for name, value in values.items() if value is not None}
+        me.replace_link({n: as_text(value) for n, value in values.items() if value is not None})
         if me.link != st.query_params.to_dict():
             st.query_params.from_dict(me.link)
 

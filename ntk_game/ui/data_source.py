@@ -4,11 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from ntk_game.data.builtin import built_in_table
 from ntk_game.data.dataset import load_dataset
-from ntk_game.data.limits import MAX_BYTES, MAX_ROWS
+from ntk_game.data.limits import MAX_ROWS
 from ntk_game.data.reading import read_table
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
@@ -17,9 +16,6 @@ from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.settings import Settings, setting
 from ntk_game.ui.page import Page
 from ntk_game.ui.visitor import visitor
-
-# Streamlit's web server would pass any upload over 1 MB through a temporary file.
-MultiPartParser.spool_max_size = 2 * MAX_BYTES
 
 WITHOUT_GROUPS = "recall"
 """The constraint that stands in while a table has no groups to compare."""

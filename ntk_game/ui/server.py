@@ -7,12 +7,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
 
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 from streamlit import runtime
 
 from ntk_game.analysis.bench import Bench
+from ntk_game.data.limits import MAX_BYTES
 from ntk_game.experiment import Experiment
 from ntk_game.figures.boundary import boundary_layers
 from ntk_game.ui.playback import Playback
@@ -20,6 +22,9 @@ from ntk_game.ui.playback import Playback
 LANDING = {"data": "loans"}
 """Where the Play page's experiment differs from `Experiment`'s defaults."""
 TIDY_SECONDS = 20
+
+# Streamlit's web server would pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 2 * MAX_BYTES
 
 
 async def _plotly(request: Request) -> FileResponse:

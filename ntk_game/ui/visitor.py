@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from cachetools import TTLCache
 
 from ntk_game.settings import CommaList, Settings, setting
 
 if TYPE_CHECKING:
     from ntk_game.data.table import Table
+
+ECHO_SECONDS = 5
 
 
 class View(Settings):
@@ -34,10 +37,22 @@ class Visitor:
     page: str | None = None
     link: dict[str, str] = field(default_factory=dict)
     """The parameters that the app last wrote into the address bar."""
+    _replaced: TTLCache[frozenset[tuple[str, str]], bool] = field(
+        default_factory=lambda: TTLCache(50, ECHO_SECONDS)
+    )
 
     def arrive(self, page: str) -> None:
         if page != self.page:
-            self.page, self.link = page, {}
+            self.page = page
+            self.replace_link({})
+
+    def replace_link(self, link: dict[str, str]) -> None:
+        self._replaced[frozenset(self.link.items())] = True
+        self.link = link
+
+    def is_new_link(self, link: dict[str, str]) -> bool:
+        """A quick second click arrives with the address from before the first, which is not new."""
+        return bool(link) and link != self.link and frozenset(link.items()) not in self._replaced
 
     @property
     def page_options(self) -> dict[str, Any]:

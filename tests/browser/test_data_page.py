@@ -112,7 +112,7 @@ def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
     from starlette.datastructures import Headers
     from starlette.formparsers import MultiPartParser
 
-    import ntk_game.ui.data_source  # noqa: F401
+    import ntk_game.ui.server  # noqa: F401
 
     async def body():
         yield b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'

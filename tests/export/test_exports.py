@@ -102,13 +102,14 @@ def test_damaged_and_future_files_get_a_message():
             read_run(content)
 
 
-def test_predict_takes_new_rows_with_unseen_categories(people, tmp_path, cli):
+def test_predict_takes_new_rows_with_unseen_categories(people, tmp_path, cli, caplog):
     trained = ntk.train(people, label="hired", positive="yes", group="town", steps=500)
     trained.save(tmp_path / "run.ntk")
     new = pd.DataFrame({"town": ["east", "NORTH", None], "score": [2.5, -2.5, 2.0]})
     new.to_csv(tmp_path / "new.csv", index=False)
     _, out, _ = cli("predict", tmp_path / "run.ntk", tmp_path / "new.csv")
     assert pd.read_csv(io.StringIO(out))["prediction"].tolist() == [1, -1, 1]
+    assert "“east”" in caplog.text
     assert out == csv_bytes(trained.predict(new)).decode()
     with pytest.raises(ntk.InputError, match="score"):
         trained.predict(new[["town"]])
