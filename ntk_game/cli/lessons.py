@@ -1,0 +1,108 @@
+"""``ntk-game lessons {list,check,homework,key,mathematics} [LESSON ...] [--seeds 0,1,2]``"""
+
+import argparse
+import textwrap
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.output import print_json, terminal_progress
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.lessons.course import find_file, lesson_files, lesson_folder, read_lesson
+from ntk_game.lessons.departures import mathematics
+from ntk_game.lessons.lesson import Lesson
+from ntk_game.lessons.trial import Trial
+from ntk_game.settings import CommaList, Settings, setting
+
+Rows = list[dict[str, Any]]
+
+
+class Roster(Settings):
+    seeds: CommaList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
+        (0, 1, 2), "Seeds", "With commas between. Give each student one.",
+        min_length=1, max_length=1000,
+    )  # fmt: skip
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "action",
+        nargs="?",
+        default="list",
+        choices=("list", "check", "homework", "key", "mathematics"),
+        help="List the lessons (the default), check every claim on every seed, or print the "
+        "homework, its answer key or the page of mathematics as Markdown.",
+    )
+    parser.add_argument("names", nargs="*", metavar="LESSON", help="Default: all of them.")
+    add_settings(parser, Roster)
+    add_json(parser)
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _work_out(lessons: dict[str, Lesson], seeds: tuple[int, ...], checking: bool) -> Rows:
+    rows = []
+    with terminal_progress() as progress:
+        bench = Bench.of(Experiment(), progress=progress)
+        for (name, seed), part in bench.each(list(product(lessons, seeds)), "Lesson"):
+            lesson, row = lessons[name], {"lesson": name, "seed": seed}
+            trial = Trial(lesson, seed, part)
+            try:
+                if checking:
+                    trial.rehearse()
+                    row["claims"] = [verdict._asdict() for verdict in trial.verdicts()]
+                elif lesson.homework:
+                    row["answer"] = _line(trial.fill(lesson.homework.answer))
+            except InputError as error:
+                raise InputError(f"{find_file(name).name} has a fault. {error}") from None
+            rows.append(row)
+    return rows
+
+
+def _checked(lessons: dict[str, Lesson], rows: Rows) -> Iterator[str]:
+    for name in lessons:
+        own = [(r["seed"], claim) for r in rows if r["lesson"] == name for claim in r["claims"]]
+        yield f"{name}: {sum(claim['holds'] for _, claim in own)} of {len(own)} checks hold"
+        yield from (f"  seed {seed}: {_line(c['text'])}" for seed, c in own if not c["holds"])
+
+
+def _sheet(lessons: dict[str, Lesson], answers: Rows) -> Iterator[str]:
+    yield "# Answer key" if answers else "# Homework"
+    yield "\nOpen each lesson with your own seed in place of SEED, and finish it first."
+    for name, lesson in lessons.items():
+        if lesson.homework:
+            yield f"\n## {lesson.title}\n\n`/lessons?lesson={name}&seed=SEED`\n"
+            yield textwrap.fill(_line(lesson.homework.question), 100)
+            yield from (
+                f"\n**Seed {r['seed']}.** {r['answer']}" for r in answers if r["lesson"] == name
+            )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    action, seeds = arguments.action, Roster(**given(arguments, Roster)).seeds
+    if action == "mathematics":
+        print(mathematics().as_markdown())
+        return 0
+    lessons = {name: read_lesson(name) for name in arguments.names or lesson_files()}
+    if action in ("homework", "key"):
+        lessons = {name: lesson for name, lesson in lessons.items() if lesson.homework}
+    rows = _work_out(lessons, seeds, action == "check") if action in ("check", "key") else []
+    if arguments.json:
+        shown = {
+            name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.question}
+            for name, lesson in lessons.items()
+        }
+        print_json({"lessons": shown, "results": rows})
+    elif action == "list":
+        print(*(f"{name:<14}{lesson.title}" for name, lesson in lessons.items()), sep="\n")
+        print(f"\nThe files are in {lesson_folder()}")
+    else:
+        print(*(_checked if action == "check" else _sheet)(lessons, rows), sep="\n")
+    return int(any(not claim["holds"] for row in rows for claim in row.get("claims", ())))

@@ -1,0 +1,68 @@
+"""The model, the game and our departures from the paper: one file, for a page and for a doc."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from ntk_game.lessons.lesson import Scene
+from ntk_game.lessons.text_file import Part, read_file
+from ntk_game.resources import ASSETS
+
+
+class Passage(Part):
+    title: str
+    text: str
+
+
+class Departure(Part):
+    title: str
+    where: str
+    printed: str
+    here: str
+    why: str
+    demonstration: Scene | None = None
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return {"As printed": self.printed, "What we do": self.here, "Why": self.why}
+
+
+class Symbol(Part):
+    meaning: str
+    setting: str | None = None
+
+
+class Mathematics(Part):
+    preface: str
+    caveat: str
+    background: tuple[Passage, ...]
+    departures: dict[str, Departure]
+    glossary: dict[str, Symbol]
+
+    @property
+    def glossary_table(self) -> str:
+        rows = [
+            f"| {symbol} | {entry.meaning} | {f'`{entry.setting}`' if entry.setting else ''} |"
+            for symbol, entry in self.glossary.items()
+        ]
+        return "\n".join(["| Symbol | Meaning | Setting |", "|---|---|---|", *rows])
+
+    def _paragraphs(self) -> Iterator[str]:
+        yield "<!-- From assets/departures.toml: ntk-game lessons mathematics > THIS-FILE -->"
+        yield from ("# The mathematics", self.preface)
+        for passage in self.background:
+            yield from (f"## {passage.title}", passage.text)
+        yield from ("## Where we depart from the paper", self.caveat)
+        for name, departure in self.departures.items():
+            yield f"### {departure.title} ({departure.where})"
+            yield from (f"**{heading}.** {text}" for heading, text in departure.parts.items())
+            if departure.demonstration:
+                yield f"See it in the app at `/departures?topic={name}`."
+        yield from ("## Glossary", self.glossary_table)
+
+    def as_markdown(self) -> str:
+        return "\n\n".join(self._paragraphs())
+
+
+@cache
+def mathematics() -> Mathematics:
+    return read_file(Mathematics, ASSETS / "departures.toml")

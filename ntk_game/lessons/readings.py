@@ -1,0 +1,107 @@
+"""The numbers that a lesson may name. Each is measured only when it is asked for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.drift import drift
+from ntk_game.analysis.history import Performance, history, multipliers
+from ntk_game.analysis.mixtures import CLASSIFIERS, Mixture, uniform
+from ntk_game.analysis.results import late_violations
+from ntk_game.analysis.trade_off import standing
+from ntk_game.errors import InputError
+from ntk_game.studies.compare import recall_gap
+from ntk_game.studies.study import Report, Study
+from ntk_game.training.run import Run
+
+
+def _recalls(mixture: Mixture) -> list[np.ndarray]:
+    train = mixture.performance()
+    return [train.shares(index)["tpr"] for index in range(len(mixture.run.dataset.groups))]
+
+
+def _members(run: Run) -> Performance:
+    return history(run, "train", uniform(run).members.tolist())
+
+
+OF_A_CLASSIFIER: dict[str, Callable[[Mixture], Any]] = {
+    "accuracy": lambda mixture: mixture.performance().accuracy,
+    "test_accuracy": lambda mixture: mixture.performance("test").accuracy,
+    "gap": lambda mixture: recall_gap(mixture.performance()),
+    "test_gap": lambda mixture: recall_gap(mixture.performance("test")),
+    "recall": lambda mixture: mixture.performance().shares()["tpr"],
+    "false_alarms": lambda mixture: mixture.performance().shares()["fpr"],
+    "first_recall": lambda mixture: _recalls(mixture)[0],
+    "second_recall": lambda mixture: _recalls(mixture)[1],
+    "metric": lambda mixture: standing(mixture)["train_metric"],
+    "violation": lambda mixture: mixture.run.task.violation(mixture.performance().rates),
+    "members": lambda mixture: len(mixture.members),
+}
+OF_A_RUN: dict[str, Callable[[Run], Any]] = {
+    "positives": lambda run: np.mean(run.dataset.train.z > 0),
+    "typical_gap": lambda run: recall_gap(_members(run)).mean(),
+    "widest_gap": lambda run: recall_gap(_members(run)).max(),
+    "price": lambda run: multipliers(run)[uniform(run).members].mean(axis=0).max(initial=0),
+    "top_price": lambda run: multipliers(run).max(initial=0),
+    "worst_violation": lambda run: max(late_violations(run).max(), 0),
+    "infeasible": lambda run: np.mean(late_violations(run) > 0),
+    "distance": lambda run: drift(run).distance[-1],
+    "error": lambda run: drift(run).mean_error[-1],
+}
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that no run has. A study's names are known only once it has run."""
+    first, _, rest = name.partition(".")
+    of_a_classifier = (rest if first in CLASSIFIERS else name) in OF_A_CLASSIFIER
+    if not (of_a_classifier or name in OF_A_RUN or (first == "study" and rest)):
+        raise InputError(
+            f"There is no reading {name[:60]!r}. Choose from {', '.join(OF_A_CLASSIFIER)} (alone, "
+            f"or after {'., '.join(CLASSIFIERS)}.), {', '.join(OF_A_RUN)}, or study.NAME."
+        )
+
+
+def _flattened(numbers: Mapping[Any, Any], prefix: str) -> dict[str, float]:
+    flat: dict[str, float] = {}
+    for key, value in numbers.items():
+        name = f"{prefix}.{key}".replace("-", "_")
+        if isinstance(value, Mapping):
+            flat |= _flattened(value, name)
+        elif isinstance(value, int | float | np.number):
+            flat[name] = float(value)
+    return flat
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """One position of a lesson's control, on one seed."""
+
+    study: Study
+    bench: Bench
+
+    @cached_property
+    def report(self) -> Report:
+        return self.study.report(self.bench)
+
+    def __call__(self, name: str) -> float:
+        check_name(name)
+        first, _, rest = name.partition(".")
+        if first == "study":
+            numbers = _flattened(self.report.numbers, first)
+            if name not in numbers:
+                raise InputError(
+                    f"The study {self.study.name} has no number {rest[:60]!r}. "
+                    f"It has: {', '.join(numbers) or 'none'}."
+                )
+            return numbers[name]
+        run = self.bench.run(measured=False)
+        if name in OF_A_RUN:
+            return float(OF_A_RUN[name](run))
+        if name.endswith("metric") and not run.task.metrics:
+            raise InputError("The reading metric needs a constraint.")
+        mixture = CLASSIFIERS[first if rest else "uniform"](run)
+        return float(OF_A_CLASSIFIER[rest or name](mixture))

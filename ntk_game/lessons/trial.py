@@ -1,0 +1,71 @@
+"""A lesson on one seed: its runs, and its text with their numbers filled in."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.errors import InputError
+from ntk_game.lessons.formula import evaluate, fill
+from ntk_game.lessons.lesson import Lesson, Scene
+from ntk_game.lessons.readings import Readings
+from ntk_game.studies.study import Report
+
+EXCEPTION = "**This seed is an exception.** It does not bear out the usual conclusion: “{}”"
+
+
+class Verdict(NamedTuple):
+    holds: bool
+    text: str
+
+
+def refuse_missing_charts(scene: Scene, report: Report) -> None:
+    for name in set(scene.charts) - report.charts.keys():
+        raise InputError(
+            f"The study {scene.study} has no chart {name[:60]!r}. "
+            f"It has: {', '.join(report.charts)}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    lesson: Lesson
+    seed: int
+    bench: Bench
+    """Gives its progress bar and its limit. None of its settings is used."""
+    _readings: dict[Any, Readings] = field(default_factory=dict)
+
+    def readings(self, **changes: Any) -> Readings:
+        study, experiment = key = self.lesson.set_up(**{"seed": self.seed} | changes)
+        return self._readings.setdefault(key, Readings(study, self.bench.using(**dict(experiment))))
+
+    def look_up(self, name: str) -> float:
+        run, _, reading = name.partition(".")
+        return self.readings(**self.lesson.runs[run])(reading)
+
+    def gauges(self, position: Any) -> dict[str, str]:
+        """The lesson's headline figures with its control at ``position``."""
+        now = self.readings(**{self.lesson.control.setting: position})
+        return {
+            title: fill(text, lambda name: now(name.removeprefix("now.")))
+            for title, text in self.lesson.gauges.items()
+        }
+
+    def verdicts(self) -> list[Verdict]:
+        """Each claim's numbers, with its conclusion only if they bear it out."""
+        verdicts = []
+        for claim in self.lesson.claims:
+            holds = evaluate(claim.holds, self.look_up) > 0
+            conclusion = claim.so if holds else EXCEPTION.format(claim.so)
+            verdicts.append(Verdict(holds, self.fill(f"{claim.measured} {conclusion}")))
+        return verdicts
+
+    def fill(self, text: str) -> str:
+        return fill(text, self.look_up)
+
+    def rehearse(self) -> None:
+        """Work out all that the lesson shows besides its claims, to find faults before a class."""
+        lesson = self.lesson
+        self.gauges(lesson.control.before)
+        self.fill(lesson.idea + (lesson.homework.answer if lesson.homework else ""))
+        if lesson.charts:
+            refuse_missing_charts(lesson, self.readings(**lesson.runs["after"]).report)

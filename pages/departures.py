@@ -1,0 +1,37 @@
+"""Where we depart from the paper: what is printed, what we do, and why."""
+
+import streamlit as st
+
+from ntk_game.lessons.departures import mathematics
+from ntk_game.ui.lesson_departures import Reading, demonstrate, show_departure
+from ntk_game.ui.lesson_frame import open_pinned_page
+
+text = mathematics()
+page = open_pinned_page("Where we depart from the paper", text.preface, Reading)
+page.controls("section", buttons=True)
+reading = page.options(Reading)
+
+if reading.section == "main":
+    topics, seed = st.columns([9, 1])
+    with topics:
+        page.controls("topic", buttons=True)
+    with seed:
+        page.controls("seed")
+    show_departure(reading.topic, text.departures[reading.topic])
+    demonstrate(page, text.departures[reading.topic])
+
+elif reading.section == "other":
+    for name, departure in text.departures.items():
+        if not departure.demonstration:
+            show_departure(name, departure)
+
+elif reading.section == "game":
+    with st.container(width=860):
+        for passage in text.background:
+            st.subheader(passage.title, anchor=False)
+            st.markdown(passage.text)
+
+else:
+    st.markdown(text.glossary_table)
+
+st.caption(text.caveat)

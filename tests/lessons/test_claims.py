@@ -1,0 +1,87 @@
+"""Every claim of every lesson, on the real engine."""
+
+import json
+import re
+
+import pytest
+
+import ntk_game as ntk
+from ntk_game.analysis.bench import Bench
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.lessons.course import lesson_files, read_lesson
+from ntk_game.lessons.readings import OF_A_CLASSIFIER, OF_A_RUN
+from ntk_game.lessons.trial import Trial
+from ntk_game.resources import ROOT
+
+
+def trial(name, seed, /, **elsewhere):
+    return Trial(read_lesson(name), seed, Bench.of(Experiment(**elsewhere)))
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("name", lesson_files())
+def test_every_claim_holds(name, seed):
+    attempt = trial(name, seed)
+    attempt.rehearse()
+    verdicts = attempt.verdicts()
+    assert [verdict.text for verdict in verdicts if not verdict.holds] == []
+    texts = [verdict.text for verdict in verdicts] + [attempt.fill(attempt.lesson.homework.answer)]
+    assert all(re.search(r"\d", text) and not re.search("–|{{", text) for text in texts)
+
+
+def test_settings_chosen_elsewhere_do_not_reach_a_lesson():
+    elsewhere = {"data": "adult", "width": 2, "seed": 9, "constraint": "recall", "group": "race"}
+    assert trial("kappa", 1, **elsewhere).verdicts() == trial("kappa", 1).verdicts()
+    assert trial("kappa", 1).verdicts() != trial("kappa", 2).verdicts()
+
+
+def test_the_key_and_the_readings_agree_with_the_train_command(cli):
+    found = json.loads(cli("train", "--data=loans", "--kappa=0.1", "--seed=2", "--json")[1])
+    attempt = trial("kappa", 2)
+    for name, classifier in found["classifiers"].items():
+        train, test = classifier["train"], classifier["test"]
+        first, second = (group["tpr"] for group in train["groups"].values())
+        expected = {
+            "accuracy": train["accuracy"], "test_accuracy": test["accuracy"],
+            "gap": abs(first - second), "test_gap": test["metrics"]["recall gap"],
+            "recall": train["tpr"], "false_alarms": train["fpr"],
+            "first_recall": first, "second_recall": second, "metric": abs(first - second),
+            "violation": train["violation"], "members": classifier["members"],
+        }  # fmt: skip
+        read = {key: attempt.look_up(f"tenth.{name}.{key}") for key in OF_A_CLASSIFIER}
+        assert read == pytest.approx(expected, abs=1e-6)
+    gap = found["classifiers"]["uniform"]["train"]["metrics"]["recall gap"]
+    code, key, _ = cli("lessons", "key", "kappa", "--seeds=1,2")
+    assert code == 0 and f"**Seed 2.** {100 * gap:.1f} points and" in key
+    sheet = cli("lessons", "homework", "kappa")[1]
+    assert "Report the gap at κ = 0.1" in sheet and "points" not in sheet
+
+
+def test_the_guide_names_every_reading():
+    guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    assert [name for name in OF_A_CLASSIFIER | OF_A_RUN if f"`{name}`" not in guide] == []
+
+
+def test_held_out_gaps_keep_their_sign_and_hide_test_rows_until_asked():
+    settings = {"data": "loans", "splits": 3}
+    found = ntk.study("held-out", **settings)
+    own = ntk.study("run", data="loans", seed=2).tables["classifiers"].iloc[1]
+    assert (own["classifier"], own["rows"]) == ("uniform", "test")
+    signed = own["recall, Locals"] - own["recall, Newcomers"]
+    assert signed < 0 and found.tables["splits"]["test_gap"][2] == pytest.approx(signed)
+    before = ntk.study("held-out", judged_on="train", **settings).report.charts["gaps"]
+    assert set(before.table()["series"]) == {"Equal", "Training rows"}
+
+
+@pytest.mark.parametrize(("surrogates", "sign"), [("corrected", 1), ("printed", -1)])
+def test_the_surrogate_chart_draws_the_formula_that_the_lesson_states(surrogates, sign):
+    count, hinge = ntk.study("surrogate", surrogates=surrogates).report.charts["bound"].layers
+    assert count.y == pytest.approx(1.0 * (count.x > 0))
+    assert hinge.y == pytest.approx((1 + sign * hinge.x).clip(0), abs=1e-6)
+
+
+@pytest.mark.parametrize("constraint", ["none", "counterfactual"])
+def test_a_constraint_without_a_surrogate_is_refused(constraint):
+    with pytest.raises(InputError, match="no surrogate"):
+        ntk.study("surrogate", constraint=constraint)
