@@ -1,0 +1,154 @@
+import re
+import shutil
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
+from ntk_game.analysis.bench import Bench
+from ntk_game.experiment import Experiment
+from ntk_game.lessons.course import find_file, lesson_files, read_lesson
+from ntk_game.lessons.departures import mathematics
+from ntk_game.lessons.trial import Trial
+from ntk_game.resources import ROOT
+from ntk_game.settings import as_text
+from tests.browser.harness import PHONE, serve, settle
+
+expect.set_options(timeout=90_000)
+
+
+def explanation(page):
+    return page.locator(".st-key-card_explanation")
+
+
+def errors(page):
+    return page.get_by_test_id("stAlertContentError")
+
+
+def parameters(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def stop(page, label):
+    return page.locator(".st-key-control_value").get_by_role("radio", name=label, exact=True)
+
+
+def predict(page, number):
+    page.locator(".st-key-control_guess").get_by_test_id("stRadioOption").nth(number - 1).click()
+    expect(explanation(page)).to_contain_text("Now choose")
+
+
+def test_a_student_finishes_every_lesson(visit):
+    page, names = visit("/lessons"), list(lesson_files())
+    assert len(names) == 12
+    for name in names:
+        lesson = read_lesson(name)
+        goal = stop(page, lesson.control.positions[as_text(lesson.control.after)])
+        expect(page.locator("h1")).to_contain_text(lesson.title)
+        expect(explanation(page)).to_contain_text("Make your prediction first")
+        settle(page)
+        expect(goal).to_be_disabled()
+        predict(page, lesson.prediction.answer)
+        goal.click()
+        expect(explanation(page)).to_contain_text("You predicted it")
+        settle(page)
+        expect(page.locator(".js-plotly-plot")).to_have_count(len(lesson.live + lesson.charts))
+        expect(errors(page)).to_have_count(0)
+        if name != names[-1]:
+            page.get_by_role("button", name="Next lesson").click()
+
+
+def test_the_explanation_has_this_seeds_numbers_and_travels_in_the_link(visit):
+    page = visit("/lessons?lesson=kappa&seed=2", viewport=PHONE)
+    predict(page, 1)
+    stop(page, "0.1").click()
+    page.wait_for_url(re.compile("value=0.1"))
+    expect(explanation(page)).to_contain_text("Now choose 100")
+    stop(page, "100").click()
+    expect(explanation(page)).to_contain_text("You said “Fairer, but less accurate”")
+    stop(page, "0").click()
+    page.wait_for_url(re.compile("value=0&"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+    again = visit("/lessons?" + urlsplit(page.url).query)
+    trial = Trial(read_lesson("kappa"), 2, Bench.of(Experiment()))
+    for verdict in trial.verdicts():
+        expect(explanation(again)).to_contain_text(verdict.text)
+    for reading in trial.gauges(0).values():
+        expect(again.locator(".st-key-gauges")).to_contain_text(reading)
+
+
+def test_lessons_and_the_play_page_leave_each_other_alone(visit):
+    page = visit("/?data=screening&constraint=recall&width=16&seed=1")
+    chosen = parameters(page)
+    page.get_by_role("link", name="Lessons").click()
+    trial = Trial(read_lesson("unfair"), 0, Bench.of(Experiment()))
+    expect(page.locator(".st-key-gauges")).to_contain_text(trial.gauges(16)["Training recall gap"])
+    settle(page)
+    for seed in (1, 2):
+        page.get_by_role("button", name="New seed").click()
+        page.wait_for_url(re.compile(f"lessons\\?seed={seed}"))
+        settle(page)
+    page.get_by_role("link", name="Play").click()
+    page.wait_for_url(re.compile("constraint=recall"))
+    assert parameters(page) == chosen
+
+
+def test_bad_links_get_messages(visit):
+    page = visit("/lessons?lesson=kappa&guess=9&value=7&width=5")
+    for words in ("guess cannot be 9", "Choose from 0, 0.03", "its own settings, such as width"):
+        expect(errors(page).filter(has_text=words)).to_have_count(1)
+    expect(page.locator("h1")).to_contain_text("What does κ buy?")
+    expect(errors(visit("/lessons?lesson=kapa"))).to_contain_text("There is no lesson 'kapa'")
+    expect(errors(visit("/departures?topic=x"))).to_contain_text("Choose from surrogates")
+
+
+def test_a_teachers_faulty_file_spoils_only_itself_and_is_mended_without_a_restart(visit, tmp_path):
+    shutil.copy(find_file("kappa"), tmp_path)
+    text, own = find_file("referee").read_text("utf-8"), tmp_path / "01-own.toml"
+    own.write_text(text.replace("answer = 2", "answer = 5"), "utf-8")
+    with serve(env={"NTK_GAME_LESSONS": str(tmp_path)}) as (address, _):
+        expect(errors(visit("/lessons", address))).to_contain_text("01-own.toml has a fault")
+        expect(errors(visit("/lessons?lesson=kappa", address))).to_have_count(0)
+        own.write_text(text.replace("after.gap < 0.02", "after.gap > 0.5"), "utf-8")
+        card = explanation(visit("/lessons?guess=2&value=0.005", address))
+        expect(card).to_contain_text("This seed is an exception")
+        expect(card).not_to_contain_text("You predicted it")
+
+
+def test_the_guides_links_open_on_a_fresh_server(visit):
+    guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    links = re.findall(r"\(http://localhost:8501(/[^)]*)\)", guide)
+    assert len(links) >= 8
+    with serve() as (address, _):
+        for link in links:
+            page = visit(link, address)
+            expect(page.locator(".js-plotly-plot").first).to_be_visible()
+            assert errors(page).all_inner_texts() == [], link
+            assert parameters(page).get("projector") == ("true" if "projector" in link else None)
+            page.close()
+
+
+def test_every_departure_is_shown_and_the_main_ones_run(visit):
+    page, departures = visit("/departures"), mathematics().departures
+
+    def open_part(label):
+        page.get_by_role("radio", name=label, exact=True).click()
+
+    for name, departure in departures.items():
+        if departure.demonstration:
+            open_part(departure.title)
+            expect(page.locator(f".st-key-card_departure_{name}")).to_be_visible()
+            settle(page)
+            expect(page.locator(".js-plotly-plot")).to_have_count(
+                len(departure.demonstration.charts)
+            )
+            assert not errors(page).count() + page.locator(".katex-error").count()
+    for label, words in {
+        "The smaller ones": "A factor of d",
+        "The model and the game": "The bookkeeper",
+        "Glossary of symbols": "The cap on every price",
+    }.items():
+        open_part(label)
+        expect(page.get_by_test_id("stMain")).to_contain_text(words)
+        settle(page)
+        assert not page.locator(".katex-error").count()
