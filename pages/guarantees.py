@@ -13,8 +13,8 @@ from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
 
 page = open_page(
     "What is guaranteed?",
-    "The proof has two halves. Each player has low **regret**: it does nearly as well as its best "
-    "fixed move in hindsight. And if all three do, the mixture is nearly optimal and nearly fair.",
+    "A player has low **regret** if it does nearly as well as its best fixed move in hindsight. If "
+    "all three players do, the mixture is nearly optimal and nearly meets the constraint.",
     *(Topic, Guarantees, Regrets, RegretTerms, MirrorDescent),
     defaults=Regrets.experiment_defaults,
     pinned=ASSUMED,
@@ -57,10 +57,9 @@ elif section == "certificate":
     run_controls(page, "data", "step_sizes", "kappa")
     gaps = [n for n in chosen_levels(page.experiment) if CATALOGUE[n].default_level is None]
     found = page.findings(Certificate, constraint=(*gaps, "equal-opportunity")[0])
-    for column, name in zip(st.columns(2), found.report.charts, strict=True):
-        with column:
-            show_notes(found, name)
-            show_chart(found, name, height=320)
+    show_notes(found, "empty-set")
+    show_charts(found, "empty-set", "certificate", height=320)
+    show_notes(found, "certificate")
     formulas("certificate")
 
 elif section == "online":

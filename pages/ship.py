@@ -19,8 +19,7 @@ from ntk_game.ui.text import plain
 
 page = open_page(
     "Which model ships?",
-    "Training leaves a trail of models, and the last one may break the constraint. The paper ships "
-    "a **mixture**: for each decision, draw one of them at random.",
+    "Training leaves a trail of models. The paper ships a **mixture**: each decision draws one.",
     *(Section, Ship, TableOne, Randomness, TradeOff),
 )
 page.controls("section", buttons=True)
@@ -38,6 +37,7 @@ if section == "choose":
         show_chart(found, "opened", height=300)
     show_notes(found, "shrinking")
     show_table(found, "classifiers", "The candidates")
+    show_notes(found, "cause")
     with st.expander("The members of the shrunk mixture"):
         show_table(found, "members", "Members")
 
@@ -61,9 +61,13 @@ elif section == "table":
         show_table(found, "seeds", "Each seed")
 
     st.subheader("Figure 2, with the oscillating step sizes", anchor=False)
-    swings = page.findings(FigureTwo, **FigureTwo.experiment_defaults)
+    swings = page.findings(
+        FigureTwo, algorithm="game", step_sizes="oscillating", eliminate_xi=False, changes=(),
+        eta_theta=None, eta_xi=None, eta_lambda=None,
+    )  # fmt: skip
     show_notes(swings)
-    show_charts(swings, *swings.report.charts, height=280)
+    show_charts(swings, *(name for name in swings.report.charts if name != "loss"), height=280)
+    show_chart(swings, "loss", height=220)
 
 elif section == "randomness":
     run_controls(page, "data", "constraint", "step_sizes", "mixture")
@@ -71,7 +75,7 @@ elif section == "randomness":
     show_notes(found)
     show_charts(found, *found.report.charts)
     st.markdown(
-        "A mixture is fair to groups on average, yet two identical people can get different "
+        "A mixture can be fair to groups on average, yet give two identical people different "
         "answers. How often it says yes to someone is a fact about the coin, not a score of that "
         "person. Decisions are seeded: the same seed always gives the same answers."
     )

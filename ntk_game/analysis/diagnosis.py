@@ -1,7 +1,6 @@
 """Was the constraint met? If not, why, and which control should be turned?"""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,14 +88,17 @@ def _reasons(case: Evidence) -> list[Cause]:
     for decisive in (_switched_off, _frozen, _printed_surrogates, _one_swing):
         if cause := decisive(case):
             return [cause]
-    finders: tuple[Callable[[Evidence], Cause | None], ...]
-    if case.settings.radius < SMALL_BALL and _ball(case):
-        finders = (_ball, _cap, _oscillation, _too_few_steps)
-    elif cause := _out_of_reach(case):
-        return [found for found in (cause, _cap(case), _ball(case)) if found]
+    # The ball or the target can be blamed only once a high price has failed.
+    tried_hard = case.prices[case.late].mean() >= HIGH_PRICE
+    small_ball = _ball(case) if case.settings.radius < SMALL_BALL else None
+    usual = [_cap(case), _oscillation(case), _too_few_steps(case)]
+    if tried_hard and small_ball:
+        found = [small_ball, *usual]
+    elif tried_hard and (hopeless := _out_of_reach(case)):
+        found = [hopeless, _cap(case), _ball(case)]
     else:
-        finders = (_cap, _oscillation, _too_few_steps)
-    return [cause for find in finders if (cause := find(case))] or [_unsettled(case)]
+        found = [*usual, small_ball]
+    return [cause for cause in found if cause] or [_unsettled(case)]
 
 
 def _constant(mixture: mixtures.Mixture) -> Cause | None:
@@ -222,7 +224,7 @@ def _out_of_reach(case: Evidence) -> Cause | None:
     price, metric = case.prices[case.late].mean(), case.metric
     nearest = int(np.argmin(metric.excess(case.values)))
     hopeless = metric.excess(case.values[nearest]) > metric.tolerance
-    if metric.kind == "gap" or price < HIGH_PRICE or not hopeless:
+    if metric.kind == "gap" or not hopeless:
         return None
     halfway = int(np.argmax(case.prices >= price / 2))
     remaining = case.excess_of(case.late)

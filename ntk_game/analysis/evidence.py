@@ -7,7 +7,7 @@ import numpy as np
 
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import history, multipliers, setting_at_checkpoints
-from ntk_game.analysis.mixtures import Mixture, uniform
+from ntk_game.analysis.mixtures import ROUNDING, Mixture, uniform
 from ntk_game.data.dataset import SplitName
 from ntk_game.experiment import Experiment
 from ntk_game.problems.rates import Constraint, Metric, Rate, Slice
@@ -48,7 +48,7 @@ class Evidence:
 
     @property
     def met(self) -> bool:
-        return self.excess <= self.metric.tolerance
+        return self.excess <= self.metric.tolerance + ROUNDING
 
     @cached_property
     def _rates(self) -> np.ndarray:

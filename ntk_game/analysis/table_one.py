@@ -29,13 +29,16 @@ PAPER_PERCENTAGES = {
     "best": ((75.99, 73.30, 77.97, 61.51, 53.68), (66.73, 66.01, 66.01, 55.29, 40.16)),
 }
 """Quoted from Chen, Wang and Kolar: A, A(B), A(W), R(B), R(W) on training rows, then test rows."""
+MISPRINTED = {(model, "test", "Accuracy, Caucasian") for model in CLASSIFIERS}
+"""These are fractions of the number of Black test rows."""
 PROBLEM_SETTINGS = ("data", *TABLE_SETTINGS, "constraint", "slack", "objective", "algorithm")
 """The paper's problem is `Experiment`'s defaults for these."""
 
 
 def is_papers_problem(bench: Bench) -> bool:
     differences = bench.experiment.differences().keys() & PROBLEM_SETTINGS
-    return differences <= {"groups", "flips"} and set(bench.dataset.groups) == set(PAPER_GROUPS)
+    same_groups = set(bench.dataset.groups) == set(PAPER_GROUPS)
+    return differences <= {"groups", "flips"} and same_groups and not bench.own_constraints
 
 
 def papers_problem() -> dict[str, Any]:

@@ -13,7 +13,6 @@ from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series
 
 FLOOR = 1e-4
 """A logarithmic axis cannot show 0 or less, so smaller values are drawn here."""
-FLOORED = f"drawn at {FLOOR:g} if lower"
 
 BOUND_LOOKS: dict[str, style.Look] = {
     "sharper": {"color": style.GREEN, "dash": "dashdot", "marker": "diamond"},
@@ -21,6 +20,18 @@ BOUND_LOOKS: dict[str, style.Look] = {
     "printed": {"color": style.ORANGE, "dash": "dot", "marker": "triangle-up"},
     "corrected": {"color": style.LIMIT, "dash": "longdash", "marker": "x"},
 }
+
+
+def _figure(value: float) -> str:
+    return ("−" if value < 0 else "") + format(abs(value), ",.0f" if abs(value) >= 100 else ".3g")
+
+
+def decades_axis(title: str, lines: Sequence[Series]) -> Axis:
+    """A logarithmic axis with round ticks that span these lines."""
+    powers = np.log10(np.concatenate([line.y for line in lines]))
+    low, high = int(np.floor(powers.min())), int(np.ceil(powers.max()))
+    ticks = 10.0 ** np.arange(low, high + 1, 1 + (high - low) // 6)
+    return Axis(title, log=True, ticks=ticks.tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +62,16 @@ class Sweep:
         return replace(self.measured(name, column, **BOUND_LOOKS[kind]), low=None, high=None)
 
     def ends(self, column: str) -> str:
-        """Such as "0.2 at 100 and 0.01 at 10,000"."""
+        """Such as "0.2 at T = 100 and 0.01 at T = 10,000"."""
         line = self.measured("", column)
-        picked = sorted({0, len(line.x) - 1})
-        return " and ".join(f"{line.y[i]:.3g} at {line.x[i]:,.7g}" for i in picked)
+        picked, symbol = sorted({0, len(line.x) - 1}), self.title.split()[-1]
+        return " and ".join(f"{_figure(line.y[i])} at {symbol} = {line.x[i]:,.7g}" for i in picked)
 
 
 def floored(series: Series) -> Series:
-    return replace(series, y=np.maximum(series.y, FLOOR), low=None, high=None)
+    """For a logarithmic axis. The name says so if a value had to be raised."""
+    name = series.name + f", drawn at {FLOOR:g} if lower" * bool(np.min(series.y) < FLOOR)
+    return replace(series, name=name, y=np.maximum(series.y, FLOOR), low=None, high=None)
 
 
 def regret_charts(sweep: Sweep, curved: bool) -> dict[str, Chart]:
@@ -70,9 +83,9 @@ def regret_charts(sweep: Sweep, curved: bool) -> dict[str, Chart]:
     charts = {}
     for name, (title, status) in players.items():
         layers: list[Layer] = [sweep.measured(status, name), Rule("", y=0, color=style.FAINT)]
-        summary = f"{status}: {sweep.ends(name)} steps."
+        summary = f"{status}: {sweep.ends(name)}."
         if name == "theta":
-            summary += f" Its bound is far off this scale: {sweep.ends('theta_bound')}."
+            summary += f" Its bound, not drawn, is {sweep.ends('theta_bound')}."
         else:
             layers.insert(1, sweep.bound("Bound", f"{name}_bound", "corrected"))
             summary += f" Its bound is {sweep.ends(f'{name}_bound')}."
@@ -83,13 +96,13 @@ def regret_charts(sweep: Sweep, curved: bool) -> dict[str, Chart]:
 def violation_chart(sweep: Sweep, with_bound: bool) -> Chart:
     layers: list[Layer] = [
         sweep.measured("Measured", "violation"),
-        Rule("Met", y=0, color=style.FAINT),
+        Rule("", y=0, color=style.FAINT),
     ]
     summary = f"The mixture of all checkpoints violates by {sweep.ends('violation')}."
     if with_bound:
         layers.insert(1, sweep.bound("Proposition 4, sharpened", "violation_sharper", "sharper"))
         summary += f" The sharpened bound is {sweep.ends('violation_sharper')}."
-    return Chart("Feasibility, close up", sweep.axis, Axis("Largest g"), layers, summary)
+    return Chart("Feasibility, close up", sweep.axis, Axis("Violation: largest g"), layers, summary)
 
 
 def promise_charts(sweep: Sweep) -> dict[str, Chart]:
@@ -103,8 +116,8 @@ def promise_charts(sweep: Sweep) -> dict[str, Chart]:
         return [sweep.bound(f"Theorem 11, {n}", f"{quantity}_{k}", k) for k, n in names.items()]
 
     def wide(title: str, y_title: str, lines: list[Series], summary: str) -> Chart:
-        lines = [replace(lines[0], name=f"Measured, {FLOORED}"), *lines[1:]]
-        return Chart(title, sweep.axis, Axis(y_title, log=True), [*map(floored, lines)], summary)
+        lines = [floored(line) for line in lines]
+        return Chart(title, sweep.axis, decades_axis(y_title, lines), lines, summary)
 
     violation = [
         sweep.measured("Measured", "violation"),
@@ -114,7 +127,7 @@ def promise_charts(sweep: Sweep) -> dict[str, Chart]:
     return {
         "optimality": Chart(
             "Optimality, close up", sweep.axis, Axis(loss_title),
-            [excess, twelve, Rule("Benchmark", y=0, color=style.FAINT)],
+            [excess, twelve, Rule("", y=0, color=style.FAINT)],
             f"Measured: {sweep.ends('excess_loss')}. The sum of the three regrets bounds it: "
             f"{sweep.ends('excess_loss_proposition')}.",
         ),
@@ -126,7 +139,8 @@ def promise_charts(sweep: Sweep) -> dict[str, Chart]:
             f"{sweep.ends('benchmark_loss')}.",
         ),
         "feasibility-bounds": wide(
-            "Feasibility, with every bound", "Largest g", [*violation, *theorem("violation", 25)],
+            "Feasibility, with every bound", "Violation: largest g",
+            [*violation, *theorem("violation", 25)],
             f"(13) gives {sweep.ends('violation_proposition')}, and (25) gives "
             f"{sweep.ends('violation_printed')}. No share of people can be off by more than 1.",
         ),
@@ -146,10 +160,13 @@ def terms_chart(sweep: Sweep) -> Chart:
             for i, (key, name) in enumerate(names.items())
         ),
     ]
+    changes = ", ".join(
+        f"{term.name.split()[0]} goes from {_figure(term.y[0])} to {_figure(term.y[-1])}"
+        for term in layers[1:]
+    )
     summary = (
-        f"By width, term I is {sweep.ends('iterates')}, term II is {sweep.ends('convex')}, and "
-        f"term III is {sweep.ends('comparator')}. The comparator is the best network found, so "
-        "the sum is a lower estimate."
+        f"From m = {sweep.values[0]:,.0f} to {sweep.values[-1]:,.0f}, {changes}. The comparator is "
+        "the best network found, so the sum is a lower estimate."
     )
     return Chart("Theorem 9's three terms", sweep.axis, Axis("Average regret"), layers, summary)
 
@@ -185,8 +202,7 @@ def certificate_chart(table: pd.DataFrame) -> Chart:
     summary = (
         f"After {end['step']:,} steps the certificate is {end['certificate']:.3g} and the sampled "
         f"violation is {end['sampled']:.3g}. The checkpoints' violation on all rows, "
-        f"{end['all_rows']:.3g}, differs from that by sampling noise, which is not certified."
+        f"{end['all_rows']:.3g}, differs from that by chance, which is not certified."
     )
-    y_axis = Axis(f"Mean violation so far ({FLOORED})", log=True)
-    layers = [floored(line) for line in lines]
-    return Chart("A certificate that does hold", Axis("Step", log=True), y_axis, layers, summary)
+    y_axis = Axis("Violation of the mixture so far")
+    return Chart("A certificate that does hold", Axis("Step"), y_axis, lines, summary)

@@ -12,11 +12,13 @@ from ntk_game.analysis.reach import hull, is_signed, place
 from ntk_game.figures import style
 from ntk_game.figures.boundary import boundary_chart
 from ntk_game.figures.chart import Axis, Chart, Field, Layer, Rule, Series
-from ntk_game.figures.plane import GRID, plane
+from ntk_game.figures.plane import plane
 from ntk_game.figures.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES, look
 from ntk_game.problems.task import Task
 
 MOST_BOUNDARIES = 5
+TOSS_GRID = 110
+"""The band between members is thin, so it needs a finer grid than a boundary does."""
 SPLIT_NAMES = {"train": "Training rows", "test": "Test rows"}
 SPLIT_LOOKS: dict[str, style.Look] = {
     "train": {"color": style.MEASURED, "dash": "solid", "marker": "circle"},
@@ -75,8 +77,8 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
     x_axis = replace(x_axis, range=(across.min() - margin, across.max() + margin))
     meeting = int(np.sum(task.violation(history(run).rates[kept]) <= epsilon))
     summary = (
-        f"Of the {len(kept)} checkpoints after the first tenth of training, {meeting} "
-        f"{'is' if meeting == 1 else 'are'} within what is allowed. Their accuracy runs from "
+        f"Of the {len(kept)} checkpoints after the first tenth of training, {meeting or 'none'} "
+        f"{'is' if meeting <= 1 else 'are'} within what is allowed. Their accuracy runs from "
         f"{points[kept, 1].min():.1%} to {points[kept, 1].max():.1%}. For every point in the "
         "shaded region, some mixture of them is as accurate and violates no more."
     )
@@ -110,8 +112,11 @@ def groups_chart(mixture: Mixture) -> Chart:
     """One classifier's rates in each group."""
     figures, groups = mixture.performance(), mixture.run.dataset.groups
     titles = {
-        "accuracy": "Accuracy", "tpr": "Recall", "fpr": "False alarms", "positive_rate": "Said yes",
-    }  # fmt: skip
+        "accuracy": "Accuracy",
+        "tpr": "Recall",
+        "fpr": "False alarms",
+        "positive_rate": "Predicted +",
+    }
     shares = {name: figures.shares(i) for i, name in enumerate(groups)}
     shares = shares or {"Everyone": figures.shares()}
     bars = [
@@ -125,14 +130,20 @@ def groups_chart(mixture: Mixture) -> Chart:
 
 
 def toss_map(mixture: Mixture) -> Chart:
-    ground = plane(mixture.run.dataset)
-    differ = disagreement(mixture.chance_of_positive(ground.inputs)).reshape(GRID, GRID)
-    field = Field("Two draws differ", ground.x, ground.y, differ, "region", (0, 0.5), smooth=True)
+    dataset = mixture.run.dataset
+    ground = plane(dataset)
+    x, y = (np.linspace(side[0], side[-1], TOSS_GRID) for side in (ground.x, ground.y))
+    grid = pd.DataFrame(np.reshape(np.meshgrid(x, y), (2, -1)).T, columns=dataset.plane)
+    differ = disagreement(mixture.chance_of_positive(dataset.encoder.encode(grid)))
+    shown = np.where(differ > 0, differ, np.nan).reshape(TOSS_GRID, TOSS_GRID)
+    layers: list[Layer] = [
+        Field("Chance that two draws differ", x, y, shown, "sequential", (0, 0.5)),
+        *(replace(series, opacity=0.55) for series in ground.people),
+    ]
     summary = (
-        "The tint is the chance that asking twice gives two different answers, here at most "
-        f"{differ.max():.0%}. Outside it every member agrees. It is not the model's confidence."
+        "The colour is the chance that asking twice gives two different answers, here at most "
+        f"{differ.max():.0%}. It is not the model's confidence. Elsewhere every member agrees."
     )
-    layers = [field, *ground.people]
     return Chart("Where the coin decides", ground.x_axis, ground.y_axis, layers, summary)
 
 

@@ -115,7 +115,7 @@ class Guarantees(Swept):
             runs["violation"] <= runs["violation_sharper"] + 1e-5
         )
         notes = {
-            "finding": f"Proposition 4 holds in {held.sum()} of these {len(runs)} runs. No run "
+            "finding": f"Proposition 4 holds in {held.sum()} of these {len(runs)} runs. None "
             f"violates by more than {max(runs['violation'].max(), 0):.2g}, while Theorem 11's (25) "
             f"never promises less than {runs['violation_printed'].min():.3g}, with its constant "
             f"set to 1. The mixture's loss is below the benchmark's in "
@@ -125,8 +125,8 @@ class Guarantees(Swept):
         if not covered.all():
             missing = ", ".join(f"{value:,.7g}" for value in np.array(sweep.values)[~covered])
             notes["missing"] = (
-                f"At {sweep.title} = {missing}, no network that satisfies the surrogates was found "
-                "for some seed, so no bound is drawn there."
+                f"At {sweep.title.split()[-1]} = {missing}, no network that satisfies the "
+                "surrogates was found for some seed, so no bound is drawn there."
             )
         notes |= _steps_caveat(bench)
         return Report(figures.promise_charts(sweep), {"runs": sweep.runs}, notes, numbers)

@@ -1,6 +1,6 @@
 """Online learning by itself, with no network and no data."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ntk_game.analysis.guarantees import DELTA
 from ntk_game.analysis.intervals import interval
 from ntk_game.figures import style
 from ntk_game.figures.chart import Axis, Chart, Series
-from ntk_game.figures.guarantees import BOUND_LOOKS, FLOOR, FLOORED, floored
+from ntk_game.figures.guarantees import BOUND_LOOKS, decades_axis, floored
 from ntk_game.settings import setting
 from ntk_game.studies.study import Report, Study
 
@@ -43,7 +43,7 @@ def _path_chart(shape: mirror.Geometry, played: mirror.Chase) -> Chart:
 
 def _misprint_chart() -> Chart:
     most, sizes = mirror.GEOMETRIES["ball"].most, SEESAW_SIZES
-    versions = {
+    versions: dict[str, tuple[Any, Any, str, style.Marker]] = {
         "printed": (mirror.printed_step, mirror.printed_lemma_5, style.ORANGE, "triangle-up"),
         "corrected": (mirror.corrected_step, mirror.corrected_lemma_5, style.MEASURED, "circle"),
     }
@@ -52,7 +52,7 @@ def _misprint_chart() -> Chart:
         regrets = [mirror.seesaw(w, SEESAW_STEPS, step(most, w, SEESAW_STEPS)) for w in sizes]
         claims = [bound(most, size, SEESAW_STEPS) for size in sizes]
         layers += [
-            Series(f"Regret, {name} step", sizes, regrets, "line+points", color, marker=marker),  # type: ignore[arg-type]
+            Series(f"Regret, {name} step", sizes, regrets, "line+points", color, marker=marker),
             Series(f"Bound, {name}", sizes, claims, color=color, dash=BOUND_LOOKS[name]["dash"]),
         ]
     regret, claim, fixed, promise = (layer.y[-1] for layer in layers)
@@ -63,7 +63,7 @@ def _misprint_chart() -> Chart:
     )
     x_axis, y_axis = (
         Axis("Gradient size W", log=True, ticks=sizes),
-        Axis("Average regret", log=True),
+        decades_axis("Average regret", layers),
     )
     return Chart("Lemma 5 as printed is false", x_axis, y_axis, layers, summary)
 
@@ -94,9 +94,8 @@ class MirrorDescent(Study):
         proposition = [
             mirror.proposition_6(shape.most, size, t, self.bias, DELTA) for t in HORIZONS
         ]
-        measured = f"Measured, {FLOORED}" if mean.min() < FLOOR else "Measured"
         layers = [
-            floored(Series(measured, HORIZONS, mean, "line+points")),
+            floored(Series("Measured", HORIZONS, mean, "line+points")),
             Series("Lemma 5, corrected (no bias)", HORIZONS, lemma, **BOUND_LOOKS["proposition"]),
             Series("Proposition 6, corrected", HORIZONS, proposition, **BOUND_LOOKS["corrected"]),
         ]
@@ -107,7 +106,8 @@ class MirrorDescent(Study):
             f"{lemma[-1]:.2g}, which assumes true gradients. Proposition 6 allows "
             f"{proposition[-1]:.2g}, with probability {1 - DELTA:.0%}."
         )
-        x_axis, y_axis = Axis("Steps T", log=True), Axis("Average regret", log=True)
+        x_axis = Axis("Steps T", log=True, ticks=HORIZONS)
+        y_axis = decades_axis("Average regret", layers)
         return Report(
             charts={
                 "regret": Chart("Regret with biased gradients", x_axis, y_axis, layers, summary),

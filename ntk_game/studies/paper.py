@@ -12,7 +12,6 @@ from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.table_one import ACCURACY, GAP, PAPER_NAMES, SPLITS
 from ntk_game.analysis.together import seeds_from, together
-from ntk_game.experiment import Experiment
 from ntk_game.figures import style
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.ship import SPLIT_LOOKS, SPLIT_NAMES
@@ -29,12 +28,13 @@ def _cell(row: pd.Series) -> str:
     if np.isnan(row["mean"]):
         return "–"
     spread = f" ± {100 * (row['high'] - row['mean']):.1f}" if row["high"] > row["mean"] else ""
-    quoted = f" [{100 * row['paper']:.1f}]" if "paper" in row else ""
+    doubt = "?" if row.name in table_one.MISPRINTED else ""
+    quoted = f" [{100 * row['paper']:.1f}{doubt}]" if "paper" in row else ""
     return f"{100 * row['mean']:.1f}{spread}{quoted}"
 
 
 def _printed(summary: pd.DataFrame, split: str) -> pd.DataFrame:
-    cells = summary.xs(split, level="rows").apply(_cell, axis=1).unstack(sort=False)
+    cells = summary.apply(_cell, axis=1).xs(split, level="rows").unstack(sort=False)
     names = {m: f"{CLASSIFIER_NAMES[m]} ({PAPER_NAMES[m]})" for m in ("shrunk", "uniform")}
     return (
         cells.rename(CLASSIFIER_NAMES | names).rename_axis(columns=None).reset_index(names="Model")
@@ -86,7 +86,7 @@ def _account(summary: pd.DataFrame, seeds: pd.DataFrame, bench: Bench) -> dict[s
     positives = table_one.group_sizes(bench.dataset)["Test positives"][1:]
     recall = np.mean([means["uniform", "test", f"Recall, {g}"] for g in bench.dataset.groups])
     error = 100 * np.sqrt(recall * (1 - recall) * (1 / positives).sum())
-    preset = Experiment.choices("step_sizes")[bench.experiment.step_sizes]
+    spread = f" (95% interval of the loss: {least:.1f} to {most:.1f})" if len(lost) > 1 else ""
     accuracy = summary.loc[("unconstrained", "train", ACCURACY)]
     quoted = summary["paper"].xs(("test", ACCURACY), level=("rows", "measure"))
     return {
@@ -102,18 +102,18 @@ def _account(summary: pd.DataFrame, seeds: pd.DataFrame, bench: Bench) -> dict[s
         f"error of about {error:.1f} points.",
         "single": f"{verdict(single > max(mixed, CLOSED_GAP))}: in the paper no single model does "
         f"as well. The last model's training gap is {both('last', 'train')} points and the best "
-        f"one's {both('best', 'train')}. These depend on the step sizes, here “{preset}”; the "
-        "paper does not give its own.",
+        f"one's {both('best', 'train')}. These depend on the step sizes, which the paper does "
+        "not give.",
         "cost": f"{verdict(least <= 0)}: the paper says that no predictive power is lost. The "
         f"uniform mixture {'loses' if cost >= 0 else 'gains'} {abs(cost):.1f} points of test "
-        f"accuracy (95% interval of the loss: {least:.1f} to {most:.1f}). In the paper's own table "
+        f"accuracy{spread}. In the paper's own table "
         f"it loses {100 * (quoted['unconstrained'] - quoted['uniform']):.1f}.",
         "training": f"{verdict(abs(accuracy['mean'] - accuracy['paper']) < 0.02)}: the "
         f"unconstrained model's accuracy is {both('unconstrained', 'train', ACCURACY)} percent on "
         f"training rows and {both('unconstrained', 'test', ACCURACY)} on test rows. The paper does "
         "not list its features, so its figures cannot be reproduced exactly.",
-        "misprint": "Not comparable: the paper's test accuracy for White defendants, in its four "
-        "constrained rows. All four are fractions of 965, its count of Black test rows, and two "
+        "misprint": "Not comparable: the four figures marked “?”, the paper's test accuracies for "
+        "White defendants. All are fractions of 965, which fits its Black test rows, and two "
         "repeat the Black figure. They were probably computed on the wrong group.",
     }  # fmt: skip
 
@@ -179,14 +179,14 @@ def _swing(run: Run) -> float:
     return float(np.mean([line[uniform(run).members].std() for line in _recalls(run).values()]))
 
 
-def _recall_chart(run: Run, title: str) -> Chart:
+def _recall_chart(run: Run, title: str, span: tuple[float, float]) -> Chart:
     steps = checkpoint_steps(run)
     lines = [
         Series(name, steps, line, weight=0.75, **look(index))
         for index, (name, line) in enumerate(_recalls(run).items())
     ]
     summary = f"A group's recall has a standard deviation of {100 * _swing(run):.1f} points."
-    y_axis = Axis("Recall on training rows", range=(0, 1), percent=True)
+    y_axis = Axis("Recall on training rows", range=span, percent=True)
     return Chart(title, Axis("Step"), y_axis, lines, summary)
 
 
@@ -204,15 +204,17 @@ class FigureTwo(Study):
             f"After the first tenth it stays between {settled.min():.3f} and {settled.max():.3f}."
         )
         line = Series("Training loss", checkpoint_steps(run), loss, weight=0.75)
+        recalls = np.array([*_recalls(run).values()])[:, uniform(run).members]
+        span = max(recalls.min() - 0.05, 0), min(recalls.max() + 0.05, 1)
         charts = {
-            "recall": _recall_chart(run, "Figure 2: recall"),
+            "recall": _recall_chart(run, "Figure 2: recall", span),
             "loss": Chart("Figure 2: loss", Axis("Step"), Axis("Loss"), [line], summary),
         }
         settings, numbers, notes = run.experiment, {"swing": _swing(run)}, {}
         has_xi = settings.algorithm == "game" and not settings.eliminate_xi and run.task.rates
         if has_xi and run.task.problem.is_linear:
             direct = bench.run(eliminate_xi=True)
-            charts["without-xi"] = _recall_chart(direct, "The same run with ξ eliminated")
+            charts["without-xi"] = _recall_chart(direct, "The same run with ξ eliminated", span)
             numbers["swing_without_xi"] = _swing(direct)
             notes["finding"] = (
                 "The paper reads oscillation as a sign that no single model can satisfy the game. "

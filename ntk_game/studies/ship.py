@@ -103,6 +103,7 @@ class Ship(Study):
             key, title = str(steps[index]), f"Step {steps[index]:,}"
             models[title] = mixtures.single(run, index)
         opened, verdict = models[title], judge(models[title])
+        asked_for = opened is small and self.epsilon > 0 and not verdict.met
 
         points = place(task, history(run))
         places = {
@@ -128,6 +129,7 @@ class Ship(Study):
             notes={
                 "shrinking": _shrinking_note(small, self.epsilon),
                 "verdict": f"{title}. {verdict.headline}",
+                **({"cause": verdict.causes[0].text} if verdict.causes and not asked_for else {}),
             },
             numbers={
                 "members": len(small.members),
@@ -142,9 +144,9 @@ class Randomness(Study):
     """Whose decision a mixture leaves to a coin toss."""
 
     name = "randomness"
-    mixture: Literal["shrunk", "uniform"] = setting(
-        "shrunk", "Mixture", "The classifier whose decisions are drawn.",
-        names={name: CLASSIFIER_NAMES[name] for name in ("shrunk", "uniform")},
+    mixture: Literal["uniform", "shrunk"] = setting(
+        "uniform", "Mixture", "The classifier whose decisions are drawn.",
+        names={name: CLASSIFIER_NAMES[name] for name in ("uniform", "shrunk")},
     )  # fmt: skip
 
     def report(self, bench: Bench) -> Report:
@@ -197,7 +199,7 @@ class TradeOff(Study):
         names={"slack": "Slack or target", "kappa": "Multiplier cap κ"},
     )  # fmt: skip
     repeats: int = setting(
-        3, "Seeds for each point", "More seeds narrow the intervals.",
+        5, "Seeds for each point", "More seeds narrow the intervals.",
         ge=1, le=30, stops=(1, 2, 3, 5, 10, 20),
     )  # fmt: skip
 
@@ -219,7 +221,7 @@ class TradeOff(Study):
             return [
                 Series(
                     SPLIT_NAMES[split], x[split], band.mean, "line+points",
-                    low=band.low, high=band.high, notes=notes, **SPLIT_LOOKS[split],
+                    low=band.low.clip(min=0), high=band.high, notes=notes, **SPLIT_LOOKS[split],
                 )
                 for split in SPLITS
                 for band in [bands[f"{split}_{quantity}"]]

@@ -32,7 +32,7 @@ def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> N
         page.controls(*(name for name in folded if name not in front), columns=4)
 
 
-def offer(page: Page, label: str, **settings: Any) -> None:
+def offer(page: Page, label: str, /, **settings: Any) -> None:
     """A button that applies some settings."""
 
     def apply() -> None:

@@ -24,6 +24,7 @@ def names(verdict):
     [
         ({"kappa": 0}, "cap", {"kappa": 1}),
         ({"kappa": 0.01}, "cap", {"kappa": 1}),
+        ({"kappa": 0.01, "radius": 2}, "cap", {"kappa": 1}),
         ({"constraint": "recall", "kappa": 0.05}, "cap", {"kappa": 1}),
         ({"changes": "3000:kappa:0.01"}, "cap", {"kappa": 1, "changes": ()}),
         ({"data": "orchards", "constraint": "g-mean", "radius": 1}, "ball", {"radius": 10}),
