@@ -11,17 +11,17 @@ from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
 WHY = """
 **Why is the measured error so far under the bound?** The network y and its linearization y⁰
 differ only through gates that have flipped. A move of length D is shared among m neurons, so each
-moves about D/√m, and about D√m of them flip. Each adds a sliver of size D/m. The bound lets all
-the slivers point one way, but their signs are coin tosses, so they mostly cancel: the square of
-their sum is about D√m·(D/m)², which falls like $m^{-3/2}$.
+moves about D/√m, and about D√m of them flip. Each adds a sliver of size D/m, with a sign that is
+a coin toss, so they mostly cancel: the square of their sum is about D√m·(D/m)², which falls like
+$m^{-3/2}$. The proof instead allows the whole move to land on those few gates, all one way.
 
 **Why does the worst case fall so slowly?** An adversary who knows x spends the whole move on the
 gates nearest to flipping, all of one sign. Nothing cancels, and the square falls like $m^{-1/3}$.
 """
 GRADIENT = """
-**Part 3 of Proposition 8 is misprinted.** The *squared* gradient error is exactly the share of
-flipped gates, and the paper's proof bounds that share. So the error itself falls like $m^{-1/4}$,
-not $m^{-1/2}$.
+**Part 3 of Proposition 8 is wrong as printed.** The *squared* gradient error is exactly the share
+of flipped gates, and the paper's proof bounds that share. So the error itself falls like
+$m^{-1/4}$, not $m^{-1/2}$.
 """
 
 page = open_page(

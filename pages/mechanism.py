@@ -21,12 +21,12 @@ page.controls("section", buttons=True)
 section = page.options(MechanismView).section
 page.controls("data", "widths", "radius", *["across", "up"] * (section == "kinks"))
 with st.expander("More settings"):
-    page.controls("constraint", "kappa", "steps", "seed", *["seeds"] * (section == "kernel"))
+    page.controls("constraint", "kappa", "steps", "seed", *["seeds"] * (section != "kinks"))
 
 if section == "kinks":
     drawable = {} if page.bench.dataset.plane else {"data": Ladder.experiment_defaults["data"]}
     if drawable:
-        st.info("Kinks need data with just two inputs, so these pictures use the loan applicants.")
+        st.info("Kinks need data with just two inputs, so these pictures use the orchards.")
     found = page.findings(Kinks, **drawable)
     show_each_width(found, "kinks", height=340)
     show_each_width(found, "slice", height=250)

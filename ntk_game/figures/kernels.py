@@ -3,6 +3,7 @@
 import numpy as np
 
 from ntk_game.analysis.lab.kernels import relative_gap
+from ntk_game.data.wording import counted
 from ntk_game.figures.chart import Axis, Chart, Field, Series
 from ntk_game.figures.style import LIMIT, look
 from ntk_game.figures.sweep import LOOKS, over_seeds, width_axis
@@ -45,7 +46,7 @@ def spectrum_chart(kernels: dict[int, np.ndarray], limit: np.ndarray) -> Chart:
     counts = "; ".join(f"{len(line.x)} at {line.name}" for line in lines)
     return Chart(
         "Spectrum",
-        Axis("Rank", log=True),
+        Axis("Rank", log=True, ticks=(1, 2, 5, 10, 20, 50)),
         Axis("Eigenvalue", log=True),
         lines,
         "Patterns with large eigenvalues are learned first. Eigenvalues above "
@@ -58,14 +59,14 @@ def error_chart(gaps: dict[int, list[float]], expected: np.ndarray) -> Chart:
     return Chart(
         "Distance from the limit",
         width_axis(tuple(gaps)),
-        Axis("‖K − K∞‖ ÷ ‖K∞‖", log=True),
+        Axis("‖K − K∞‖ ÷ ‖K∞‖", log=True, percent=True, ticks=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)),
         [
             over_seeds("Measured", widths, values, LOOKS["trained"]),
             Series("Expected: ∝ 1/√m", widths, expected, "line+points", LIMIT, "dash", "x"),
         ],
         f"At m = {widths[-1]:,} the mean is {values[-1].mean():.1%}, and the exact root mean "
-        f"square is {expected[-1]:.1%}. Each entry averages m coin tosses. The band spans the "
-        f"seeds ({values.shape[1]}).",
+        f"square is {expected[-1]:.1%}. Each entry averages m coin tosses. The band spans "
+        f"{counted(values.shape[1], 'seed')}.",
     )
 
 

@@ -1,59 +1,69 @@
 """Pictures of the mechanism: where the kinks are, which crossed a point, and what that costs."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ntk_game.analysis.lab.kinks import Neurons, encode_points, kink_ends
+from ntk_game.analysis.lab.kinks import Frame, Neurons, encode_points
 from ntk_game.data.dataset import Dataset
-from ntk_game.figures.chart import Axis, Chart, Rule, Series
+from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.figures.plane import plane
 from ntk_game.figures.style import BLUE, FAINT, LIMIT, LINEARIZED, MEASURED, look
 
 SLICE_POINTS = 400
+FOLLOWED = 4
+"""Neurons drawn in full. One seed gives every width the same first neurons."""
 
 
 def slice_points(dataset: Dataset, up: float) -> tuple[np.ndarray, np.ndarray]:
     """Positions along the level line at ``up``, and their encoded rows."""
-    across = np.linspace(*plane(dataset).x[[0, -1]], SLICE_POINTS)
+    left, *_, right = plane(dataset).x
+    across = np.linspace(left, right, SLICE_POINTS)
     return across, encode_points(dataset, across, np.full(SLICE_POINTS, up))
 
 
 def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -> Chart:
     area, width = plane(dataset), len(neurons.output)
-    box = np.array([area.x[[0, -1]], area.y[[0, -1]]]).T
     flipped = neurons.flipped(encode_points(dataset, *np.array([point]).T))[0]
+    followed = min(FOLLOWED, width)
 
-    def lines(weights: np.ndarray) -> np.ndarray:
-        ends = kink_ends(dataset, weights, box)
-        breaks = np.full((len(ends), 1, 2), np.nan)
-        return np.concatenate([ends, breaks], axis=1).reshape(-1, 2).T
+    def lines(name: str, weights: np.ndarray, **style: Any) -> Series:
+        ends = Frame.box(dataset, area.x, area.y, weights).kinks()
+        x, y = np.hstack([ends, np.full((len(ends), 1, 2), np.nan)]).reshape(-1, 2).T
+        return Series(name, x, y, **style)
 
-    faint = float(np.clip(5 / width**0.5, 0.15, 0.8))
-    layers: list[Series | Rule] = [
-        replace(people, legend=False, opacity=0.3, weight=0.55, color=FAINT)
+    pairs = np.hstack([neurons.before[:, :followed], neurons.after[:, :followed]])
+    frame = Frame.box(dataset, area.x, area.y, pairs)
+    wedges = [w for neuron in range(followed) for w in frame.swept(neuron, followed + neuron)]
+    layers: list[Layer] = [
+        replace(people, legend=False, opacity=0.6, weight=0.55, color=FAINT)
         for people in area.people
     ]
-    (x, y), (old_x, old_y) = lines(neurons.after), lines(neurons.before)
     layers += [
-        Series("Kink at the start", old_x, old_y, "line", FAINT, "dot", weight=0.5, opacity=faint),
-        Series("After training", x, y, color=MEASURED, weight=0.5, opacity=faint),
+        Series("Swept", wedge[:, 0], wedge[:, 1], "area", weight=0, legend=not index)
+        for index, wedge in enumerate(wedges)
     ]
-    if flipped.any():
-        (x, y), (old_x, old_y) = lines(neurons.after[:, flipped]), lines(neurons.before[:, flipped])
-        layers += [
-            Series("Crossed ★: from", old_x, old_y, color=LIMIT, dash="dot", weight=0.8),
-            Series("Crossed ★: to", x, y, color=LIMIT, weight=0.8),
-        ]
-    star = Series("★", [point[0]], [point[1]], "points", BLUE, marker="star", weight=2.2)
-    layers += [Rule("Slice", y=point[1], color=BLUE), replace(star, legend=False)]
+    faint = min(0.5, 2.5 / width**0.5)
+    layers += [
+        lines("Others", neurons.after[:, followed:], color=FAINT, weight=0.3, opacity=faint),
+        lines(
+            "Crossed ★", neurons.after[:, flipped],
+            color=LIMIT, dash="dash", weight=0.6, opacity=min(1, 3 * faint),
+        ),
+        lines("Start", pairs[:, :followed], color=MEASURED, dash="dot", weight=0.6),
+        lines("Trained", pairs[:, followed:], color=MEASURED, weight=0.8),
+        Rule("Slice", y=point[1], color=BLUE),
+        Series("★", point[:1], point[1:], "points", BLUE, marker="star", weight=2.2, legend=False),
+    ]  # fmt: skip
     moved = np.linalg.norm(neurons.after - neurons.before) / width**0.5
     return Chart(
         f"Kinks at m = {width:,}",
         area.x_axis,
         area.y_axis,
         layers,
-        f"Each neuron's weights moved by about {moved:.2g}. At the star, {flipped.sum():,} of "
+        f"The first {followed} neurons start alike at every width; their gates flipped in the "
+        f"shaded wedges. A typical neuron moved by {moved:.2g}. At the star, {flipped.sum():,} of "
         f"{width:,} gates flipped; at an average test row, "
         f"{neurons.flipped(dataset.test.x[:1000]).mean():.1%}.",
     )

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.data.dataset import Dataset
+from ntk_game.data.wording import counted
 from ntk_game.experiment import Experiment
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.style import LINEARIZED, MEASURED, PINK, Look, look
-from ntk_game.figures.sweep import width_axis
+from ntk_game.figures.sweep import log_axis, over_seeds, width_axis
 
 Curves = dict[str, np.ndarray]
 
@@ -17,6 +18,7 @@ LOOKS: dict[str, Look] = {
     "linearized": {"color": LINEARIZED, "dash": "dash", "marker": "square"},
     "infinite": {"color": PINK, "dash": "dot", "marker": "diamond"},
 }
+_SHORT = {"network": "y", "linearized": "y⁰", "infinite": "m = ∞"}
 SHOWN_GROUPS = 2
 
 
@@ -57,7 +59,7 @@ def recall_chart(width: int, steps: np.ndarray, recall: dict[str, Curves]) -> Ch
     apart = recall_gaps(recall)
     lines = [
         Series(
-            f"{group}: {NAMES[model].lower()}", steps, curve,
+            f"{group}, {_SHORT[model]}", steps, curve,
             color=look(index)["color"], dash=LOOKS[model]["dash"], weight=0.55 + 0.45 * index,
         )
         for model, groups in recall.items()
@@ -68,25 +70,23 @@ def recall_chart(width: int, steps: np.ndarray, recall: dict[str, Curves]) -> Ch
         Axis("Step"),
         Axis("Training recall", percent=True),
         lines,
-        f"On average the network is {100 * apart['linearized']:.2f} points from its "
-        f"linearization and {100 * apart['infinite']:.2f} from infinite width.",
+        f"On average the network y is {100 * apart['linearized']:.2f} points from its "
+        f"linearization y⁰ and {100 * apart['infinite']:.2f} from infinite width.",
     )
 
 
 def merging_chart(table: pd.DataFrame) -> Chart:
-    lines, ends = [], []
-    for model, own in table.groupby("model", sort=False):
-        name, gap = NAMES[model], own["loss_gap"]
-        lines.append(
-            Series(name, own["width"], gap.where(gap > 0), "line+points", **LOOKS[str(model)])
-        )
-        ends.append(f"{name.lower()} from {gap.iloc[0]:.2g} to {gap.iloc[-1]:.2g}")
-    widths = tuple(map(int, table["width"].unique()))
+    lines, ends, widths = [], [], table["width"].unique()
+    for model in table["model"].unique():
+        gap = table.loc[table["model"] == model, "loss_gap"].to_numpy().reshape(len(widths), -1)
+        lines.append(over_seeds(NAMES[model], widths, gap, LOOKS[model]))
+        ends.append(f"{NAMES[model].lower()} from {gap[0].mean():.2g} to {gap[-1].mean():.2g}")
     return Chart(
         "Do the curves merge?",
-        width_axis(widths),
-        Axis("Mean gap to the network's loss", log=True),
+        width_axis(tuple(widths.tolist())),
+        log_axis("Mean gap to the network's loss", lines),
         lines,
         f"Between m = {widths[0]:,} and m = {widths[-1]:,}, the gap goes: {'; '.join(ends)}. All "
-        "three start from the same function and see the same batches.",
+        "three start from the same function and see the same batches. Bands span "
+        f"{counted(table['seed'].nunique(), 'seed')}.",
     )

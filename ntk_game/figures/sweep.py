@@ -1,15 +1,17 @@
 """The sweep's charts: each measure beside the matching power of each bound."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor, log10
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ntk_game.analysis import bounds
 from ntk_game.analysis.lab.cells import Direction
 from ntk_game.analysis.lab.slopes import Against, Results, Slope
-from ntk_game.figures.chart import Axis, Chart, Field, Layer, Rule, Series, Span
-from ntk_game.figures.style import BLUE, FAINT, LIMIT, MEASURED, ORANGE, PINK, Look
+from ntk_game.figures.chart import Axis, Chart, Field, Layer, Series, Span
+from ntk_game.figures.style import BLUE, FAINT, LIMIT, MEASURED, ORANGE, PINK, Look, Marker
 
 KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst": "Worst case"}
 LOOKS: dict[Direction, Look] = {
@@ -18,6 +20,8 @@ LOOKS: dict[Direction, Look] = {
     "worst": {"color": ORANGE, "dash": "solid", "marker": "triangle-up"},
 }
 MOST_TICKS = 7
+_HALO: dict[str, Any] = {"color": FAINT, "weight": 2.4, "opacity": 0.55}
+"""For laws that the measurements land on, so that both lines stay visible."""
 
 
 class Measure(NamedTuple):
@@ -43,11 +47,11 @@ MEASURES = {
     ),
     "gradient-error": Measure(
         "gradient_error", "Gradient error", "Mean of ‖∇y − ∇y⁰‖", False, 0.5,
-        "8.3 corrected: √({}D/√m)", "Random law √(D/(π√m))",
+        "8.3 corrected: √({}D/√m)", "Random law ≈ √(D/(π√m))",
     ),
     "flips": Measure(
         "flipped_share", "Flipped gates", "Share of gates flipped", False, 1,
-        "8.3 corrected: {}D/√m", "Random law D/(π√m)",
+        "8.3 corrected: {}D/√m", "Random law ≈ D/(π√m)",
     ),
 }  # fmt: skip
 
@@ -57,16 +61,30 @@ def signed(value: float) -> str:
 
 
 def slope_text(slope: Slope) -> str:
-    spread = "" if slope.high is None else f" ± {slope.high - slope.slope:.2f}"
-    return signed(slope.slope) + spread
+    if slope.high is None:
+        return signed(slope.slope)
+    return f"{signed(slope.slope)} ± {ceil(100 * (slope.high - slope.slope)) / 100:.2f}"
 
 
 def width_axis(widths: tuple[int, ...]) -> Axis:
     return Axis("Width m", log=True, ticks=widths[:: -(-len(widths) // MOST_TICKS)])
 
 
+def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
+    """With room at the top for a label, and round ticks where powers of ten are too few."""
+    lines = [layer for layer in layers if isinstance(layer, Series)]
+    values = np.concatenate([v for s in lines for v in (s.y, s.low, s.high) if v is not None])
+    if not len(values):
+        return Axis(title, log=True)
+    room = max(values.max() / values.min(), 10) ** 0.03
+    low, high = float(values.min() / room), float(values.max() * room**3)
+    powers = range(floor(log10(low)), ceil(log10(high)))
+    ticks = [t for n in powers for k in (1, 2, 5) if low <= (t := k * 10.0**n) <= high]
+    return Axis(title, True, (low, high), ticks=ticks if 1 < len(ticks) <= 12 else ())
+
+
 def over_seeds(name: str, x: np.ndarray, values: np.ndarray, look: Look) -> Series:
-    """The mean of (points, seeds), in a band from the lowest seed to the highest, for a log axis."""
+    """For a log axis: the mean of (points, seeds), in a band that spans the seeds."""
     mean = values.mean(axis=1)
     shown = mean > 0  # neither a missing cell nor a zero has a place on the axis
     values = values[shown]
@@ -80,8 +98,15 @@ class SweepCharts:
     results: Results
     constant: float
     """The factor in front of Proposition 8's rates."""
-    method: str
-    """Sentences that say what was measured, for every caption."""
+    sample: str
+    """What the means are over."""
+    kinds: Mapping[Direction, str]
+    """A sentence that defines each kind of θ."""
+
+    @property
+    def method(self) -> str:
+        kinds = " ".join(self.kinds[kind] for kind in self.results.grid.directions)
+        return f"Means over {self.sample}; bands span the seeds. {kinds}"
 
     def measure(self, measure: Measure, against: Against, held: float) -> Chart:
         results, layers, slopes = self.results, list[Layer](), []
@@ -106,7 +131,7 @@ class SweepCharts:
         return Chart(
             f"{measure.title} at {at}",
             width_axis(results.grid.widths) if against == "width" else self._distance_axis(),
-            Axis(measure.axis, log=True),
+            log_axis(measure.axis, layers),
             layers,
             f"{measure.axis} at {at}. {fit if slopes else ''}{self.method} Proposition 8 is drawn "
             f"with constant {self.constant:.3g}, which is not fitted.",
@@ -127,14 +152,12 @@ class SweepCharts:
         paper, power = self.constant * paper, measure.power
         lines = [Series(measure.bound.format(factor), x, paper**power, color=LIMIT, dash="dash")]
         if measure.column == "gradient_error":
-            lines.append(
-                Series(f"8.3 as printed: {factor}D/√m", x, paper, "line", PINK, "longdash")
-            )
+            lines.append(Series(f"8.3 as printed: {factor}D/√m", x, paper, "line", PINK, "dashdot"))
         if "random" in directions:
-            lines.append(Series(measure.law, x, law**power, color=FAINT, dash="dot"))
+            lines.append(Series(measure.law, x, law**power, dash="dot", **_HALO))
         if "worst" in directions:
             name = "Data-free bound" if power == 1 else "Root of the data-free bound"
-            lines.append(Series(name, x, free**power, color=FAINT, dash="dashdot"))
+            lines.append(Series(name, x, free**power, dash="longdash", **_HALO))
         return lines if len(x) > 1 else [_as_point(line) for line in lines]
 
     def _distance_axis(self) -> Axis:
@@ -153,8 +176,8 @@ class SweepCharts:
         return Chart(
             f"Measured ÷ bound at D = {radius:g}",
             width_axis(results.grid.widths),
-            Axis("Mean of (y − y⁰)² ÷ Proposition 8's bound", log=True),
-            [*layers, Rule("Equal to the bound", y=1)],
+            Axis("Mean of (y − y⁰)² ÷ bound", log=True),
+            [*layers, Series("Equal to the bound", widths, widths**0, "line", LIMIT, "dash")],
             f"The mean squared error divided by {self.constant:.3g}·D³/√m. A tight rate would "
             f"give a level line. At m = {widths[-1]:,.0f}: {'; '.join(ends)}. {self.method}",
         )
@@ -164,36 +187,40 @@ class SweepCharts:
         values = self.results.curve("distance", "trained", "radius", width)
         reached = self.results.reached("trained", "radius", width)
         edge = Series("Edge of the ball", radii, radii, color=LIMIT, dash="dash")
+        trained = over_seeds("Trained", radii, values, LOOKS["trained"])
+        lines = [trained, edge if len(radii) > 1 else _as_point(edge)]
         return Chart(
             f"How far training went at m = {width:,}",
             Axis("Radius D", log=True, ticks=self.results.grid.radii),
-            Axis("Distance travelled ‖θ − θ⁰‖", log=True),
-            [
-                over_seeds("Trained", radii, values, LOOKS["trained"]),
-                edge if len(radii) > 1 else _as_point(edge),
-            ],
+            log_axis("Distance travelled ‖θ − θ⁰‖", lines),
+            lines,
             f"Training ended on the edge of the ball at {reached.sum()} of {len(radii)} radii. At "
-            f"D = {radii[-1]:g} it went {values[-1].mean():.3g}. Inside the ball, D has no effect.",
+            f"D = {radii[-1]:g} it went {values[-1].mean():.3g}. A radius that is never reached "
+            "has no effect.",
         )
 
     def heat_map(self, direction: Direction) -> Chart:
+        """Every kind of θ gets the same colour scale."""
         grid = self.results.grid
-        mean = self.results.values("mean_squared_error", direction).mean(axis=2).T
-        x, y = np.log2(grid.widths), np.log2(grid.radii)
+        means = {
+            kind: self.results.values("mean_squared_error", kind).mean(axis=2).T
+            for kind in grid.directions
+        }
+        logs = {kind: np.log10(np.where(m > 0, m, np.nan)) for kind, m in means.items()}
+        shown = [value for z in logs.values() for value in z[np.isfinite(z)].tolist()]
+        span = min(shown, default=0), max(shown, default=0)
+        x, y, mean = np.log2(grid.widths), np.log2(grid.radii), means[direction]
         return Chart(
             f"{KINDS[direction]}: every width and radius",
-            Axis(
-                "Width m (log₂ scale)", ticks=list(x), tick_labels=[f"{m:,}" for m in grid.widths]
-            ),
-            Axis(
-                "Radius D (log₂ scale)", ticks=list(y), tick_labels=[f"{r:g}" for r in grid.radii]
-            ),
-            [Field("log₁₀ of mean (y − y⁰)²", x, y, np.log10(np.where(mean > 0, mean, np.nan)))],
-            f"The mean squared error runs from {mean.min():.2g} to {mean.max():.2g}. {self.method}",
+            Axis("Width m (log₂)", ticks=list(x), tick_labels=[f"{m:,}" for m in grid.widths]),
+            Axis("Radius D (log₂)", ticks=list(y), tick_labels=[f"{r:g}" for r in grid.radii]),
+            [Field("log₁₀ of mean (y − y⁰)²", x, y, logs[direction], range=span)],
+            f"The mean squared error over {self.sample} runs from {mean.min():.2g} to "
+            f"{mean.max():.2g}. {self.kinds[direction]}",
         )
 
 
 def _as_point(line: Series) -> Series:
     """A line through one point would be invisible."""
-    marker = {"dash": "x", "longdash": "cross", "dot": "square-open"}.get(line.dash, "diamond-open")
-    return Series(line.name, line.x, line.y, "points", line.color, marker=marker)  # type: ignore[arg-type]
+    markers: dict[str, Marker] = {"dash": "x", "dashdot": "cross", "dot": "square-open"}
+    return replace(line, kind="points", marker=markers.get(line.dash, "diamond-open"))

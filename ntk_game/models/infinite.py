@@ -1,6 +1,6 @@
 """The limit m = ∞, played in kernel space."""
 
-from typing import Self
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -15,6 +15,14 @@ from ntk_game.models.network import Network
 
 MAX_ROWS = 10_000
 """Every step touches every training row."""
+
+
+def _initial_scores(network: Network, x: Any) -> Array:
+    return network.scores(jnp.zeros_like(network.initial), x)
+
+
+initial_scores = compiled(_initial_scores)
+"""y(θ⁰; x) for each row."""
 
 
 @pytree
@@ -39,7 +47,7 @@ class Infinite:
                 f"count too): the limit is {MAX_ROWS:,}. Use a smaller table, or the linearized "
                 "model with a large width."
             )
-        return cls(network, inputs, compiled(Network.scores)(network, network.origin(), inputs))
+        return cls(network, inputs, initial_scores(network, inputs))
 
     def origin(self) -> np.ndarray:
         return np.zeros((2, len(self.inputs)), np.float32)
@@ -56,7 +64,7 @@ class Infinite:
             moved = by_row_blocks(
                 lambda block: limit_kernel(block, self.inputs) @ theta[0], x, len(self.inputs)
             )
-            return self.network.scores(jnp.zeros_like(self.network.initial), x) + moved
+            return _initial_scores(self.network, x) + moved
 
         if x.shape != self.inputs.shape:
             return anywhere()

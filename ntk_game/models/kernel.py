@@ -16,7 +16,7 @@ _ARCCOS = (
 def both_open(cosine: Array) -> Array:
     """(π − angle)/2π: the chance that a random gate is open at two points."""
     size = jnp.minimum(jnp.abs(cosine), 1)
-    acute = jnp.sqrt(1 - size) * jnp.polyval(np.float32(_ARCCOS), size)
+    acute = jnp.sqrt(1 - size) * jnp.polyval(jnp.array(_ARCCOS), size)
     return jnp.where(cosine > 0, np.pi - acute, acute) / (2 * np.pi)
 
 

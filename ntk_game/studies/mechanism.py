@@ -2,21 +2,22 @@
 
 from typing import Annotated, Any, ClassVar
 
+import jax
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
-from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.bench import Bench, estimated_seconds
 from ntk_game.analysis.history import checkpoint_steps, history
 from ntk_game.analysis.lab import kernels
 from ntk_game.analysis.lab.kinks import Neurons
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
 from ntk_game.figures import kernels as kernel_figures
 from ntk_game.figures import kinks as kink_figures
 from ntk_game.figures import same_game
 from ntk_game.figures.plane import plane
+from ntk_game.figures.same_game import Curves
 from ntk_game.models.network import Network
 from ntk_game.settings import CommaList, setting
 from ntk_game.studies.study import Report, Study
@@ -25,7 +26,7 @@ from ntk_game.studies.study import Report, Study
 class Ladder(Study):
     """Compares a few widths."""
 
-    experiment_defaults: ClassVar[dict[str, Any]] = {"data": "loans", "radius": 3, "steps": 1000}
+    experiment_defaults: ClassVar[dict[str, Any]] = {"data": "orchards", "radius": 5, "steps": 1000}
 
     widths: CommaList[Annotated[int, Field(ge=1, le=8192)]] = setting(
         (8, 64, 512), "Widths m", "Up to four, such as 8,64,512.", min_length=1, max_length=4
@@ -62,7 +63,8 @@ class Kinks(Ladder):
             )
         area = plane(dataset)
         point = float(np.quantile(area.x, self.across)), float(np.quantile(area.y, self.up))
-        across, x = kink_figures.slice_points(dataset, point[1])
+        across, rows = kink_figures.slice_points(dataset, point[1])
+        x = jax.device_put(rows)
         charts, errors = {}, {}
         for index, (width, part) in enumerate(bench.each(self.widths, "Network"), 1):
             run = part.run(measured=False, model="network", width=width)
@@ -79,15 +81,17 @@ class Kinks(Ladder):
         return Report(charts=charts, numbers={"mean_gap": mean_gaps})
 
 
-class Kernel(Ladder):
+class SeededLadder(Ladder):
+    seeds: int = setting(
+        5, "Seeds", "Random starts behind the charts against width.",
+        ge=1, le=100, stops=(1, 3, 5, 10, 30),
+    )  # fmt: skip
+
+
+class Kernel(SeededLadder):
     """The network's tangent kernel beside its closed form: entries, spectrum, error and drift."""
 
     name = "kernel"
-
-    seeds: int = setting(
-        10, "Seeds", "Random starts behind the error against width.",
-        ge=1, le=200, stops=(1, 3, 10, 30, 100),
-    )  # fmt: skip
 
     def report(self, bench: Bench) -> Report:
         x, seed = kernels.sample_rows(bench.dataset), bench.experiment.seed
@@ -115,40 +119,45 @@ class Kernel(Ladder):
         return Report(charts=charts, numbers=numbers)
 
 
-class SameGame(Ladder):
+class SameGame(SeededLadder):
     """One game played by the network, by its linearization and at infinite width."""
 
     name = "same-game"
 
     def report(self, bench: Bench) -> Report:
-        bench.using(model="infinite", width=self.widths[0]).begin()  # refuse before any training
-        charts, rows = {}, []
+        widest = (bench.using(model=m, width=self.widths[-1]).begin() for m in same_game.NAMES)
+        seconds = len(self.widths) * self.seeds * sum(map(estimated_seconds, widest))
+        bench.refuse_if_longer(seconds, "Lower steps, seeds or widths.")
+        charts, rows, first = {}, [], bench.experiment.seed
         for index, (width, part) in enumerate(bench.each(self.widths, "Width"), 1):
-            runs = {
-                model: each.run(model=model, width=width)
-                for model, each in part.each(list(Experiment.choices("model")))
-            }
-            steps = checkpoint_steps(runs["network"])
-            loss, recall = {}, {}
-            for model, run in runs.items():
-                # A wide network keeps fewer checkpoints, so the others are read at its steps.
-                own, measured = checkpoint_steps(run), history(run)
-                loss[model] = np.interp(steps, own, measured.loss)
-                recall[model] = {
-                    name: np.interp(steps, own, measured.shares(group)["tpr"])
-                    for group, name in same_game.recall_groups(bench.dataset)
-                }
-            charts[f"loss-{index}"] = same_game.loss_chart(width, steps, loss)
-            charts[f"recall-{index}"] = same_game.recall_chart(width, steps, recall)
-            rows += [
-                {"width": width, "model": model, "loss_gap": gap, "recall_gap": recall_gap}
-                for (model, gap), recall_gap in zip(
-                    same_game.gaps(loss).items(),
-                    same_game.recall_gaps(recall).values(),
-                    strict=True,
-                )
-            ]
-        table = pd.DataFrame(rows)
+            for seed, each in part.each(range(first, first + self.seeds)):
+                steps, loss, recall = _play_three_ways(each.using(width=width, seed=seed))
+                if seed == first:
+                    charts[f"loss-{index}"] = same_game.loss_chart(width, steps, loss)
+                    charts[f"recall-{index}"] = same_game.recall_chart(width, steps, recall)
+                recall_gaps = same_game.recall_gaps(recall)
+                for model, gap in same_game.gaps(loss).items():
+                    rows.append((model, width, seed, gap, recall_gaps[model]))
+        table = pd.DataFrame(rows, columns=["model", "width", "seed", "loss_gap", "recall_gap"])
         charts["merging"] = same_game.merging_chart(table)
-        numbers = {str(m): list(own["loss_gap"]) for m, own in table.groupby("model")}
-        return Report(charts=charts, tables={"gaps": table}, numbers={"loss_gap": numbers})
+        means = table.groupby(["model", "width"]).mean()
+        numbers = {
+            gap: {model: list(means[gap][model]) for model in table["model"].unique()}
+            for gap in ("loss_gap", "recall_gap")
+        }
+        return Report(charts=charts, tables={"gaps": table}, numbers=numbers)
+
+
+def _play_three_ways(bench: Bench) -> tuple[np.ndarray, Curves, dict[str, Curves]]:
+    """The checkpoints' steps, each model's loss, and each model's recall for each group."""
+    runs = {model: part.run(model=model) for model, part in bench.each(list(same_game.NAMES))}
+    steps, loss, recall = checkpoint_steps(runs["network"]), {}, {}
+    for model, run in runs.items():
+        # A wide network keeps fewer checkpoints, so the others are read at its steps.
+        own, measured = checkpoint_steps(run), history(run)
+        loss[model] = np.interp(steps, own, measured.loss)
+        recall[model] = {
+            name: np.interp(steps, own, measured.shares(group)["tpr"])
+            for group, name in same_game.recall_groups(bench.dataset)
+        }
+    return steps, loss, recall

@@ -108,11 +108,11 @@ def _chances(outputs: np.ndarray, features: int) -> Chart:
     any_row = [(largest > radius).mean() for radius in RADII]
     return Chart(
         "Proposition 3: how often it could fail",
-        Axis("Radius D", log=True),
+        Axis("Radius D", log=True, ticks=(0.03, 0.1, 0.3, 1, 3, 10)),
         Axis("Chance that |y(θ⁰; x)| > D", percent=True),
         [
             Series("At one row", RADII, one_row),
-            Series("At some row", RADII, any_row, color=BLUE, dash="longdash"),
+            Series("At some row", RADII, any_row, color=BLUE, dash="dashdot"),
             Series(
                 "Bound, one row: 2·exp(−dD²/2)", RADII, bounds.output_tail(RADII, features),
                 color=LIMIT, dash="dash",

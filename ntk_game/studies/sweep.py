@@ -115,14 +115,14 @@ class Sweep(Study):
         constant, features = 1.0, results.features
         if self.inputs == "sphere" and features > 2:
             constant = bounds.explicit_constant(bounds.sphere_density(features), features)
-        return SweepCharts(results, self.constant or constant, _method(results, cells.bench))
+        return SweepCharts(results, self.constant or constant, *_method(results, cells.bench))
 
     def describe(self, cells: Cells) -> Report:
         draw, grid, held = self.charts(cells), cells.grid, self.held(cells.grid)
         results, radius = draw.results, held["width"]
         charts = {name: draw.measure(kind, "width", radius) for name, kind in MEASURES.items()}
-        for name, kind in MEASURES.items():
-            charts[f"{name}-by-radius"] = draw.measure(kind, "radius", held["radius"])
+        for name, measure in MEASURES.items():
+            charts[f"{name}-by-radius"] = draw.measure(measure, "radius", held["radius"])
         charts["ratio"] = draw.ratio(radius)
         if "trained" in grid.directions:
             charts["distance"] = draw.distance(held["radius"])
@@ -152,7 +152,7 @@ class Lab(Sweep):
     """The sweep, with the quicker defaults of the app's page."""
 
     name = "lab"
-    experiment_defaults: ClassVar[dict[str, Any]] = {"steps": 300, "radius": 1}
+    experiment_defaults: ClassVar[dict[str, Any]] = {"steps": 200, "radius": 1}
 
     radii: Radii = _radii((0.25, 0.5, 1, 2))
     seeds: int = _seeds(5)
@@ -162,25 +162,24 @@ def _nearest(values: tuple[Any, ...], wanted: float) -> Any:
     return min(values, key=lambda value: abs(np.log(value / wanted)))
 
 
-def _method(results: Results, bench: Bench) -> str:
+def _method(results: Results, bench: Bench) -> tuple[str, dict[Direction, str]]:
     grid, experiment = results.grid, bench.experiment
     algorithm = Experiment.choices("algorithm")[experiment.algorithm].lower()
-    kinds = {
+    kinds: dict[Direction, str] = {
         "trained": f"Trained: the last θ after {counted(experiment.steps, 'step')} "
         f"({algorithm}, {experiment.constraint}, κ = {experiment.kappa:g}).",
         "random": "Random: a uniform direction of length D.",
         "worst": "Worst case: the exact maximum over the ball, for each x on its own.",
     }
-    return (
-        f"Means over {results.cells['points'].iloc[0]:,} {_ROWS[grid.inputs]} "
-        f"({bench.table.story.title}, d = {results.features}) and "
-        f"{counted(len(grid.seeds), 'seed')}; bands span the seeds. "
-        + " ".join(kinds[kind] for kind in grid.directions)
+    sample = (
+        f"{results.cells['points'].iloc[0]:,} {_ROWS[grid.inputs]} ({bench.table.story.title}, "
+        f"d = {results.features}) and {counted(len(grid.seeds), 'seed')}"
     )
+    return sample, kinds
 
 
 def _notes(results: Results, held: dict[Against, Any], numbers: dict[str, Any]) -> dict[str, str]:
-    grid, notes = results.grid, {}
+    grid, notes = results.grid, dict[str, str]()
     symbols: dict[Against, tuple[str, str, float]] = {
         "width": ("m", f"D = {held['width']:g}", -0.5),
         "radius": ("D", f"m = {held['radius']:,}", 3),

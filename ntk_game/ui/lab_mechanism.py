@@ -10,7 +10,7 @@ from ntk_game.ui.show import show_charts
 class MechanismView(Settings):
     section: Literal["kinks", "kernel", "game"] = setting(
         "kinks", "Section", "The part of the page that is open.",
-        names={"kinks": "Kinks that move", "kernel": "The tangent kernel", "game": "Infinite width"},
+        names={"kinks": "Kinks that move", "kernel": "Tangent kernel", "game": "Infinite width"},
     )  # fmt: skip
 
 

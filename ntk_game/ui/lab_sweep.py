@@ -54,9 +54,13 @@ def held_control(page: Page, name: Literal["shown_radius", "shown_width"]) -> No
         return
     key = f"control_{name}"
     st.session_state[key] = lab.held(grid)["width" if name == "shown_radius" else "radius"]
+
+    def changed() -> None:
+        page.choose(**{name: st.session_state[key]})
+
     st.select_slider(
         field.title or name, stops, format_func="{:,.7g}".format, key=key,
-        on_change=lambda: page.choose(**{name: st.session_state[key]}),
+        on_change=changed,
     )  # fmt: skip
 
 

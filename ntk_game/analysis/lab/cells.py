@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """Means over the rows. Each row has length 1, so its squared gradient error is its flip share."""
+    """Means over the rows. A row has length 1, so its ‖∇y − ∇y⁰‖² is its share of flips."""
 
     features: int
     points: int

@@ -64,7 +64,8 @@ def errors_along(
         before[: len(moves)] = initial[part]
         after[: len(moves)] = before[: len(moves)] + moves
         margin = np.float32(MARGIN * np.abs(moves).max() + MARGIN**2)
-        screened = np.asarray(_may_flip(before, after, columns, margin)).reshape(chunk, len(x))
+        may_flip = _may_flip(*jax.device_put((before, after, columns, margin)))
+        screened = np.asarray(may_flip).reshape(chunk, len(x))
         found = np.flatnonzero(screened[: len(moves)])
         for begin in range(0, len(found), batch):
             check()

@@ -1,6 +1,6 @@
 """Which cells a sweep has, how they are shared out as jobs, and what they will cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -95,7 +95,7 @@ def duration(seconds: float) -> str:
 
 def refuse_past_limits(grid: Grid, bench: Bench, threads: int) -> None:
     costs, widest = Costs.of(grid, bench), grid.widths[-1]
-    one_seed = Grid(**vars(grid) | {"seeds": grid.seeds[:1]})
+    one_seed = replace(grid, seeds=grid.seeds[:1])
     seconds = len(grid.seeds) * sum(map(costs.seconds, grid.jobs(one_seed.places()))) / threads
     gigabytes = 0.5 + widest * costs.features * BYTES_PER_WEIGHT / 1e9
     cost = f"This sweep would take about {duration(seconds)} and {gigabytes:,.1f} GB of memory"

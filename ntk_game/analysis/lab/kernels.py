@@ -1,5 +1,6 @@
 """A network's tangent kernel on a sample of rows, compared with its limit and with its past."""
 
+import jax
 import numpy as np
 from jax import Array
 
@@ -22,23 +23,23 @@ def sample_rows(dataset: Dataset) -> np.ndarray:
 
 
 def limit(x: np.ndarray) -> np.ndarray:
-    return np.asarray(compiled(limit_kernel)(x, x), float)
+    return np.asarray(compiled(limit_kernel)(*jax.device_put((x, x))), float)
 
 
 def empirical(network: Network, x: np.ndarray, theta: Array | None = None) -> np.ndarray:
     moved = network.origin() if theta is None else theta
-    return np.asarray(compiled(empirical_kernel)(network, moved, x), float)
+    return np.asarray(compiled(empirical_kernel)(*jax.device_put((network, moved, x))), float)
 
 
 def relative_gap(kernel: np.ndarray, reference: np.ndarray) -> float:
-    """In the Frobenius norm. A tiny network may start with every gate shut, and so a zero kernel."""
+    """In the Frobenius norm. The reference is zero if a tiny network has every gate shut."""
     return float(np.linalg.norm(kernel - reference) / (np.linalg.norm(reference) or 1))
 
 
 def expected_gap(x: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The root mean square of `relative_gap` at θ⁰. Each entry is a mean of m coin tosses."""
     cosine = x @ x.T
-    chance = np.asarray(compiled(both_open)(cosine), float)
+    chance = np.asarray(compiled(both_open)(jax.device_put(cosine)), float)
     return np.sqrt((cosine**2 * chance * (1 - chance)).sum() / widths) / np.linalg.norm(limit(x))
 
 

@@ -1,11 +1,13 @@
 """The claims around Proposition 8 that do not depend on the width: Assumption 7, ‖∇y‖ and |y|."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 from jax import Array
 
 from ntk_game.compiled import compiled
+from ntk_game.models.infinite import initial_scores
 from ntk_game.models.model import by_row_blocks
 from ntk_game.models.network import Network
 from ntk_game.randomness import stream
@@ -48,7 +50,8 @@ def _largest(network: Network, theta: Array, x: Array) -> Array:
 def largest_along(run: Run, x: np.ndarray) -> pd.DataFrame:
     """The largest ‖∇y‖ and |y| over the rows, at each checkpoint."""
     assert isinstance(run.model, Network)
-    largest = [_largest(run.model, checkpoint.state.theta, x) for checkpoint in run.checkpoints]
+    rows = jax.device_put(x)
+    largest = [_largest(run.model, each.state.theta, rows) for each in run.checkpoints]
     table = pd.DataFrame(np.array(largest, float), columns=["gradient", "output"])
     return table.assign(step=[checkpoint.step for checkpoint in run.checkpoints])
 
@@ -56,4 +59,4 @@ def largest_along(run: Run, x: np.ndarray) -> pd.DataFrame:
 def first_outputs(x: np.ndarray, width: int, seed: int) -> np.ndarray:
     """|y(θ⁰; x)| for each row. A θ in the ball moves it by D at most."""
     network = Network.create(x.shape[1], width, seed)
-    return np.abs(np.asarray(compiled(Network.scores)(network, network.origin(), x)))
+    return np.abs(np.asarray(initial_scores(network, x)))

@@ -101,9 +101,10 @@ class Results:
             return None
         centred = np.log(x) - np.log(x).mean()
         mean, low, high = map(float, interval(centred @ np.log(y) / (centred @ centred)))
-        ends = (low, high) if y.shape[1] > 1 else (None, None)
+        seeds = y.shape[1]
         asymptotic = bool((widths >= asymptotic_width(radii, self.features))[chosen].all())
-        return Slope(mean, *ends, y.shape[1], float(x[0]), float(x[-1]), asymptotic)
+        slope = Slope(mean, low, high, seeds, float(x[0]), float(x[-1]), asymptotic)
+        return slope if seeds > 1 else slope._replace(low=None, high=None)
 
     def slopes(self) -> list[dict[str, object]]:
         """Every slope that can be fitted, against width at each radius and the other way round."""

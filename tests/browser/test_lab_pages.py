@@ -1,0 +1,69 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.harness import PHONE, settle, slide
+
+
+def press(page, control, title):
+    page.locator(f".st-key-control_{control}").get_by_text(title, exact=True).click()
+    settle(page)
+
+
+def test_the_lab_opens_on_its_sweep_and_every_view_draws(visit):
+    page = visit("/lab")
+    expect(page.locator(".st-key-card_lab_squared-error")).to_contain_text("trained −1.5")
+    slide(page, "shown_radius", -1)
+    press(page, "measure", "Gradient error")
+    card = page.locator(".st-key-card_lab_gradient-error")
+    expect(card).to_contain_text("Gradient error at D = 0.5")
+    expect(card).to_contain_text("8.3 as printed", timeout=30_000)
+    assert "shown_radius=0.5" in page.url
+    for title, name in {
+        "Against radius": "lab_distance",
+        "Both at once": "lab_map-worst",
+        "The small print": "premises_assumption-7",
+    }.items():
+        press(page, "section", title)
+        expect(page.locator(f".st-key-card_{name} .js-plotly-plot")).to_be_attached()
+
+
+def test_the_cells_download_one_row_for_each_seed(visit):
+    page = visit("/lab?widths=16,64&radii=1&directions=random&seeds=3")
+    page.get_by_text("Every cell").click()
+    page.locator(".st-key-card_lab_table_cells").get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.locator(".st-key-lab_table_cells_csv button:visible").click()
+    assert pd.read_csv(download.value.path())["seed"].tolist() == [0, 1, 2] * 2
+
+
+def test_a_long_sweep_fills_in_and_can_be_stopped_and_resumed(visit):
+    page = visit("/lab?widths=16&radii=1&steps=1000000&directions=random")
+    page.get_by_text("Change the sweep").click()
+    page.locator(".st-key-control_directions input").fill("Trained")
+    page.get_by_role("option", name="Trained").click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Width 16.")).to_be_visible(timeout=60_000)
+    page.get_by_role("button", name="Stop").last.click()
+    expect(page.get_by_text("of 10 cells done")).to_be_visible(timeout=60_000)
+    expect(page.locator('[class*="st-key-sweep_so_far"] .js-plotly-plot')).to_be_attached()
+    page.get_by_role("button", name="Go on").click()
+    expect(page.get_by_text("Width 16.")).to_be_visible(timeout=60_000)
+
+
+def test_too_large_a_sweep_is_refused_and_its_controls_stay(visit):
+    page = visit("/lab?widths=100000000")
+    expect(page.get_by_text("would take about")).to_be_visible()
+    expect(page.get_by_text("Change the sweep")).to_be_visible()
+
+
+def test_the_mechanism_draws_on_a_phone_whatever_data_is_carried_over(visit):
+    page = visit("/mechanism?data=compas&widths=8,64&steps=100&seeds=1", viewport=PHONE)
+    expect(page.get_by_text("these pictures use the orchards")).to_be_visible()
+    expect(page.locator(".st-key-card_kinks_kinks-2")).to_contain_text("of 64 gates flipped")
+    for title, name in {
+        "Tangent kernel": "kernel_drift",
+        "Infinite width": "same-game_merging",
+    }.items():
+        press(page, "section", title)
+        expect(page.locator(f".st-key-card_{name} .js-plotly-plot")).to_be_attached(timeout=30_000)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
