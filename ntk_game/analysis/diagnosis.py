@@ -91,7 +91,7 @@ def _reasons(case: Evidence) -> list[Cause]:
     # The ball or the target can be blamed only once a high price has failed.
     tried_hard = case.prices[case.late].mean() >= HIGH_PRICE
     small_ball = _ball(case) if case.settings.radius < SMALL_BALL else None
-    usual = [_cap(case), _oscillation(case), _too_few_steps(case)]
+    usual = [_cap(case), _too_few_steps(case), _oscillation(case)]
     if tried_hard and small_ball:
         found = [small_ball, *usual]
     elif tried_hard and (hopeless := _out_of_reach(case)):
@@ -192,7 +192,7 @@ def _oscillation(case: Evidence) -> Cause | None:
     """Checkpoints miss by far more than their mixture, or λ bounces between 0 and κ."""
     settled = case.kept[len(case.kept) // 2 :]
     misses = np.abs(case.metric.excess(case.values[settled])).mean()
-    if misses < 2 * case.excess and case.price_over_cap.std() < 0.25:
+    if misses < 2 * case.excess and not case.price_bounces:
         return None
     advice, control = _calmer(case)
     text = f"{_swings(case)}, and the swings have not averaged out. Train for longer, or {advice}."
@@ -239,7 +239,7 @@ def _out_of_reach(case: Evidence) -> Cause | None:
 
 
 def _too_few_steps(case: Evidence) -> Cause | None:
-    if case.cap_binds:
+    if case.cap_binds or case.price_bounces:
         return None
     early = case.kept[: -(-len(case.kept) // 4)]
     before, after = case.prices[early].mean(), case.prices[case.late].mean()

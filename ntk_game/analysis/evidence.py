@@ -83,10 +83,15 @@ class Evidence:
     @property
     def cap_binds(self) -> bool:
         """Whether that multiplier ends at κ, give or take the jitter of the batches."""
-        return self.price_over_cap.mean() >= 0.7
+        return self._price_over_cap.mean() >= 0.7
 
     @property
-    def price_over_cap(self) -> np.ndarray:
+    def price_bounces(self) -> bool:
+        """Whether it swings across most of the way from 0 to κ."""
+        return self._price_over_cap.std() >= 0.25
+
+    @property
+    def _price_over_cap(self) -> np.ndarray:
         """At the late checkpoints. Dual ascent has no cap."""
         capped = self.settings.algorithm == "game"
         return self.prices[self.late] / (self.settings.kappa if capped else np.inf)

@@ -7,7 +7,6 @@ import numpy as np
 from ntk_game.analysis import mirror
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.guarantees import DELTA
-from ntk_game.analysis.intervals import interval
 from ntk_game.figures import style
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.guarantees import BOUND_LOOKS, decades_axis, floored
@@ -89,7 +88,7 @@ class MirrorDescent(Study):
         shape, seed = mirror.GEOMETRIES[self.geometry], bench.experiment.seed
         played = {t: mirror.chase(shape, t, self.bias, self.noise, REPEATS, seed) for t in HORIZONS}
         size = played[PATH_HORIZON].size
-        mean, _, high = interval([each.regrets for each in played.values()], axis=1)
+        mean = np.mean([each.regrets for each in played.values()], axis=1)
         lemma = [mirror.corrected_lemma_5(shape.most, size, t) for t in HORIZONS]
         proposition = [
             mirror.proposition_6(shape.most, size, t, self.bias, DELTA) for t in HORIZONS
@@ -100,8 +99,7 @@ class MirrorDescent(Study):
             Series("Proposition 6, corrected", HORIZONS, proposition, **BOUND_LOOKS["corrected"]),
         ]
         summary = (
-            f"After {HORIZONS[-1]:,} steps the regret is {mean[-1]:.2g} "
-            f"± {high[-1] - mean[-1]:.4f} over {REPEATS} repeats: "
+            f"After {HORIZONS[-1]:,} steps the mean regret of {REPEATS} repeats is {mean[-1]:.2g}: "
             f"{'above' if mean[-1] > lemma[-1] else 'below'} Lemma 5's "
             f"{lemma[-1]:.2g}, which assumes true gradients. Proposition 6 allows "
             f"{proposition[-1]:.2g}, with probability {1 - DELTA:.0%}."

@@ -80,7 +80,10 @@ def test_tightening_closes_the_gap_and_costs_accuracy():
 
 
 def test_one_model_leaves_nothing_to_chance():
-    assert report("randomness", data="loans", kappa=0).numbers["two_draws_differ"] == 0
+    assert (
+        report("randomness", data="loans", kappa=0, mixture="shrunk").numbers["two_draws_differ"]
+        == 0
+    )
     assert report("randomness", data="loans", mixture="uniform").numbers["two_draws_differ"] > 0
 
 
