@@ -5,7 +5,17 @@ import importlib
 
 import pandas as pd
 
-PARTS = ("steps", "fair", "sweep", "dual_ascent", "tables", "commands", "screen", "classroom")
+PARTS = (
+    "steps",
+    "fair",
+    "sweep",
+    "table_one",
+    "dual_ascent",
+    "tables",
+    "commands",
+    "screen",
+    "classroom",
+)
 
 
 def _cell(value: object) -> str:

@@ -12,8 +12,10 @@ _HOMES = {
     "errors": ("InputError",),
     "experiment": ("Experiment",),
     "api": ("Trained", "load", "study", "sweep", "train"),
+    "problems.catalogue": ("churn_against",),
     "problems.rates": (
-        "Constraint", "Convex", "Linear", "Rate", "Slice", "EVERYONE", "NEGATIVES", "POSITIVES",
+        "Constraint", "Convex", "Linear", "Metric", "Rate", "Slice",
+        "EVERYONE", "NEGATIVES", "POSITIVES",
     ),
 }  # fmt: skip
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ntk_game.analysis.history import Performance, checkpoint_steps, history
-from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
-from ntk_game.data.dataset import Dataset
+from ntk_game.analysis.history import checkpoint_steps, history
+from ntk_game.analysis.mixtures import CLASSIFIERS, Mixture, uniform
+from ntk_game.data.dataset import Dataset, SplitName
 from ntk_game.training.run import Run
 
 
@@ -17,10 +17,10 @@ def _plain(shares: dict[str, np.ndarray]) -> dict[str, float | None]:
     return {name: None if np.isnan(value) else float(value) for name, value in shares.items()}
 
 
-def figures(run: Run, performance: Performance) -> dict[str, Any]:
+def figures(mixture: Mixture, split: SplitName) -> dict[str, Any]:
     """One classifier on one split."""
-    task = run.task
-    values = task.values(performance.rates)
+    run, task, performance = mixture.run, mixture.run.task, mixture.performance(split)
+    values = task.values(performance.rates, split)
     return {
         "loss": float(performance.loss),
         **_plain(performance.shares()),
@@ -50,8 +50,8 @@ def results(run: Run) -> dict[str, Any]:
         mixture = choose(run)
         classifiers[name] = {
             "members": len(mixture.members),
-            "train": figures(run, mixture.performance("train")),
-            "test": figures(run, mixture.performance("test")),
+            "train": figures(mixture, "train"),
+            "test": figures(mixture, "test"),
         }
         if name == "shrunk":
             classifiers[name]["feasible"] = mixture.feasible

@@ -122,7 +122,15 @@ def _shape(mark: Rule | Span, scale: float) -> Json:
     return place | {"type": "line", "line": line, "label": label}
 
 
-def _axis(axis: Axis, scale: float) -> Json:
+def _decades(chart: Chart, name: str) -> float:
+    """How many powers of ten a log axis spans."""
+    drawn = [getattr(layer, name) for layer in chart.layers if isinstance(layer, Series | Field)]
+    values = np.asarray(getattr(chart, name).range or np.concatenate([[], *drawn]), float)
+    return float(np.ptp(np.log10(values[values > 0]))) if (values > 0).any() else 0
+
+
+def _axis(chart: Chart, name: str, scale: float) -> Json:
+    axis: Axis = getattr(chart, name)
     layout: Json = {
         "title": {"text": _text(axis.title), "standoff": 8, "font": {"size": 12 * scale}},
         "tickfont": {"size": 11 * scale},
@@ -133,6 +141,8 @@ def _axis(axis: Axis, scale: float) -> Json:
     }
     if axis.log:
         layout |= {"type": "log", "exponentformat": "power", "minorloglabels": "complete"}
+        if (decades := _decades(chart, name)) >= 2 and not len(axis.ticks):
+            layout["dtick"] = int(np.ceil(decades / 6))
     if axis.range:
         layout["range"] = np.log10(axis.range).tolist() if axis.log else list(axis.range)
     if axis.percent:
@@ -157,8 +167,8 @@ def traces(layers: Any, scale: float = 1.0) -> list[Json]:
 
 def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
     return {
-        "xaxis": _axis(chart.x, scale),
-        "yaxis": _axis(chart.y, scale),
+        "xaxis": _axis(chart, "x", scale),
+        "yaxis": _axis(chart, "y", scale),
         "shapes": [_shape(mark, scale) for mark in chart.layers if isinstance(mark, Rule | Span)],
         "showlegend": True,
         "legend": {
@@ -169,7 +179,7 @@ def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
             "tracegroupgap": 0,
             "font": {"size": 11 * scale},
         },
-        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "margin": {"l": 62 * scale, "r": 10, "t": 10, "b": 44 * scale},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",

@@ -33,8 +33,6 @@ def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
     layout |= {"showlegend": False, "margin": margin}
     for axis in ("xaxis", "yaxis"):
         layout[axis] |= {"automargin": False, "nticks": 6, "ticks": "", "ticklabelstandoff": 3}
-        if layout[axis].get("type") == "log":
-            layout[axis]["dtick"] = -(-np.ptp(layout[axis]["range"]) // 5)
     return {
         "name": name,
         "title": chart.title,
