@@ -20,23 +20,22 @@ study, experiment = lesson.set_up(
 )
 page.pinned = dict(experiment)
 
-story, steps = st.columns([4, 5], gap="medium")
-story.markdown(lesson.story)
-question, control = steps.container(border=True, key="card_steps").columns(2, gap="medium")
-with question:
-    predict(page, lesson)
-with control:
-    turn(page, lesson)
-    show_gauges(page, lesson)
+words, pictures = st.columns([1, 2], gap="medium")
+with words:
+    st.markdown(lesson.story)
+    with st.container(border=True, key="card_prediction"):
+        predict(page, lesson)
+    with st.container(border=True, key="card_control"):
+        turn(page, lesson)
+    st.caption(plain(page.bench.dataset.story.text))
 
-pictures, words = st.columns([5, 3], gap="medium")
 with pictures:
+    show_gauges(page, lesson)
     if lesson.live:
         show_player(page, lesson.live)
     if lesson.charts:
         findings = page.findings(study)
         refuse_missing_charts(lesson, findings.report)
-        show_charts(findings, *lesson.charts, height=300)
-    st.caption(plain(page.bench.dataset.story.text))
-with words, st.container(border=True, key="card_explanation"):
-    explain(page, lesson)
+        show_charts(findings, *lesson.charts, height=240 if lesson.live else 320)
+    with st.container(border=True, key="card_explanation"):
+        explain(page, lesson)

@@ -48,29 +48,29 @@ def _line(text: str) -> str:
 
 
 def _work_out(lessons: dict[str, Lesson], seeds: tuple[int, ...], checking: bool) -> Rows:
-    rows = []
+    rows: Rows = []
     with terminal_progress() as progress:
         bench = Bench.of(Experiment(), progress=progress)
         for (name, seed), part in bench.each(list(product(lessons, seeds)), "Lesson"):
-            lesson, row = lessons[name], {"lesson": name, "seed": seed}
-            trial = Trial(lesson, seed, part)
+            trial = Trial(lessons[name], seed, part)
             try:
                 if checking:
                     trial.rehearse()
-                    row["claims"] = [verdict._asdict() for verdict in trial.verdicts()]
-                elif lesson.homework:
-                    row["answer"] = _line(trial.fill(lesson.homework.answer))
+                verdicts = (trial.verdicts() if checking else []) + trial.answers()
             except InputError as error:
                 raise InputError(f"{find_file(name).name} has a fault. {error}") from None
-            rows.append(row)
+            rows += [
+                {"lesson": name, "seed": seed, "holds": holds, "text": _line(text)}
+                for holds, text in verdicts
+            ]
     return rows
 
 
 def _checked(lessons: dict[str, Lesson], rows: Rows) -> Iterator[str]:
     for name in lessons:
-        own = [(r["seed"], claim) for r in rows if r["lesson"] == name for claim in r["claims"]]
-        yield f"{name}: {sum(claim['holds'] for _, claim in own)} of {len(own)} checks hold"
-        yield from (f"  seed {seed}: {_line(c['text'])}" for seed, c in own if not c["holds"])
+        own = [row for row in rows if row["lesson"] == name]
+        yield f"{name}: {sum(row['holds'] for row in own)} of {len(own)} checks hold"
+        yield from (f"  seed {row['seed']}: {row['text']}" for row in own if not row["holds"])
 
 
 def _sheet(lessons: dict[str, Lesson], answers: Rows) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _sheet(lessons: dict[str, Lesson], answers: Rows) -> Iterator[str]:
             yield f"\n## {lesson.title}\n\n`/lessons?lesson={name}&seed=SEED`\n"
             yield textwrap.fill(_line(lesson.homework.question), 100)
             yield from (
-                f"\n**Seed {r['seed']}.** {r['answer']}" for r in answers if r["lesson"] == name
+                f"\n**Seed {r['seed']}.** {r['text']}" for r in answers if r["lesson"] == name
             )
 
 
@@ -105,4 +105,4 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"\nThe files are in {lesson_folder()}")
     else:
         print(*(_checked if action == "check" else _sheet)(lessons, rows), sep="\n")
-    return int(any(not claim["holds"] for row in rows for claim in row.get("claims", ())))
+    return int(action == "check" and not all(row["holds"] for row in rows))

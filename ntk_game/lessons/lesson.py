@@ -83,6 +83,8 @@ class Claim(Part):
 class Homework(Part):
     question: str
     answer: str
+    holds: str = "1"
+    """What must be true for the answer's reasoning to fit its numbers."""
 
 
 class Lesson(Scene):
@@ -120,7 +122,10 @@ class Lesson(Scene):
         for claim in self.claims:
             evaluate(claim.holds, look_up)
             fill(claim.measured + claim.so, look_up)
-        fill(self.idea + (self.homework.answer if self.homework else ""), look_up)
+        if self.homework:
+            evaluate(self.homework.holds, look_up)
+            fill(self.homework.answer, look_up)
+        fill(self.idea, look_up)
         fill("".join(self.gauges.values()), partial(_stand_in, ["now"]))
         return self
 

@@ -11,6 +11,7 @@ from ntk_game.lessons.readings import Readings
 from ntk_game.studies.study import Report
 
 EXCEPTION = "**This seed is an exception.** It does not bear out the usual conclusion: “{}”"
+UNUSUAL_ANSWER = " **This seed is an exception:** its numbers do not fit that reasoning."
 
 
 class Verdict(NamedTuple):
@@ -59,6 +60,13 @@ class Trial:
             verdicts.append(Verdict(holds, self.fill(f"{claim.measured} {conclusion}")))
         return verdicts
 
+    def answers(self) -> list[Verdict]:
+        """The homework's answer, if there is homework."""
+        if not (homework := self.lesson.homework):
+            return []
+        holds = evaluate(homework.holds, self.look_up) > 0
+        return [Verdict(holds, self.fill(homework.answer) + ("" if holds else UNUSUAL_ANSWER))]
+
     def fill(self, text: str) -> str:
         return fill(text, self.look_up)
 
@@ -66,6 +74,6 @@ class Trial:
         """Work out all that the lesson shows besides its claims, to find faults before a class."""
         lesson = self.lesson
         self.gauges(lesson.control.before)
-        self.fill(lesson.idea + (lesson.homework.answer if lesson.homework else ""))
+        self.fill(lesson.idea)
         if lesson.charts:
             refuse_missing_charts(lesson, self.readings(**lesson.runs["after"]).report)

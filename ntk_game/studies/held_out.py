@@ -60,7 +60,10 @@ class HeldOut(Study):
         )
         band = []
         if self.judged_on == "test":
-            x, y = np.array([0, 0, 1, 1]) * self.splits + 0.5, np.array([-2, 2, 2, -2]) * noise
+            x, y = (
+                np.array([0, 0, 1, 1, 0]) * self.splits + 0.5,
+                np.array([-2, 2, 2, -2, -2]) * noise,
+            )
             band = [Series("Two standard errors", x, y, "area", FAINT, opacity=0.5)]
         points = [
             Series(

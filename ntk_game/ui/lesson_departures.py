@@ -10,6 +10,7 @@ from ntk_game.settings import setting
 from ntk_game.ui.lesson_frame import OwnSeed
 from ntk_game.ui.page import Page
 from ntk_game.ui.show import show_charts
+from ntk_game.ui.text import plain
 
 DEMONSTRATED = {
     name: departure.title
@@ -52,4 +53,7 @@ def show_departure(name: str, departure: Departure) -> None:
 def demonstrate(page: Page, departure: Departure) -> None:
     if scene := departure.demonstration:
         study, experiment = scene.set_up(seed=page.value("seed"))
-        show_charts(page.findings(study, **dict(experiment)), *scene.charts, height=280)
+        findings = page.findings(study, **dict(experiment))
+        show_charts(findings, *scene.charts, height=280)
+        if "data" in scene.settings:
+            st.caption(plain(findings.source.story.text))

@@ -54,14 +54,17 @@ def turn(page: Page, lesson: Lesson) -> None:
         disabled=place.guess is None,
         on_change=turned,
     )
+    if place.has_acted(lesson):
+        st.caption("The explanation is open, under the charts.")
 
 
 def show_gauges(page: Page, lesson: Lesson) -> None:
     place = page.options(Place)
     with page.working() as bench:
         gauges = Trial(lesson, place.seed, bench).gauges(place.position(lesson))
-    with st.container(key="gauges"):
-        st.markdown("  \n".join(f"{title}: **{reading}**" for title, reading in gauges.items()))
+    with st.container(horizontal=True, key="gauges"):
+        for title, reading in gauges.items():
+            st.markdown(f":violet-background[{plain(title)}: **{reading}**]", width="content")
 
 
 def _mark(lesson: Lesson, guess: int, verdicts: list[Verdict]) -> None:

@@ -24,9 +24,9 @@ def trial(name, seed, /, **elsewhere):
 def test_every_claim_holds(name, seed):
     attempt = trial(name, seed)
     attempt.rehearse()
-    verdicts = attempt.verdicts()
+    verdicts = attempt.verdicts() + attempt.answers()
     assert [verdict.text for verdict in verdicts if not verdict.holds] == []
-    texts = [verdict.text for verdict in verdicts] + [attempt.fill(attempt.lesson.homework.answer)]
+    texts = [verdict.text for verdict in verdicts]
     assert all(re.search(r"\d", text) and not re.search("–|{{", text) for text in texts)
 
 

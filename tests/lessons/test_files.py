@@ -56,6 +56,13 @@ def test_a_claim_that_fails_is_not_asserted_and_fails_the_check(own_lesson, cli)
     assert "**This seed is an exception.** It does not bear out the usual conclusion: “The" in out
 
 
+def test_the_key_warns_of_a_seed_that_its_reasoning_does_not_fit(own_lesson, cli):
+    homework = 'homework = { question = "Why?", answer = "It is 0.", holds = "after.gap == 0" }'
+    own_lesson(("[settings]", f"{homework}\n[settings]"))
+    assert "**Seed 0.** It is 0. **This seed is an exc" in cli("lessons", "key", "--seeds=0")[1]
+    assert cli("lessons", "check", "--seeds=0")[0] == 1
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
