@@ -40,7 +40,7 @@ def worst_cases(network: Network, x: np.ndarray, radii: Sequence[float]) -> list
     errors, flips = np.empty((2, len(radii), len(x)))
     for first in range(0, len(x), rows):
         part = slice(first, first + rows)
-        pushes = [_affordable(np.abs(np.asarray(x[part]) @ a), max(radii)) for a in by_sign]
+        pushes = [_affordable(np.asarray(x[part]) @ a, max(radii)) for a in by_sign]
         sums = [np.cumsum(own, axis=1, dtype=float) for own in pushes]
         costs = np.cumsum(_affordable(np.hstack(pushes), max(radii)) ** 2, axis=1, dtype=float)
         for index, radius in enumerate(radii):
@@ -49,8 +49,9 @@ def worst_cases(network: Network, x: np.ndarray, radii: Sequence[float]) -> list
     return list(map(WorstCase, errors / network.width**0.5, flips))
 
 
-def _affordable(pushes: np.ndarray, radius: float) -> np.ndarray:
-    """Sort each row in place, and drop the columns that no row's budget can reach."""
+def _affordable(inputs: np.ndarray, radius: float) -> np.ndarray:
+    """Sort each row's sizes in place, and drop the columns that no row's budget can reach."""
+    pushes = np.abs(inputs, out=inputs)
     pushes.sort(axis=1)
     least_cost = np.cumsum(pushes.min(axis=0) ** 2, dtype=float)
     return pushes[:, : np.searchsorted(least_cost, radius**2) + 1]

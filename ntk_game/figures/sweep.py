@@ -75,7 +75,7 @@ def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
     lines = [layer for layer in layers if isinstance(layer, Series)]
     values = np.concatenate([v for s in lines for v in (s.y, s.low, s.high) if v is not None])
     if not len(values):
-        return Axis(title, log=True)
+        return Axis(title)  # everything is 0, and an empty log axis cannot be drawn
     room = max(values.max() / values.min(), 10) ** 0.03
     low, high = float(values.min() / room), float(values.max() * room**3)
     powers = range(floor(log10(low)), ceil(log10(high)))

@@ -51,7 +51,7 @@ class Premises(Study):
         )
         inside = bool((largest["output"] < 2 * radius).all())
         output = Chart(
-            "Proposition 3: the output stays under 2D",
+            "Proposition 3: does |y| stay under 2D?",
             Axis("Step"),
             Axis("Largest |y|"),
             [
@@ -89,7 +89,7 @@ def _slabs(x: np.ndarray, seed: int) -> tuple[Chart, float]:
     allowed = np.minimum(sphere * THICKNESSES, 1)
     lines.append(Series(f"A sphere: c = {sphere:.2f}", THICKNESSES, allowed, "line", LIMIT, "dash"))
     chart = Chart(
-        "Assumption 7: thin slabs hold few rows",
+        "Assumption 7: do thin slabs hold few rows?",
         Axis("Half-width γ of the slab", log=True),
         Axis("Share of rows with |eᵀx| ≤ γ", log=True),
         lines,

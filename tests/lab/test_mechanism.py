@@ -10,6 +10,7 @@ from ntk_game.analysis.lab.premises import THICKNESSES, slab_shares
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
 from ntk_game.figures.plane import plane
+from ntk_game.figures.to_matplotlib import picture
 from ntk_game.models.infinite import Infinite
 from ntk_game.models.kernel import both_open
 from ntk_game.models.network import Network
@@ -75,6 +76,12 @@ def test_the_three_games_start_together_and_merge_as_the_width_grows(orchards):
     for gap in ("loss_gap", "recall_gap"):
         for narrow, wide in report.numbers[gap].values():
             assert wide < narrow / 3
+
+
+def test_games_that_never_move_can_still_be_drawn(orchards):
+    report = SameGame(widths=[8], seeds=1).report(orchards.using(eta_theta=0))
+    assert report.numbers["loss_gap"]["linearized"] == pytest.approx([0], abs=1e-6)
+    assert picture(report.charts["merging"], "svg", "")
 
 
 @pytest.mark.parametrize(

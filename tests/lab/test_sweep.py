@@ -233,4 +233,5 @@ def test_a_dask_cluster_gives_the_same_table(cli, tmp_path, jobs, anew):
     assert not jobs
     assert cli(*anew, local)[0] == 0
     assert jobs
-    assert local.read_bytes() == remote.read_bytes()
+    # A worker's matrix products use fewer threads, which can change their last float32 bit.
+    pd.testing.assert_frame_equal(pd.read_csv(local), pd.read_csv(remote), rtol=1e-6, atol=0)

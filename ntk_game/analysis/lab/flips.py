@@ -17,7 +17,7 @@ from ntk_game.compiled import compiled
 from ntk_game.models.network import Network
 
 CACHED_NEURONS = 64
-CALL_ELEMENTS = 2**22
+CALL_ELEMENTS = 2**21
 """Neurons × rows in one compiled call."""
 GATHERED_ELEMENTS = 2**18
 MARGIN = 1e-6
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 @compiled
-def _may_flip(before: Array, after: Array, columns: Array, margin: Array) -> Array:
+def _may_flip(before: np.ndarray, after: np.ndarray, columns: Array, margin: np.float32) -> Array:
     blocks = [part.reshape(-1, CACHED_NEURONS, len(columns)) for part in (before, after)]
     return jax.lax.map(lambda pair: (pair[0] @ columns) * (pair[1] @ columns) < margin, blocks)
 
@@ -64,8 +64,7 @@ def errors_along(
         before[: len(moves)] = initial[part]
         after[: len(moves)] = before[: len(moves)] + moves
         margin = np.float32(MARGIN * np.abs(moves).max() + MARGIN**2)
-        may_flip = _may_flip(*jax.device_put((before, after, columns, margin)))
-        screened = np.asarray(may_flip).reshape(chunk, len(x))
+        screened = np.asarray(_may_flip(before, after, columns, margin)).reshape(chunk, len(x))
         found = np.flatnonzero(screened[: len(moves)])
         for begin in range(0, len(found), batch):
             check()

@@ -49,14 +49,15 @@ class Results:
         return int(self.cells["features"].iloc[0])
 
     @cached_property
-    def _full(self) -> pd.DataFrame:
-        return self.cells.set_index(list(Place._fields)).reindex(self.grid.places())
+    def _arrays(self) -> dict[str, np.ndarray]:
+        grid = self.grid
+        full = self.cells.set_index(list(Place._fields)).reindex(grid.places())
+        shape = len(grid.directions), len(grid.widths), len(grid.radii), len(grid.seeds)
+        return {name: full[name].to_numpy(float).reshape(shape) for name in full.columns}
 
     def values(self, measure: str, direction: Direction) -> np.ndarray:
         """(widths, radii, seeds)"""
-        grid = self.grid
-        shape = len(grid.directions), len(grid.widths), len(grid.radii), len(grid.seeds)
-        return self._full[measure].to_numpy(float).reshape(shape)[grid.directions.index(direction)]
+        return self._arrays[measure][self.grid.directions.index(direction)]
 
     def axes(self, against: Against, held: float) -> tuple[np.ndarray, np.ndarray]:
         """The width and the radius at each point of a curve."""

@@ -77,11 +77,12 @@ class Cells:
             with suppress(ValueError, TypeError):  # an interruption can tear a line
                 recipe, place, cell = json.loads(line)
                 if recipe == self._recipes.get(Place(*place).direction):
-                    self._keep(Place(*place), Cell(*cell))
+                    self._keep(place, cell)
                     count += 1
         return count
 
-    def _keep(self, place: Place, cell: Cell) -> None:
+    def _keep(self, where: Iterable[Any], what: Iterable[Any]) -> None:
+        place, cell = Place(*where), Cell(*what)  # Dask and JSON both drop the fields' names
         self._found[place] = cell
         self.bench.table.memo.put(self._key(place), cell, CELL_BYTES)
 
