@@ -36,24 +36,19 @@ def test_the_cells_download_one_row_for_each_seed(visit):
     assert pd.read_csv(download.value.path())["seed"].tolist() == [0, 1, 2] * 2
 
 
-def test_a_long_sweep_fills_in_and_can_be_stopped_and_resumed(visit):
-    page = visit("/lab?widths=16&radii=1&steps=1000000&directions=random")
+def test_a_sweep_is_refused_then_narrowed_then_stopped_and_resumed(visit):
+    page = visit("/lab?widths=100000000&radii=1&steps=3000000&directions=trained,random")
+    expect(page.get_by_text("would take about")).to_be_visible()
     page.get_by_text("Change the sweep").click()
-    page.locator(".st-key-control_directions input").fill("Trained")
-    page.get_by_role("option", name="Trained").click()
-    page.keyboard.press("Escape")
+    widths = page.locator(".st-key-control_widths input")
+    widths.fill("16")
+    widths.press("Enter")
     expect(page.get_by_text("Width 16.")).to_be_visible(timeout=60_000)
     page.get_by_role("button", name="Stop").last.click()
     expect(page.get_by_text("of 10 cells done")).to_be_visible(timeout=60_000)
     expect(page.locator('[class*="st-key-sweep_so_far"] .js-plotly-plot')).to_be_attached()
     page.get_by_role("button", name="Go on").click()
     expect(page.get_by_text("Width 16.")).to_be_visible(timeout=60_000)
-
-
-def test_too_large_a_sweep_is_refused_and_its_controls_stay(visit):
-    page = visit("/lab?widths=100000000")
-    expect(page.get_by_text("would take about")).to_be_visible()
-    expect(page.get_by_text("Change the sweep")).to_be_visible()
 
 
 def test_the_mechanism_draws_on_a_phone_whatever_data_is_carried_over(visit):
