@@ -7,7 +7,7 @@ from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
 from ntk_game.studies.guarantees import Certificate, Guarantees, Regrets, RegretTerms
 from ntk_game.studies.online import MirrorDescent
 from ntk_game.ui.page import open_page
-from ntk_game.ui.ship_choices import FOLDED, offer, run_controls
+from ntk_game.ui.ship_choices import FOLDED, run_controls
 from ntk_game.ui.ship_theory import Topic, formulas
 from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
 
@@ -49,7 +49,7 @@ elif section == "bounds":
         show_charts(found, "optimality", "feasibility", height=270)
         show_charts(found, "optimality-bounds", "feasibility-bounds", height=340)
     else:
-        offer(page, "Use a recall floor", constraint="recall", target=None, radius=10)
+        page.offer("Use a recall floor", constraint="recall", target=None, radius=10)
         show_chart(found, "feasibility", height=270)
     formulas("bounds")
 

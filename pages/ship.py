@@ -9,7 +9,6 @@ from ntk_game.ui.page import open_page
 from ntk_game.ui.ship_choices import (
     FOLDED,
     Section,
-    offer,
     opened_control,
     run_controls,
     show_clickable_checkpoints,
@@ -48,7 +47,7 @@ elif section == "table":
     show_charts(found, "gap", "accuracy", height=300)
     st.markdown(plain(notes.pop("reading")))
     if not found.report.numbers["comparable"]:
-        offer(page, "Use the paper's problem", **papers_problem())
+        page.offer("Use the paper's problem", **papers_problem())
     show_table(found, "train", "Table 1: training rows")
     show_table(found, "test", "Table 1: test rows")
     if notes:

@@ -45,7 +45,9 @@ def _decades(values: np.ndarray, most: int) -> tuple[float, float]:
 
 def _share_range(layers: Sequence[Layer]) -> tuple[float, float]:
     """Whole fifths around the lines and the target, but not around the untrained model."""
-    targets = [[layer.y] for layer in layers if isinstance(layer, Rule)]
+    targets = [
+        [layer.y, min(layer.y + 0.05, 1)] for layer in layers if isinstance(layer, Rule) and layer.y
+    ]
     shown = np.concatenate([[], *targets, *(s.y[1:] for s in layers if isinstance(s, Growing))])
     if len(shown) < 10:
         return -0.02, 1.02

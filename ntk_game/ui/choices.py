@@ -94,6 +94,7 @@ class Choices:
         if not me.is_new_link(link):
             return
         me.forget_settings()
+        me.playback = None
         try:
             self._apply(link)
         except InputError:

@@ -50,7 +50,7 @@ class Place(OwnSeed):
 def go_to(page: Page, name: str) -> None:
     page.choose(lesson=name, guess=None, value=None, explained=False)
     # Otherwise the last lesson's run would linger in the player as a faint trace.
-    st.session_state.pop(f"playback_{visitor().page}", None)
+    visitor().playback = None
 
 
 def _title(name: str) -> str:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -43,6 +44,16 @@ class Page(Choices):
                     control(
                         self.owner(name), name, self.value(name), choose or self.choose, buttons
                     )
+
+    def more_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
+        """The same, folded away under More settings."""
+        if "more" not in visitor().view.hide:
+            with st.expander("More settings"):
+                self.controls(*names, columns=4, choose=choose)
+
+    def offer(self, label: str, /, **settings: Any) -> None:
+        """A button that applies some settings."""
+        st.button(label, on_click=partial(self.choose, **settings))
 
     @contextmanager
     def working(self) -> Iterator[Bench]:

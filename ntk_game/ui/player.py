@@ -47,10 +47,8 @@ class Request(BaseModel):
 
 def playback_of(page: Page) -> Playback:
     """The visitor's playback on this page, brought in line with the page's settings."""
-    bench, key = page.bench, f"playback_{visitor().page}"
-    if key not in st.session_state:
-        st.session_state[key] = Playback.open(bench, page.options(OneRun).at)
-    playback: Playback = st.session_state[key]
+    bench, me = page.bench, visitor()
+    playback = me.playback = me.playback or Playback.open(bench, page.options(OneRun).at)
     if (playback.bench.experiment, playback.bench.table) != (bench.experiment, bench.table):
         playback.switch(bench)
     return playback

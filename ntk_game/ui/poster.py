@@ -50,10 +50,8 @@ def run_controls(
                 _flips_control(page)
             else:
                 page.controls(name, choose=choose)
-    with st.expander("More settings"):
-        folded = FOLDED if only_flips else (*FOLDED, "slack", "target")
-        rest = (name for name in folded if name not in (*front, without))
-        page.controls(*rest, columns=4, choose=choose)
+    folded = FOLDED if only_flips else (*FOLDED, "slack", "target")
+    page.more_controls(*(name for name in folded if name not in (*front, without)), choose=choose)
 
 
 def _flips_control(page: Page) -> None:

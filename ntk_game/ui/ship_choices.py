@@ -1,6 +1,6 @@
 """The controls of the page on which a classifier is chosen."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import streamlit as st
@@ -28,17 +28,7 @@ class Section(Settings):
 
 def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> None:
     page.controls(*front)
-    with st.expander("More settings"):
-        page.controls(*(name for name in folded if name not in front), columns=4)
-
-
-def offer(page: Page, label: str, /, **settings: Any) -> None:
-    """A button that applies some settings."""
-
-    def apply() -> None:
-        page.choose(**settings)
-
-    st.button(label, on_click=apply)
+    page.more_controls(*(name for name in folded if name not in front))
 
 
 def show_clickable_checkpoints(page: Page, findings: Findings) -> None:

@@ -10,6 +10,7 @@ from ntk_game.settings import CommaList, Settings, setting
 
 if TYPE_CHECKING:
     from ntk_game.data.table import Table
+    from ntk_game.ui.playback import Playback
 
 ECHO_SECONDS = 5
 
@@ -32,6 +33,8 @@ class Visitor:
     view: View = field(default_factory=View)
     table: "Table | None" = None
     """Their own data. It lives here and nowhere else."""
+    playback: "Playback | None" = None
+    """Their place in the run that the open page is playing."""
     messages: list[str] = field(default_factory=list)
     """Refusals that have yet to be shown."""
     page: str | None = None
@@ -43,7 +46,7 @@ class Visitor:
 
     def arrive(self, page: str) -> None:
         if page != self.page:
-            self.page = page
+            self.page, self.playback = page, None
             self.replace_link({})
 
     def replace_link(self, link: dict[str, str]) -> None:
