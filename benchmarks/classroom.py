@@ -1,13 +1,15 @@
 """A class on one laptop: simulated viewers on loopback, each training a run of their own.
 
 A viewer speaks Streamlit's protocol and follows the player's rule: show ten frames a second, and ask
-for more when fewer than eight are left. Every scenario ends by itself after a fixed time.
+for more when fewer than fifteen are left. Every scenario ends by itself after a fixed time.
 """
 
 import asyncio
 import json
+import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,14 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from tests.browser.harness import serve
+from benchmarks.tables import write_table
+from tests.browser.harness import chromium, serve
 
 PLAY_SECONDS = 15
-AHEAD = 16
+AHEAD = 30
+RETRY_SECONDS = 3
 SESSION_TTL = 5
+UPLOAD = "uploads 500,000 rows"
 SCENARIOS = [
     (30, "loans", ""),
     (60, "loans", ""),
@@ -28,6 +33,7 @@ SCENARIOS = [
     (60, "compas", ""),
     (30, "loans", "/?data=adult&width=16384"),
     (30, "loans", "/lab?widths=16384,32768,65536&seeds=16"),
+    (30, "loans", UPLOAD),
 ]
 """Viewers, their data, and the link of one more visitor who asks for heavy work meanwhile."""
 
@@ -35,6 +41,7 @@ SCENARIOS = [
 class Viewer:
     def __init__(self, socket: ClientConnection, link: str) -> None:
         self.socket, (self.page, _, self.query) = socket, link.lstrip("/").partition("?")
+        self.asked = 0.0
         self.frames: set[int] = set()
         self.run: dict[str, Any] = {}
         self.cursor = self.requests = 0
@@ -67,10 +74,12 @@ class Viewer:
         self.answered.clear()
         await self.socket.send(message.SerializeToString())
 
-    async def ask(self, wanted: list[int], playing: bool = True) -> None:
-        self.requests += 1
+    async def ask(self, wanted: list[int], playing: bool = True, action: str | None = None) -> None:
+        self.requests, self.asked = self.requests + 1, time.perf_counter()
         place = {"token": self.run["token"], "cursor": self.cursor, "playing": playing}
-        await self.send({"number": self.requests, "rate": 10, "wanted": wanted, **place})
+        await self.send(
+            {"number": self.requests, "rate": 10, "wanted": wanted, "action": action, **place}
+        )
 
     async def play(self, delay: float) -> tuple[float, float]:
         """Frames a second, and the seconds until the server confirms Pause."""
@@ -78,8 +87,11 @@ class Viewer:
         began = time.perf_counter()
         for tick in range(1, 10 * PLAY_SECONDS + 1):
             missing = [f for f in range(self.cursor, self.cursor + AHEAD) if f not in self.frames]
-            if missing and missing[0] < self.cursor + AHEAD // 2 and self.answered.is_set():
-                await self.ask(missing)
+            if self.answered.is_set() or time.perf_counter() > self.asked + RETRY_SECONDS:
+                if missing and missing[0] < self.cursor + AHEAD // 2:
+                    await self.ask(missing)
+                elif self.run["page_is_stale"]:
+                    await self.ask([], action="refresh page")
             await asyncio.sleep(began + tick / 10 - time.perf_counter())
             self.cursor += self.cursor + 1 in self.frames
         paused = time.perf_counter()
@@ -96,23 +108,32 @@ class Viewer:
             await self.ask([self.cursor], playing=False)
 
 
-async def _lesson(address: str, count: int, data: str, heavy: str, seed: int) -> np.ndarray:
+def _upload(address: str, file: Path) -> None:
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"{address}/data")
+        page.locator('input[type="file"]').set_input_files(file)
+        page.wait_for_url("**data=own*", timeout=100_000)
+
+
+async def _lesson(address: str, count: int, data: str, heavy: str, file: Path) -> np.ndarray:
     async def join(link: str) -> Viewer:
         stream = address.replace("http", "ws") + "/_stcore/stream"
         return Viewer(await connect(stream, max_size=None, compression=None, proxy=None), link)
 
     viewers = []
     for index in range(count):
-        viewers.append(await join(f"/?data={data}&seed={seed + index}&at=50"))
+        viewers.append(await join(f"/?data={data}&seed={1 + index}&at=50"))
         await viewers[-1].send()
         await viewers[-1].answered.wait()
     playing = asyncio.gather(*(viewer.play(index / count) for index, viewer in enumerate(viewers)))
-    if heavy:
+    if heavy == UPLOAD:
+        await asyncio.to_thread(_upload, address, file)
+    elif heavy:
         viewers.append(await join(heavy))
         burden = asyncio.create_task(viewers[-1].hurry())
+        playing.add_done_callback(lambda _: burden.cancel())
     found = await playing
-    if heavy:
-        burden.cancel()
     for viewer in viewers:
         await viewer.socket.close()
         with suppress(Exception):
@@ -121,16 +142,17 @@ async def _lesson(address: str, count: int, data: str, heavy: str, seed: int) ->
 
 
 def measure() -> list[dict[str, Any]]:
-    rows = []
+    rows, folder = [], tempfile.TemporaryDirectory()
+    write_table(500_000, "csv", file := Path(folder.name) / "large.csv")
     for count, data, heavy in SCENARIOS:
         short_memory = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SESSION_TTL)}
         with serve(env=short_memory) as (address, process):
-            server, lesson = psutil.Process(process.pid), _lesson(address, count, data, heavy, 1)
+            server, lesson = psutil.Process(process.pid), _lesson(address, count, data, heavy, file)
             rates, pauses = asyncio.run(asyncio.wait_for(lesson, 120)).T
             busy = server.memory_info().rss
             time.sleep(3)
             idle = server.cpu_percent(2)
-            time.sleep(25 if heavy else 0)
+            time.sleep(45 if heavy == UPLOAD else 0)
             rows.append(
                 {
                     "viewers": f"{count} on {data}",
@@ -140,7 +162,7 @@ def measure() -> list[dict[str, Any]]:
                     "memory, MB": busy // 10**6,
                     "CPU after closing, %": idle,
                     "memory after closing, MB": server.memory_info().rss // 10**6
-                    if heavy
+                    if heavy == UPLOAD
                     else None,
                 }
             )

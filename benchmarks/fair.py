@@ -13,7 +13,9 @@ import pandas as pd
 
 from benchmarks.environments import SEEDS, run_trainer
 
-LADDER = (125, 250, 500, 1000, 2000, 4000, 8000)
+LADDER = (100, 150, 200, 300, 500, 1000, 2000, 4000, 8000)
+COMMON = 1000
+"""Near the target, the rung that passes is partly luck, so all are also timed on this one."""
 TRAINERS = {
     "ntk-game": ("ntk_game", {}),
     "TFCO": ("tfco", {}),
@@ -30,8 +32,12 @@ def measure() -> list[dict[str, Any]]:
             settings = json.dumps({"steps": steps, **options})
             seeds = pd.DataFrame(run_trainer(peer, "fair", SEEDS, settings))
             reached = seeds["gap"].mean() <= 0.005 and seeds["accuracy"].mean() >= 0.665
-            if reached or seeds["seconds"].sum() > 60:
+            if reached or seeds["seconds"].sum() > 30:
                 break
+        common = None
+        if peer != "fairlearn":
+            same = run_trainer(peer, "fair", SEEDS, json.dumps({"steps": COMMON, **options}))
+            common = pd.DataFrame(same)["seconds"][1:].median()
         with tempfile.TemporaryDirectory() as empty_cache:
             began = time.perf_counter()
             run_trainer(peer, "fair", 1, settings, JAX_COMPILATION_CACHE_DIR=empty_cache)
@@ -44,6 +50,7 @@ def measure() -> list[dict[str, Any]]:
                 "test accuracy, %": 100 * seeds["accuracy"].mean(),
                 "warm, s": seeds["seconds"][1:].median(),
                 "cold process, s": cold,
+                f"warm at {COMMON:,} steps, s": common,
             }
         )
     return rows

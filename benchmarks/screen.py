@@ -8,6 +8,7 @@ from typing import Any
 from ntk_game.ui.menu import MENU
 from tests.browser.harness import PROJECTOR, chromium, serve
 
+PAGES = [name for pages in MENU.values() for name in pages][1:]
 PLAY_SECONDS = 8
 DRAWN = ".player .scatterlayer .trace"
 FINISHED = '.player[data-finished="true"]'
@@ -80,7 +81,7 @@ def measure() -> list[dict[str, Any]]:
                 if link == "/":
                     found |= _play(page)
                     page.close()
-                    for name in [name for pages in MENU.values() for name in pages][1:]:
+                    for name in PAGES:
                         for visit in ("first", "second"):
                             page, found[f"`/{name}` complete, {visit} visitor, s"] = _open(
                                 browser, f"{address}/{name}", IDLE

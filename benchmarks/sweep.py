@@ -1,7 +1,4 @@
-"""The sweep: its speed beside neural-tangents, the page's default, and memory at m = 2²⁰.
-
-python benchmarks/sweep.py PEER_PYTHON
-"""
+"""The sweep: its speed beside neural-tangents, the page's default, and memory at m = 2²⁰."""
 
 import json
 import os
@@ -15,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.environments import python_of
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.bounds import random_squared_error
 from ntk_game.analysis.lab.cells import measured_rows
@@ -110,6 +108,5 @@ def limits() -> list[dict]:
     return rows
 
 
-if __name__ == "__main__":
-    for table in (compare(Path(sys.argv[1])), limits()):
-        print(pd.DataFrame(table).to_string(index=False), end="\n\n")
+def measure() -> list[dict]:
+    return [*compare(python_of("neural_tangents")), *limits()]

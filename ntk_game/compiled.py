@@ -17,6 +17,9 @@ T = TypeVar("T")
 MAX_PROGRAMS = 192
 """Compiled programs kept in memory. `jax.jit` alone would keep one for every width ever tried."""
 
+TALL_PRODUCTS = {"xla_cpu_experimental_ynn_fusion_type": ""}
+"""Options for products of over a hundred rows, which are faster without XLA's YNNPACK kernels."""
+
 
 @dataclass
 class CompileLog:

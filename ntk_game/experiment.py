@@ -17,6 +17,8 @@ TABLE_SETTINGS = (
 OWN_DATA = "own"
 """The value of ``data`` for a table that lives in memory: an upload or a DataFrame."""
 
+MOST_CHECKPOINTS = 200
+
 _STEP_STOPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 5, 10)
 
 
@@ -115,6 +117,10 @@ class Experiment(Settings):
     batch_size: int = setting(
         16, "Batch size", "Rows drawn from each distribution at each step of the game.",
         ge=1, le=1024, stops=(1, 2, 4, 8, 16, 32, 64, 128, 256),
+    )  # fmt: skip
+    checkpoints: int = setting(
+        MOST_CHECKPOINTS, "Checkpoints", "The most models kept along the way. Fewer are quicker.",
+        ge=1, le=MOST_CHECKPOINTS,
     )  # fmt: skip
     seed: int = setting(
         0, "Seed", "Decides the split, the first weights and the batches.", ge=0, le=2**32 - 1

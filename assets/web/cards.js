@@ -1,12 +1,5 @@
 // Draws one chart. Every number, colour and layout comes from Python.
 
-const plotlyReady = (window.ntkPlotly ??= new Promise((resolve) => {
-  const script = document.createElement("script");
-  script.src = "/plotly.min.js";
-  script.onload = () => resolve(window.Plotly);
-  document.head.append(script);
-}));
-
 const DASHES = { dash: "6 3", dot: "2 2", dashdot: "6 2 2 2", longdash: "10 3" };
 const SHAPES = {
   circle: "M7 5a4 4 0 1 0 8 0a4 4 0 1 0-8 0",

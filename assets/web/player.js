@@ -2,8 +2,8 @@
 
 const RUN_SECONDS = 20;
 const FRAME_MS = 100;
-const RETRY_MS = 1500;
-const AHEAD = 16;
+const RETRY_MS = 3000;
+const AHEAD = 30;
 const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
 
 function unpack(_, value) {
@@ -17,6 +17,7 @@ class Player {
   cards = new Map();
   requests = 0;
   due = 0;
+  patience = RETRY_MS;
 
   constructor(root) {
     this.root = root;
@@ -40,7 +41,7 @@ class Player {
     };
     document.addEventListener("keydown", this.onKey);
     this.timer = setInterval(() => this.tick(), 10);
-    plotlyReady.then((Plotly) => (this.Plotly = Plotly));
+    window.ntkPlotly.then((Plotly) => (this.Plotly = Plotly));
   }
 
   close() {
@@ -67,7 +68,8 @@ class Player {
     if (run.token !== this.run?.token) {
       Object.assign(this, { frames: {}, cursor: run.cursor, playing: run.playing, asked: null });
     }
-    if (run.answers === this.requests) this.asked = null;
+    // A run of the whole page answers no request, and may have displaced one.
+    if ([this.requests, null].includes(run.answers)) this.asked = null;
     Object.assign(this.frames, run.frames);
     Object.assign(this, { run, send, stale: true });
     this.root.style.setProperty("--scale", run.scale);
@@ -83,7 +85,7 @@ class Player {
     if (action === "back") this.go(Math.max(this.shown - 1, 0), false);
     if (action === "replay") this.go(0, true);
     if (action === "skip") this.go(end, false);
-    if (action === "seed") this.ask([], { new_seed: true });
+    if (action === "seed") this.ask([], "new seed");
   }
 
   go(cursor, playing, scrubbing = false) {
@@ -93,11 +95,11 @@ class Player {
     this.tick();
   }
 
-  ask(wanted, extra) {
-    const { cursor, playing, scrubbing = false, rate } = this;
+  ask(wanted, action) {
+    const { cursor, playing, rate } = this;
     Object.assign(this, { asked: performance.now(), unreported: false });
     const number = ++this.requests;
-    this.send("pull", { number, token: this.run.token, cursor, playing, scrubbing, rate, wanted, ...extra });
+    this.send("pull", { number, token: this.run.token, cursor, playing, rate, wanted, action });
   }
 
   tick() {
@@ -109,7 +111,12 @@ class Player {
       this.stale = true;
       if (this.cursor === this.run.end) Object.assign(this, { playing: false, unreported: true });
     }
-    if (!this.asked || now - this.asked > RETRY_MS) this.fetchAhead();
+    // Each retry waits twice as long, so that a busy server is not made busier.
+    const overdue = this.asked && now - this.asked > this.patience;
+    if (!this.asked || overdue) {
+      this.patience = overdue ? Math.min(2 * this.patience, 4 * RETRY_MS) : RETRY_MS;
+      this.fetchAhead();
+    }
     // While playing, new data waits for the next frame rather than causing a drawing of its own.
     const repeat = this.playing && this.drawn === `${this.run.token} ${this.shown} true`;
     if (this.stale && !repeat) this.draw();
@@ -121,7 +128,9 @@ class Player {
     const missing = [...new Set(upcoming)].filter((frame) => !this.frames[frame]);
     const runningLow = upcoming.slice(0, AHEAD / 2).some((frame) => !this.frames[frame]);
     const awaitsOutcome = this.cursor === this.run.end && !this.run.outcome;
-    if (runningLow || awaitsOutcome || this.unreported || this.asked) this.ask(missing);
+    if (runningLow || awaitsOutcome || this.unreported) this.ask(missing);
+    else if (this.run.page_is_stale && !this.scrubbing) this.ask([], "refresh page");
+    else if (this.asked) this.ask([]);
   }
 
   draw() {

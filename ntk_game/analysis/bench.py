@@ -30,7 +30,7 @@ def silent(share: float, text: str) -> None:
 
 def estimated_seconds(run: Run) -> float:
     """The time to train a run and measure its checkpoints."""
-    scoring = 2.0 * len(run.task.rows("train").inputs) * run.state.theta.size
+    scoring = len(run.task.rows("train").inputs) * run.row_operations
     operations = run.experiment.steps * run.step_operations + run.planned_checkpoints * scoring
     return operations / OPERATIONS_PER_SECOND + run.experiment.steps * SECONDS_PER_STEP
 

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import program
+from ntk_game.compiled import TALL_PRODUCTS, program
 from ntk_game.data.dataset import SplitName
 from ntk_game.models.model import Model
 from ntk_game.problems.problem import Problem
@@ -83,7 +83,7 @@ def history(
     cells, sizes = origin.memo["cells", split]
     if pending := [checkpoint for checkpoint in checkpoints if split not in checkpoint.memo]:
         shared = (run.model, run.task.problem, run.task.rows(split), cells)
-        measure = program(_measure, (*shared, run.state.theta))
+        measure = program(_measure, (*shared, run.state.theta), TALL_PRODUCTS)
         for checkpoint in pending:
             checkpoint.memo[split] = np.array(measure(*shared, checkpoint.state.theta), float)
     table = np.array([checkpoint.memo[split] for checkpoint in checkpoints])

@@ -132,11 +132,13 @@ def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, 
             method="highs-ds",
         ).x
 
-    least = solve(np.append(np.zeros(count), 1), None)
-    cheapest = solve(np.append(cost, 0), least[-1])
-    weights = (least if cheapest is None else cheapest)[:-1]
-    weights = np.where(weights > 1e-9, weights, 0)
-    return weights / weights.sum(), float(least[-1])
+    found = solve(np.append(cost, 0), 0)
+    if found is None:
+        least = solve(np.append(np.zeros(count), 1), None)
+        cheapest = solve(np.append(cost, 0), least[-1])
+        found = least if cheapest is None else cheapest
+    weights = np.where(found[:-1] > 1e-9, found[:-1], 0)
+    return weights / weights.sum(), float(found[-1])
 
 
 CLASSIFIERS: dict[str, Callable[[Run], Mixture]] = {

@@ -5,14 +5,16 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 import pandas as pd
-from cachetools import LRUCache
+from cachetools import TTLCache
 
 T = TypeVar("T")
 
 MEMO_BYTES = 300_000_000
+UNUSED_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,30 @@ class Story:
 
 
 class Memo:
-    """Immutable results, kept until they outgrow a memory budget. Safe across threads."""
+    """Immutable results, kept until they outgrow a budget or lie unused. Safe across threads."""
+
+    _lock = threading.RLock()
+    _all: ClassVar[WeakSet["Memo"]] = WeakSet()
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
-            MEMO_BYTES, getsizeof=lambda entry: entry[1]
+        self._results: TTLCache[Hashable, tuple[Any, int]] = TTLCache(
+            MEMO_BYTES, UNUSED_SECONDS, getsizeof=lambda entry: entry[1]
         )
+        with self._lock:
+            self._all.add(self)
+
+    @classmethod
+    def forget_unused(cls) -> None:
+        """Free what has expired in every memo now, rather than at its next use."""
+        with cls._lock:
+            for memo in cls._all:
+                memo._results.expire()
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
-            return self._results.get(key, (None, 0))[0]
+            if entry := self._results.get(key):
+                self._results[key] = entry  # restarts its clock
+        return entry[0] if entry else None
 
     def put(self, key: Hashable, result: Any, size: int) -> None:
         # A large table's data set and its run must not push each other out.

@@ -22,10 +22,10 @@ import numpy as np
 from ntk_game.data.reading import read_parquet
 from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import MOST_CHECKPOINTS, Experiment
 from ntk_game.export.record import Record, make_record, parse_record
 from ntk_game.problems.rates import Constraint
-from ntk_game.training.run import MOST_CHECKPOINTS, Checkpoint, Run, start
+from ntk_game.training.run import Checkpoint, Run, start
 
 
 def run_record(run: Run) -> Record:

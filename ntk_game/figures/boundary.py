@@ -1,31 +1,36 @@
 """The decision boundary of one checkpoint on two-dimensional data, with its linearized twin."""
 
+import jax.numpy as jnp
 import numpy as np
+from jax import Array
 
-from ntk_game.analysis.mixtures import checkpoint_scores
 from ntk_game.compiled import compiled
 from ntk_game.figures import style
 from ntk_game.figures.chart import Chart, Field, Layer, Series
 from ntk_game.figures.plane import GRID, plane
+from ntk_game.models.model import Model
 from ntk_game.models.network import Network
 from ntk_game.training.run import Run
 
-_twin_scores = compiled(lambda network, theta, x: network.linearized().scores(theta, x))
+
+@compiled
+def _scores_and_twin(model: Model, theta: Array, x: Array) -> Array:
+    twins = [model, model.linearized()] if type(model) is Network else [model]
+    return jnp.stack([twin.scores(theta, x) for twin in twins])
 
 
 def boundary_layers(run: Run, index: int) -> list[Layer]:
     """The part of the map that changes from one checkpoint to the next."""
     ground, checkpoint = plane(run.dataset), run.checkpoints[index]
-    scores = checkpoint_scores(run, index, ground.inputs)
+    scores, *twin = np.asarray(_scores_and_twin(run.model, checkpoint.state.theta, ground.inputs))
     # The tint saturates just past the boundary, so it shows the decision and not the confidence.
     tint = np.clip(4 * scores / (np.abs(scores).mean() or 1), -1, 1).reshape(GRID, GRID)
     layers: list[Layer] = [
         Field("Decision", ground.x, ground.y, tint, "region", (-1, 1), smooth=True, colorbar=False),
         Series("Network y = 0", *ground.zero_line(scores), weight=1.4),
     ]
-    if type(run.model) is Network:
-        twin = np.asarray(_twin_scores(run.model, checkpoint.state.theta, ground.inputs))
-        x, y = ground.zero_line(twin)
+    if twin:
+        x, y = ground.zero_line(twin[0])
         layers.append(Series("Linearized twin y⁰ = 0", x, y, color=style.LINEARIZED, dash="dash"))
     return layers
 

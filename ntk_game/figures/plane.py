@@ -1,11 +1,12 @@
 """Maps of two-dimensional data: the people, a grid to score, and level lines."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from ntk_game.data.dataset import Dataset
 from ntk_game.figures.chart import Axis, Series
@@ -34,10 +35,18 @@ class Plane:
     people: tuple[Series, ...]
     """A sample of training rows: a shape for each group, filled if the outcome is positive."""
 
+    @cached_property
+    def _mesh(self) -> tuple[np.ndarray, np.ndarray]:
+        across, up = np.meshgrid(self.x, self.y)
+        return across, up
+
     def zero_line(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of the curve where the grid's scores cross 0; NaN separates its pieces."""
-        field = scores.reshape(GRID, GRID)
-        lines = contour_generator(self.x, self.y, field, line_type=LineType.ChunkCombinedNan)
+        # contour_generator's checks for missing values would take ten times as long as the line.
+        lines = SerialContourGenerator(
+            *self._mesh, scores.reshape(GRID, GRID), None, corner_mask=False, quad_as_tri=False,
+            line_type=LineType.ChunkCombinedNan, fill_type=FillType.OuterCode, z_interp=ZInterp.Linear,
+        )  # fmt: skip
         points = lines.lines(0)[0][0]
         x, y = np.empty((2, 0)) if points is None else np.transpose(points)
         return x, y

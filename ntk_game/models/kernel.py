@@ -28,5 +28,5 @@ def limit_kernel(x1: Array, x2: Array) -> Array:
 
 def empirical_kernel(network: Network, theta: Array, x: Array) -> Array:
     """x₁ᵀx₂ times the share of this network's gates that are open at both, for every pair."""
-    gates = network.activations(network.initial + theta, x)[1].astype(x.dtype)
+    gates = (x @ (network.initial + theta) > 0).astype(x.dtype)
     return (x @ x.T) * (gates @ gates.T) / network.width

@@ -11,8 +11,8 @@ from ntk_game.compiled import pytree
 from ntk_game.models.model import PullBack, by_row_blocks
 from ntk_game.randomness import stream
 
-FEW_ROWS = 4
-"""Up to this batch, a sum of outer products beats a matrix product."""
+FEW_ROWS = 5
+"""Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
 
 
 @pytree
@@ -39,18 +39,18 @@ class Network:
     def origin(self) -> np.ndarray:
         return np.zeros(self.initial.shape, np.float32)
 
-    def activations(self, weights: Array, x: Array) -> tuple[Array, Array]:
-        """Each neuron's output and whether its gate is open, both (rows, m)."""
-        inputs = x @ weights
-        return jnp.maximum(inputs, 0), inputs > 0
+    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
+        """Each neuron's output and whether its gate is open, from its aᵢᵀx. All are (rows, m)."""
+        return jnp.maximum(sums, 0), sums > 0
 
     def forward(self, theta: Array, inputs: Array, rows: Array) -> tuple[Array, PullBack]:
-        x = inputs[rows]
-        hidden, gates = self.activations(self.initial + theta, x)
+        x, few = inputs[rows], len(rows) <= FEW_ROWS
+        sums = x @ self.initial + x @ theta if few else x @ (self.initial + theta)
+        hidden, gates = self.activations(sums, x)
 
         def pull_back(slopes: Array) -> Array:
             weighted, open_outputs = x * slopes[:, None], jnp.where(gates, self.output, 0)
-            if len(x) <= FEW_ROWS:
+            if few:
                 first, *others = map(jnp.outer, weighted, open_outputs)
                 return sum(others, first)
             return weighted.T @ open_outputs
@@ -60,7 +60,7 @@ class Network:
     def scores(self, theta: Array, x: Array) -> Array:
         weights = self.initial + theta
         return by_row_blocks(
-            lambda block: self.activations(weights, block)[0] @ self.output, x, self.width
+            lambda block: self.activations(block @ weights, block)[0] @ self.output, x, self.width
         )
 
     def distance(self, theta: Array) -> Array:
@@ -91,6 +91,6 @@ class Network:
 class Linearization(Network):
     """y⁰(θ; x): the network with every gate frozen as it was at θ⁰."""
 
-    def activations(self, weights: Array, x: Array) -> tuple[Array, Array]:
+    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
         gates = x @ self.initial > 0
-        return jnp.where(gates, x @ weights, 0), gates
+        return jnp.where(gates, sums, 0), gates

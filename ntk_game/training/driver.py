@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import compiled, program
+from ntk_game.compiled import TALL_PRODUCTS, compiled, program
 from ntk_game.training.algorithm import Algorithm
 from ntk_game.training.run import Checkpoint, Run
 
@@ -22,8 +22,6 @@ CALL_OPERATIONS = 1e9
 DRAWN_AHEAD = 2**18
 """Random numbers drawn at a time."""
 MANY_ROWS = 128
-WITHOUT_YNNPACK = {"xla_cpu_experimental_ynn_fusion_type": ""}
-"""From that many rows a step, XLA's other matrix products are about a quarter faster."""
 
 
 def _take_steps(algorithm: Algorithm, state: Any, draws: Array, count: Array) -> Any:
@@ -63,7 +61,7 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
     total, deadline = run.experiment.steps, time.perf_counter() + seconds
     step, state, checkpoints = run.step, run.state, list(run.checkpoints)
     many_rows = run.method.rows_per_step(run.experiment, run.task) >= MANY_ROWS
-    options = WITHOUT_YNNPACK if many_rows and run.experiment.algorithm == "game" else None
+    options = TALL_PRODUCTS if many_rows and run.experiment.algorithm == "game" else None
     take: Callable[..., Any] | None = None
     for first, count, draws in _segments(run, steps):
         arguments = (run.algorithm_at(first), state, draws, np.int32(count))

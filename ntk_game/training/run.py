@@ -20,7 +20,6 @@ from ntk_game.training.game import Game
 
 ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game, "dual-ascent": DualAscent}
 
-MOST_CHECKPOINTS = 200
 FEWEST_CHECKPOINTS = 20
 CHECKPOINT_BYTES = 64_000_000
 MEASURING_OPERATIONS = 4e11
@@ -78,7 +77,13 @@ class Run:
     @property
     def step_operations(self) -> float:
         """Floating-point operations in one step's two matrix products."""
-        return 4.0 * self.method.rows_per_step(self.experiment, self.task) * self.state.theta.size
+        return 2 * self.method.rows_per_step(self.experiment, self.task) * self.row_operations
+
+    @property
+    def row_operations(self) -> float:
+        """Those in scoring one row: against each weight or, at infinite width, each training row."""
+        infinite = self.experiment.model == "infinite"
+        return 2.0 * (self.task.rows("train").inputs if infinite else self.state.theta).size
 
     def algorithm_at(self, step: int) -> Algorithm:
         settings = self.experiment.at(step)
@@ -115,7 +120,7 @@ def start(
         CHECKPOINT_BYTES // sum(leaf.nbytes for leaf in jax.tree.leaves(state)),
         MEASURING_OPERATIONS // (2 * len(inputs) * state.theta.size),
     )
-    count = int(min(MOST_CHECKPOINTS, max(FEWEST_CHECKPOINTS, affordable)))
+    count = int(min(experiment.checkpoints, max(FEWEST_CHECKPOINTS, affordable)))
     period = method.period(experiment)
     spacing = period * -(-experiment.steps // (count * period))
     draws, first = method.draws(experiment, task), (Checkpoint(0, state),)

@@ -61,7 +61,7 @@ class Playback:
 
     @property
     def standing(self) -> tuple[object, ...]:
-        """All that the rest of the page depends on. It holds still while the run plays."""
+        """All that the rest of the page depends on."""
         return self.outcome, self.paused_step, self.paused_step is None or self.shown == self.cursor
 
     @property

@@ -3,9 +3,11 @@
 Nothing runs between requests, so a closed tab costs nothing and a dropped connection resumes.
 """
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from pydantic import BaseModel, Field
@@ -21,15 +23,20 @@ from ntk_game.ui.show import chart_scale
 from ntk_game.ui.visitor import visitor
 
 REQUEST_SECONDS = 0.15
-OPENING_SECONDS = 0.5
-"""How long a page may compute before it shows a run that is still filling in."""
+QUEUE_SECONDS = 2.5
+OPENING_SECONDS, ANSWER_SECONDS = 0.5, 0.04
+"""How long a new page, and a control, may compute before showing a run that is still filling in."""
 
+_cores = threading.Semaphore(2)
 _WEB = ASSETS / "web"
+_LOADER = (_WEB / "load-plotly.js").read_text("utf-8")
 _component = st.components.v2.component(
     "player",
     html=(_WEB / "player.html").read_text("utf-8"),
     css=(_WEB / "player.css").read_text("utf-8"),
-    js="\n".join((_WEB / name).read_text("utf-8") for name in ("cards.js", "player.js")),
+    js="\n".join(
+        (_WEB / name).read_text("utf-8") for name in ("load-plotly.js", "cards.js", "player.js")
+    ),
     isolate_styles=False,
 )
 
@@ -41,8 +48,21 @@ class Request(BaseModel):
     playing: bool
     rate: float = Field(ge=0, le=1000)
     wanted: list[int] = Field(max_length=40)
-    scrubbing: bool = False
-    new_seed: bool = False
+    action: Literal["new seed", "refresh page"] | None = None
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Queue for a core. Sixty threads at once would spend their time handing the GIL around.
+
+    A request for no frames, such as Pause, skips the queue, and nobody waits in it for long.
+    """
+    admitted = _cores.acquire(timeout=QUEUE_SECONDS)
+    try:
+        yield
+    finally:
+        if admitted:
+            _cores.release()
 
 
 def playback_of(page: Page) -> Playback:
@@ -70,8 +90,10 @@ def steer(page: Page, **values: Any) -> None:
 def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
     """``only`` names the charts to show, if not all. Pass `OneRun` to `open_page` to have the
     timeline's position in the link."""
-    playback = playback_of(page)
-    playback.work(playback.cursor, OPENING_SECONDS)
+    with st.container(key="unseen"):
+        st.html(f"<script>{_LOADER}</script>", unsafe_allow_javascript=True)
+    arriving, playback = not visitor().playback, playback_of(page)
+    playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
     if OneRun in page.option_classes:
         visitor().page_options["at"] = playback.paused_step
         page.write_link()
@@ -87,26 +109,27 @@ def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
     wanted = [playback.cursor]
     if request and request.token == playback.token:
         playback.report(request.cursor, request.playing, request.rate)
-        if request.new_seed:
+        if request.action == "new seed":
             playback.playing = True
             page.choose(seed=(page.experiment.seed + 1) % 2**32)
+        if request.action:
             st.rerun()
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
-        playback.work(max(wanted), REQUEST_SECONDS)
-    content = message(
-        playback,
-        wanted,
-        options=page.options(OneRun),
-        scale=chart_scale(),
-        only=only,
-        answers=request.number if request else None,
-        hidden=visitor().view.hide,
-    )
+    with _turn() if request and request.wanted else nullcontext():
+        if request:
+            playback.work(max(wanted), REQUEST_SECONDS)
+        content = message(
+            playback,
+            wanted,
+            options=page.options(OneRun),
+            scale=chart_scale(),
+            only=only,
+            answers=request.number if request else None,
+            hidden=visitor().view.hide,
+            # Running the page here would delay or drop this answer, so the browser asks for it.
+            page_is_stale=not playback.playing and page_shows != playback.standing,
+        )
     _component(key=key, data=content, on_pull_change=lambda: None)
-    # The link and the panels below follow the timeline, once it has come to rest.
-    at_rest = request and not request.scrubbing
-    if at_rest and page_shows != playback.standing:
-        st.rerun()
 
 
 def adopt(page: Page, run: Run) -> None:

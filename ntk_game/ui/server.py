@@ -2,59 +2,76 @@
 
 import asyncio
 import gc
-import threading
+import gzip
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.resources import files
 
+import pyarrow
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import runtime
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.data.limits import MAX_BYTES
+from ntk_game.data.table import Memo
 from ntk_game.experiment import Experiment
 from ntk_game.figures.boundary import boundary_layers
 from ntk_game.ui.playback import Playback
 
 LANDING = {"data": "loans"}
 """Where the Play page's experiment differs from `Experiment`'s defaults."""
-TIDY_SECONDS = 20
+TIDY_SECONDS = 10
 
 # Streamlit's web server would pass any upload over 1 MB through a temporary file.
 MultiPartParser.spool_max_size = 2 * MAX_BYTES
 
 
-async def _plotly(request: Request) -> FileResponse:
-    script = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(script), headers={"Cache-Control": "max-age=86400"})
+@cache
+def _packed_plotly() -> bytes:
+    """Compressed once. Streamlit would do it for each visitor, and make the others wait."""
+    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(_packed_plotly(), headers=headers, media_type="text/javascript")
 
 
 ROUTES = [Route("/plotly.min.js", _plotly)]
 
 
 def _get_ready() -> None:
-    """Compute the landing page's run while the first browser is still loading."""
+    """Compute the landing page's run, so that the first visitor does not."""
+    _packed_plotly()
     playback = Playback.open(Bench.of(Experiment(**LANDING)), None)
     playback.work(playback.end, seconds=10)
     boundary_layers(playback.run, -1)
 
 
+def _free_closed_tabs() -> None:
+    """Left alone, Streamlit frees a closed tab only when other visitors come and go."""
+    server = runtime.get_instance()
+    server._session_mgr.list_sessions()  # looking drops the expired ones; there is no public way
+    server.media_file_mgr.remove_orphaned_files()  # download buttons hold their tables
+    Memo.forget_unused()
+    gc.collect()  # a table and its cached runs refer to each other
+    pyarrow.default_memory_pool().release_unused()
+
+
 async def _tidy() -> None:
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        # Streamlit drops a closed tab's session only when its store is next looked at, and has no
-        # public way to look. A table and its cached runs refer to each other, so collect too.
-        runtime.get_instance()._session_mgr.list_sessions()
-        gc.collect()
+        _free_closed_tabs()
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    _get_ready()
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
-    threading.Thread(target=_get_ready).start()
     tidying = asyncio.create_task(_tidy())
     yield
     tidying.cancel()

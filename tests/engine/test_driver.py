@@ -10,9 +10,9 @@ from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import multipliers
 from ntk_game.analysis.results import results
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import MOST_CHECKPOINTS, Experiment
 from ntk_game.training.driver import advance
-from ntk_game.training.run import MOST_CHECKPOINTS, start
+from ntk_game.training.run import start
 
 
 def bits(run):
@@ -78,6 +78,11 @@ def test_a_fork_is_replayed_from_its_settings_alone():
 def test_checkpoints_do_not_grow_with_the_steps():
     assert start(Experiment(steps=10_000_000)).planned_checkpoints == MOST_CHECKPOINTS + 1
     assert [c.step for c in advance(start(Experiment(steps=401))).checkpoints][-2:] == [399, 401]
+    assert [c.step for c in advance(start(Experiment(steps=9, checkpoints=2))).checkpoints] == [
+        0,
+        5,
+        9,
+    ]
 
 
 def test_old_programs_are_freed():
