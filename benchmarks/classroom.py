@@ -1,7 +1,7 @@
 """A class on one laptop: simulated viewers on loopback, each training a run of their own.
 
-A viewer speaks Streamlit's protocol and follows the player's rule: show ten frames a second, and ask
-for more when fewer than fifteen are left. Every scenario ends by itself after a fixed time.
+A viewer speaks Streamlit's protocol and follows the player's rule: show ten frames a second, and
+ask for more when fewer than fifteen are left. Every scenario ends by itself after a fixed time.
 """
 
 import asyncio

@@ -25,7 +25,7 @@ COMMANDS = [
 CALLS = {
     "ntk.train(seed=n).table()": "ntk.train(seed=n).table()",
     "ntk.train(seed=n).figure()": "ntk.train(seed=n).figure()",
-    "400 more widths, 1 step each": "[ntk.train(width=400 * n + m, steps=1) for m in range(1, 401)]",
+    "100 new widths": "[ntk.train(width=100 * n + m, steps=1) for m in range(1, 101)]",
 }
 TWICE = """
 import time, psutil, ntk_game as ntk

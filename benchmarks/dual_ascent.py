@@ -1,4 +1,4 @@
-"""Dual ascent: the whole command on COMPAS, and the longest that an inner solve holds the server."""
+"""Dual ascent: the whole command on COMPAS, and how long an inner solve holds a core."""
 
 import json
 import subprocess

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from ntk_game.training.run import Run
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Data = str | Path | pd.DataFrame
+Data: TypeAlias = str | Path | pd.DataFrame
 
 
 def _notify(sentences: Sequence[str]) -> None:
@@ -88,9 +88,13 @@ class Trained:
         x = dataset.encoder.encode(frame)
         _notify(dataset.encoder.surprises(frame))
         decisions = mixture.predict(x, Experiment(seed=seed).seed)
+        positive, negative = (
+            name.removeprefix(f"{dataset.summary['label']}: ")
+            for name in (dataset.story.positive, dataset.story.negative)
+        )
         columns = {
             "prediction": decisions,
-            "outcome": np.where(decisions > 0, dataset.story.positive, dataset.story.negative),
+            "outcome": np.where(decisions > 0, positive, negative),
             "chance_of_positive": mixture.chance_of_positive(x),
         }
         return pd.DataFrame(columns, index=frame.index)
@@ -121,7 +125,7 @@ def train(
     ``constraints`` are your own. They replace the default constraint, unless you also name one.
     """
     if isinstance(data, Experiment):
-        data, settings = None, dict(data) | settings
+        settings, data = data.model_dump() | settings, None
     values, table = _with_data(data, ({"constraint": "none"} if constraints else {}) | settings)
     with progress_bar(progress) as bar:
         bench = Bench.of(

@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial, wraps
-from typing import Any, ParamSpec, TypeVar, dataclass_transform
+from typing import Any, TypeVar, dataclass_transform
 
 import jax
 from cachetools import LRUCache, cached
 
-P = ParamSpec("P")
 R = TypeVar("R")
 T = TypeVar("T")
 
@@ -53,22 +52,22 @@ def program(
     return executable
 
 
-def compiled(function: Callable[P, R]) -> Callable[P, R]:
+def compiled(function: Callable[..., R]) -> Callable[..., R]:
     """Like `jax.jit`, for positional pytrees of arrays and NumPy scalars. Call it from the host."""
 
     @wraps(function)
-    def call(*args: P.args, **_: P.kwargs) -> R:
+    def call(*args: Any) -> R:
         return program(function, args)(*args)
 
     return call
 
 
-@dataclass_transform(frozen_default=True, eq_default=False)
-def pytree(cls: type[T]) -> type[T]:
-    """Make a frozen dataclass whose fields are JAX leaves, except those marked `static`."""
-    return jax.tree_util.register_dataclass(dataclass(frozen=True, eq=False)(cls))
-
-
 def static() -> Any:
     """A field that selects code rather than holding numbers. Changing it recompiles."""
     return field(metadata={"static": True})
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(static,))
+def pytree(cls: type[T]) -> type[T]:
+    """Make a frozen dataclass whose fields are JAX leaves, except those marked `static`."""
+    return jax.tree_util.register_dataclass(dataclass(frozen=True, eq=False)(cls))

@@ -33,7 +33,7 @@ FORMATS = {
     "csv": "text/csv",
 }
 RECORD_MARK = "ntk-game-record:"
-"""In a picture's metadata, this precedes the record as compressed JSON in Base64, then a semicolon."""
+"""In a picture's metadata: this, the record as compressed JSON in Base64, and a semicolon."""
 
 
 def numbers_of(table: pd.DataFrame) -> np.ndarray:

@@ -80,8 +80,9 @@ def _read(archive: zipfile.ZipFile, own_constraints: Sequence[Constraint]) -> Ru
         raise ValueError("saved runs are not compressed, so that none can be larger than its file")
     record = parse_record(archive.read("record.json"))
     if record.own_constraints != [constraint.name for constraint in own_constraints]:
+        names = ", ".join(record.own_constraints) or "none"
         raise InputError(
-            f"This run's constraints written in Python are: {', '.join(record.own_constraints) or 'none'}. "
+            f"This run's constraints written in Python are: {names}. "
             "A file holds no code, so open it with ntk_game.load(path, constraints=[...])."
         )
     details = json.loads(archive.read("run.json"))

@@ -94,7 +94,7 @@ class Chart:
     y: Axis
     layers: Sequence[Layer]
     summary: str = ""
-    """What the chart shows, in words and with this chart's numbers: its caption and its alt text."""
+    """What the chart shows, in words and with this chart's numbers. It is the caption."""
 
     def table(self) -> pd.DataFrame:
         """Every plotted number, one row a point."""

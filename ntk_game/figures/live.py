@@ -193,7 +193,9 @@ class Timeline:
                 )
             layers.append(line)
         top = _round_up(max(prices.max(initial=0), 1))
-        summary = f"The referee raises the price λ of a rule while it is broken. The highest so far is {prices.max():.3g}."
+        summary = (
+            f"A rule's price λ rises while it is broken. The highest so far: {prices.max():.3g}."
+        )
         if self.run.experiment.algorithm == "game":
             cap = self._limit("kappa")
             top = min(top, max(cap.y.max(), prices.max()) or 1)
@@ -221,9 +223,9 @@ class Timeline:
         ]
         axis = Axis("Error |y − y⁰|", log=True, range=_decades(np.append(mean, bound), 10))
         summary = (
-            f"On up to {PROBE_ROWS} test rows the mean |y − y⁰| is {mean[-1]:.2g} and its root mean "
-            f"square (RMS) is {root_mean_square[-1]:.2g}. Proposition 8 bounds the squared error by "
-            f"D³/√m, taken here with constant 1, so the line is its square root, {bound[-1]:.2g}."
+            f"On up to {PROBE_ROWS} test rows the mean |y − y⁰| is {mean[-1]:.2g} and its root "
+            f"mean square (RMS) is {root_mean_square[-1]:.2g}. Proposition 8 bounds the squared "
+            f"error by D³/√m (with constant 1), so the line is its square root, {bound[-1]:.2g}."
         )
         if self.run.experiment.model != "network":
             return self._chart(
@@ -266,7 +268,7 @@ class Timeline:
         return self._chart("Surrogate (thick) and exact rate (thin)", Axis("Rate"), layers, summary)
 
     def orbit(self) -> Chart:
-        """One group's recall against another's; without groups, one outcome's against the other's."""
+        """One group's recall against another's; without groups, the two outcomes' recalls."""
         groups = self.run.dataset.groups[:2]
 
         def recalls(performance: Performance) -> list[np.ndarray]:

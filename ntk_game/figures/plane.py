@@ -44,8 +44,9 @@ class Plane:
         """The x and y of the curve where the grid's scores cross 0; NaN separates its pieces."""
         # contour_generator's checks for missing values would take ten times as long as the line.
         lines = SerialContourGenerator(
-            *self._mesh, scores.reshape(GRID, GRID), None, corner_mask=False, quad_as_tri=False,
-            line_type=LineType.ChunkCombinedNan, fill_type=FillType.OuterCode, z_interp=ZInterp.Linear,
+            *self._mesh, scores.reshape(GRID, GRID), np.ma.nomask,  # type: ignore[arg-type]
+            corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear,
+            line_type=LineType.ChunkCombinedNan, fill_type=FillType.OuterCode,
         )  # fmt: skip
         points = lines.lines(0)[0][0]
         x, y = np.empty((2, 0)) if points is None else np.transpose(points)

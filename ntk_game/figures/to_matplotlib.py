@@ -50,7 +50,7 @@ def _draw_series(axes: Axes, series: Series, bars: list[Series]) -> None:
     label = _text(series.name) if series.legend else None
     common: dict[str, Any] = {"color": series.color, "alpha": series.opacity, "label": label}
     if series.kind == "area":
-        axes.fill(x, y, linewidth=0.5, **common | {"alpha": 0.2})
+        axes.fill(x, y, linewidth=0.5, color=series.color, alpha=0.2, label=label)
         return
     if x.dtype.kind in "OUT":
         labels = [_text(str(value), 14) for value in x]
@@ -99,7 +99,7 @@ def _draw_field(figure: Figure, axes: Axes, field: Field) -> None:
 
 def _draw_mark(axes: Axes, mark: Rule | Span) -> None:
     words: dict[str, Any] = {"s": _text(mark.name), "color": mark.color, "size": 6, "clip_on": True}
-    upright = {"y": 0.99, "va": "top", "transform": axes.get_xaxis_transform()}
+    upright: dict[str, Any] = {"y": 0.99, "va": "top", "transform": axes.get_xaxis_transform()}
     if isinstance(mark, Span):
         axes.axvspan(mark.start, mark.stop, color=mark.color, alpha=0.1, linewidth=0)
         axes.text(mark.start, **upright, **words)

@@ -100,7 +100,7 @@ def _field(field: Field) -> Json:
 
 
 def _shape(mark: Rule | Span, scale: float) -> Json:
-    label = {"text": _text(mark.name), "font": {"color": mark.color, "size": 11 * scale}}
+    label: Json = {"text": _text(mark.name), "font": {"color": mark.color, "size": 11 * scale}}
     upright = {"yref": "paper", "y0": 0, "y1": 1}
     if isinstance(mark, Span):
         return upright | {

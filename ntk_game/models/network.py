@@ -44,7 +44,8 @@ class Network:
         return jnp.maximum(sums, 0), sums > 0
 
     def forward(self, theta: Array, inputs: Array, rows: Array) -> tuple[Array, PullBack]:
-        x, few = inputs[rows], len(rows) <= FEW_ROWS
+        x = inputs[rows]
+        few = len(x) <= FEW_ROWS
         sums = x @ self.initial + x @ theta if few else x @ (self.initial + theta)
         hidden, gates = self.activations(sums, x)
 

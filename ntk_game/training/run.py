@@ -81,7 +81,7 @@ class Run:
 
     @property
     def row_operations(self) -> float:
-        """Those in scoring one row: against each weight or, at infinite width, each training row."""
+        """Those in scoring a row: against each weight or, at infinite width, each training row."""
         infinite = self.experiment.model == "infinite"
         return 2.0 * (self.task.rows("train").inputs if infinite else self.state.theta).size
 

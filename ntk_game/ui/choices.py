@@ -40,7 +40,7 @@ class Choices:
 
     def owner(self, name: str) -> type[Settings]:
         """The class that declares a setting."""
-        classes = (*self.option_classes, Experiment, View)
+        classes: tuple[type[Settings], ...] = (*self.option_classes, Experiment, View)
         for kind in classes:
             if name in kind.model_fields:
                 return kind
@@ -53,21 +53,20 @@ class Choices:
             return getattr(experiment.at(experiment.steps), name)
         return getattr(visitor().view if kind is View else self.options(kind), name)
 
-    def choose(self, **values: Any) -> bool:
-        """Apply all the values, or none of them and queue a message. Says which happened."""
+    def choose(self, **values: Any) -> None:
+        """Apply all the values, or none of them and queue a message."""
         try:
-            self._apply(values)
+            self.apply(values)
         except InputError as error:
             visitor().messages.append(f"{error} Nothing was changed.")
-            return False
-        return True
 
     def _experiment(self, settings: Mapping[str, Any]) -> Experiment:
         if "data" in self.pinned and self.pinned["data"] != settings.get("data"):
             settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
         return Experiment(**{**self.defaults, **settings, **self.pinned})
 
-    def _apply(self, values: Mapping[str, Any]) -> None:
+    def apply(self, values: Mapping[str, Any]) -> None:
+        """Like `choose`, but a refusal is raised."""
         me = visitor()
         owners = {name: self.owner(name) for name in values}
         chosen = {name: value for name, value in values.items() if owners[name] is Experiment}
@@ -96,13 +95,13 @@ class Choices:
         me.forget_settings()
         me.playback = None
         try:
-            self._apply(link)
+            self.apply(link)
         except InputError:
             # Keep what can be kept. Mid-run changes are declared last, and so applied last.
             order = list(Experiment.model_fields)
             for name in sorted(link, key=lambda n: order.index(n) if n in order else -1)[:100]:
                 try:
-                    self._apply({name: link[name]})
+                    self.apply({name: link[name]})
                 except InputError as error:
                     me.messages.append(f"Part of this link was not used. {error}")
 

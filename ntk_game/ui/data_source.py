@@ -82,12 +82,15 @@ def _adopt(page: Page, draft: Draft) -> None:
         me.table = draft.table
     for constraint in dict.fromkeys([wanted, Experiment().constraint, WITHOUT_GROUPS]):
         change = {} if constraint == current else {"constraint": constraint}
-        if page.choose(data=draft.data, **draft.settings, **change):
+        try:
+            page.apply({"data": draft.data, **draft.settings, **change})
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
             state.displaced = (wanted, constraint)
             return
-        refusals.append(me.messages.pop())
     me.table = earlier
-    raise InputError(refusals[-1])
+    raise refusals[-1]
 
 
 def stand_in_note(page: Page) -> str:

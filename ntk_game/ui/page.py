@@ -78,7 +78,7 @@ class Page(Choices):
             bar.empty()
 
     def findings(self, study: type[Study] | Study, **settings: Any) -> Findings:
-        """Run a study, with the visitor's options if given its class, and these settings changed."""
+        """Run a study with these settings changed. A class gets the visitor's options."""
         with self.working() as bench:
             chosen = self.options(study) if isinstance(study, type) else study
             return Findings.compute(chosen, bench.using(**settings))

@@ -83,7 +83,8 @@ def steer(page: Page, **values: Any) -> None:
         return
     trunk = playback.run.rewound(playback.shown)
     changes = trunk.experiment.changed_at(trunk.step, **values).changes
-    if page.choose(changes=changes):
+    page.choose(changes=changes)
+    if page.experiment.changes == changes:
         playback.switch(page.bench, fork=trunk.changed(**values))
 
 

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
@@ -22,7 +23,7 @@ from ntk_game.experiment import Experiment
 from ntk_game.figures.boundary import boundary_layers
 from ntk_game.ui.playback import Playback
 
-LANDING = {"data": "loans"}
+LANDING: dict[str, Any] = {"data": "loans"}
 """Where the Play page's experiment differs from `Experiment`'s defaults."""
 TIDY_SECONDS = 10
 

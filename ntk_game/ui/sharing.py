@@ -6,6 +6,7 @@ import segno
 import streamlit as st
 
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.settings import Settings
 from ntk_game.ui.choices import Choices
 from ntk_game.ui.controls import control
 from ntk_game.ui.visitor import View, visitor
@@ -32,9 +33,10 @@ def share_button(choices: Choices) -> None:
         if me.link.get("data") == OWN_DATA:
             st.caption("Your data and its column names are not in the link.")
         control(View, "projector", me.view.projector, choices.choose)
+        kinds: list[type[Settings]] = [*choices.option_classes, Experiment]
         titles = {"more": "Everything under More settings"} | {
             name: field.title or name
-            for kind in (*choices.option_classes, Experiment)
+            for kind in kinds
             for name, field in kind.model_fields.items()
             if name not in (*TABLE_SETTINGS, "changes")
         }

@@ -45,7 +45,8 @@ def test_options_do_not_shadow_experiment_settings(study):
 
 def test_the_api_imports_no_streamlit_and_sets_nothing_in_jax():
     script = (
-        "import sys, jax; before = dict(jax.config.values); import ntk_game; ntk_game.train(steps=9);"
+        "import sys, jax; before = dict(jax.config.values); "
+        "import ntk_game; ntk_game.train(steps=9);"
         "assert 'streamlit' not in sys.modules;"
         "assert all(jax.config.values[name] == value for name, value in before.items())"
     )

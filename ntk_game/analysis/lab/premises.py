@@ -40,7 +40,7 @@ def slab_shares(x: np.ndarray, seed: int) -> dict[str, np.ndarray]:
 @compiled
 def _largest(network: Network, theta: Array, x: Array) -> Array:
     def of_block(block: Array) -> Array:
-        hidden, gates = network.activations(network.initial + theta, block)
+        hidden, gates = network.activations(block @ (network.initial + theta), block)
         gradient = jnp.sqrt((block**2).sum(axis=1) * gates.mean(axis=1))
         return jnp.stack([gradient, jnp.abs(hidden @ network.output)], axis=1)
 
