@@ -27,7 +27,7 @@ STEP_SETTINGS = {
 page = open_page("", "", OneRun, Comparison, Panel, defaults=LANDING)
 controls = partial(page.controls, choose=partial(steer, page))
 
-data, sliders = st.columns([2, 3], gap="medium")
+data, sliders = st.columns([6, 5] if visitor().view.projector else [2, 3], gap="medium")
 with data:
     controls("data", buttons=True)
 with sliders:

@@ -37,10 +37,10 @@ def _round_up(value: float) -> float:
 
 
 def _decades(values: np.ndarray, most: int) -> tuple[float, float]:
-    """Whole powers of ten around the positive values, at most ``most`` of them."""
+    """Whole powers of ten around the positive values, from two to ``most`` of them."""
     powers = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
     top = np.floor(powers.max()) + 1
-    return 10 ** max(np.floor(powers.min()), top - most), 10**top
+    return 10 ** np.clip(np.floor(powers.min()), top - most, top - 2), 10**top
 
 
 def _share_range(layers: Sequence[Layer]) -> tuple[float, float]:

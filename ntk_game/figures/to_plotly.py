@@ -132,7 +132,11 @@ def _decades(chart: Chart, name: str) -> float:
 def _axis(chart: Chart, name: str, scale: float) -> Json:
     axis: Axis = getattr(chart, name)
     layout: Json = {
-        "title": {"text": _text(axis.title), "standoff": 8, "font": {"size": 12 * scale}},
+        "title": {
+            "text": _text(axis.title),
+            "standoff": 8 if name == "x" else 18,
+            "font": {"size": 12 * scale},
+        },
         "tickfont": {"size": 11 * scale},
         "gridcolor": GRID,
         "showgrid": True,
@@ -179,7 +183,7 @@ def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
             "tracegroupgap": 0,
             "font": {"size": 11 * scale},
         },
-        "margin": {"l": 62 * scale, "r": 10, "t": 10, "b": 44 * scale},
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 44 * scale},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",

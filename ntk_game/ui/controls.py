@@ -54,6 +54,8 @@ def control(
         "key": key,
         "on_change": changed,
     }
+    if name == "section":
+        common["label_visibility"] = "collapsed"
     if name == "constraint":
         value, is_list = [item for item in value.split(",") if item != "none"], True
     if names:
@@ -83,4 +85,5 @@ def control(
     else:
         st.session_state[key] = value
         step, layout = (1, "%d") if int in types else (0.01, "%g")
-        st.number_input(value=None, step=step, format=layout, placeholder=AUTOMATIC, **common)
+        optional: dict[str, Any] = {"value": None} if type(None) in types else {}
+        st.number_input(step=step, format=layout, placeholder=AUTOMATIC, **optional, **common)

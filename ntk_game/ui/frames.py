@@ -33,6 +33,7 @@ def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
     layout |= {"showlegend": False, "margin": margin}
     for axis in ("xaxis", "yaxis"):
         layout[axis] |= {"automargin": False, "nticks": 6, "ticks": "", "ticklabelstandoff": 3}
+        layout[axis]["title"]["standoff"] = 5
     return {
         "name": name,
         "title": chart.title,
