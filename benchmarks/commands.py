@@ -39,7 +39,7 @@ for n in range(2):
 def _timed(words: list[str], folder: str, cache: str) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
     began = time.perf_counter()
-    environment = os.environ | {"XDG_CACHE_HOME": cache}
+    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": cache}
     command = [sys.executable, "-m", "ntk_game", *words]
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.environments import SEEDS, run_trainer
 
-LADDER = (100, 150, 200, 300, 500, 1000, 2000, 4000, 8000)
+LADDER = (100, 150, 200, 300, 500, 700, 1000, 2000, 4000, 8000)
 COMMON = 1000
 """Near the target, the rung that passes is partly luck, so all are also timed on this one."""
 TRAINERS = {

@@ -72,10 +72,10 @@ def _play(page: Any) -> dict[str, float]:
 def measure() -> list[dict[str, Any]]:
     found = {}
     with chromium() as browser:
-        for link in ("/?data=compas&kappa=0.1&seed=7", "/"):
+        for link in ("/?width=512&radius=3&kappa=0.1&seed=7", "/"):
             with (
                 tempfile.TemporaryDirectory() as empty,
-                serve(env={"XDG_CACHE_HOME": empty}) as (address, _),
+                serve(env={"JAX_COMPILATION_CACHE_DIR": empty}) as (address, _),
             ):
                 page, found[f"First charts at `{link}`, s"] = _open(browser, address + link, DRAWN)
                 if link == "/":

@@ -18,6 +18,8 @@ MAX_PROGRAMS = 192
 
 TALL_PRODUCTS = {"xla_cpu_experimental_ynn_fusion_type": ""}
 """Options for products of over a hundred rows, which are faster without XLA's YNNPACK kernels."""
+ONE_CORE = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
+"""Options for loops whose arrays stay in one core's cache, and are slowed by being shared out."""
 
 
 @dataclass

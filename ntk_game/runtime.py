@@ -14,5 +14,6 @@ def configure_jax() -> None:
         "JAX_CPU_ENABLE_ASYNC_DISPATCH": "false",
         "JAX_COMPILATION_CACHE_DIR": str(CACHE / "compiled"),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+        "JAX_COMPILATION_CACHE_MAX_SIZE": str(50_000_000),
     }.items():
         os.environ.setdefault(name, value)

@@ -11,7 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import TALL_PRODUCTS, compiled, program
+from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, compiled, program
+from ntk_game.models.network import FEW_ROWS
 from ntk_game.training.algorithm import Algorithm
 from ntk_game.training.run import Checkpoint, Run
 
@@ -53,6 +54,13 @@ def _segments(run: Run, steps: int | None) -> Iterator[tuple[int, int, np.ndarra
         step, drawn = end, drawn[end - step :]
 
 
+def _compiler_options(run: Run) -> dict[str, str] | None:
+    if run.experiment.algorithm != "game":
+        return None
+    rows = run.method.rows_per_step(run.experiment, run.task)
+    return ONE_CORE if rows <= FEW_ROWS else TALL_PRODUCTS if rows >= MANY_ROWS else None
+
+
 def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")) -> Run:
     """Take ``steps`` more steps (by default all that remain), or as many as fit in ``seconds``.
 
@@ -60,12 +68,10 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
     """
     total, deadline = run.experiment.steps, time.perf_counter() + seconds
     step, state, checkpoints = run.step, run.state, list(run.checkpoints)
-    many_rows = run.method.rows_per_step(run.experiment, run.task) >= MANY_ROWS
-    options = TALL_PRODUCTS if many_rows and run.experiment.algorithm == "game" else None
     take: Callable[..., Any] | None = None
     for first, count, draws in _segments(run, steps):
         arguments = (run.algorithm_at(first), state, draws, np.int32(count))
-        take = take or program(_take_steps, arguments, options)
+        take = take or program(_take_steps, arguments, _compiler_options(run))
         state, step = take(*arguments), first + count
         state.theta.block_until_ready()
         if step % run.spacing == 0 or step == total:

@@ -33,6 +33,8 @@ class Playback:
     """The previous run's lines, by chart title."""
     token: str = field(default_factory=_token)
     """Changes whenever the frames that the browser holds stop being valid."""
+    tested: int = 0
+    """Checkpoints measured on the test rows, which only the outcome needs."""
     baseline: Run | None = None
     outcome: str = ""
 
@@ -77,20 +79,25 @@ class Playback:
         charts = Timeline(self.run).charts().values() if bench.table is self.bench.table else ()
         self.ghost = {chart.title: faint_copy(chart) for chart in charts}
         self.bench, self.run = bench, fork or bench.begin()
-        self.token, self.baseline, self.outcome = _token(), None, ""
+        self.token, self.tested, self.baseline, self.outcome = _token(), 0, None, ""
         cursor = len(fork.checkpoints) - 1 if fork else 0 if self.playing else self.end
         self.report(cursor, self.playing, self.frames_per_second)
 
     def work(self, frame: int, seconds: float) -> None:
-        """Train and measure up to ``frame``, and at the end the baseline, for about ``seconds``."""
+        """Train and measure up to ``frame``, and then for the outcome, for about ``seconds``."""
         deadline = time.perf_counter() + seconds
         goal = min(frame * self.run.spacing, self.run.experiment.steps)
         while self.run.step < goal and time.perf_counter() < deadline:
             # Short slices, because measuring may cost more than the steps that came before it.
             self.run = advance(self.run, goal - self.run.step, seconds=seconds / 8)
-            history(self.run), history(self.run, "test"), drift(self.run)
+            history(self.run), drift(self.run)
             self.bench.keep(self.run)
         if self.run.finished and not self.outcome:
+            for index in range(self.tested, self.end + 1):
+                if time.perf_counter() > deadline:
+                    return
+                history(self.run, "test", [index])
+                self.tested = index + 1
             unconstrained = self.bench.unconstrained()
             left = deadline - time.perf_counter()
             self.baseline = advance(self.baseline or unconstrained.begin(), seconds=left)

@@ -46,10 +46,11 @@ ROUTES = [Route("/plotly.min.js", _plotly)]
 
 
 def _get_ready() -> None:
-    """Compute the landing page's run, so that the first visitor does not."""
+    """Compute the landing page's run and the paper's, so that the first visitor does not."""
     _packed_plotly()
-    playback = Playback.open(Bench.of(Experiment(**LANDING)), None)
-    playback.work(playback.end, seconds=10)
+    for experiment in (Experiment(), Experiment(**LANDING)):
+        playback = Playback.open(Bench.of(experiment), None)
+        playback.work(playback.end, seconds=10)
     boundary_layers(playback.run, -1)
 
 

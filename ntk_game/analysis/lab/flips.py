@@ -13,7 +13,7 @@ import jax
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import compiled
+from ntk_game.compiled import ONE_CORE, program
 from ntk_game.models.network import Network
 
 CACHED_NEURONS = 64
@@ -31,7 +31,6 @@ class Step(NamedTuple):
     scale: float
 
 
-@compiled
 def _may_flip(before: np.ndarray, after: np.ndarray, columns: Array, margin: np.float32) -> Array:
     blocks = [part.reshape(-1, CACHED_NEURONS, len(columns)) for part in (before, after)]
     return jax.lax.map(lambda pair: (pair[0] @ columns) * (pair[1] @ columns) < margin, blocks)
@@ -64,7 +63,10 @@ def errors_along(
         before[: len(moves)] = initial[part]
         after[: len(moves)] = before[: len(moves)] + moves
         margin = np.float32(MARGIN * np.abs(moves).max() + MARGIN**2)
-        screened = np.asarray(_may_flip(before, after, columns, margin)).reshape(chunk, len(x))
+        arguments = before, after, columns, margin
+        screened = np.asarray(program(_may_flip, arguments, ONE_CORE)(*arguments)).reshape(
+            chunk, -1
+        )
         found = np.flatnonzero(screened[: len(moves)])
         for begin in range(0, len(found), batch):
             check()
