@@ -8,6 +8,8 @@
 import importlib
 from typing import Any
 
+__version__ = "0.1.0"
+
 _HOMES = {
     "errors": ("InputError",),
     "experiment": ("Experiment",),

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from ntk_game import __version__
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
@@ -31,7 +32,9 @@ class Record(BaseModel):
 
 @cache
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in ("ntk-game", "jax", "numpy", "scipy", "pandas")}
+    # Our own comes from the source, because `streamlit run app.py` works without installing us.
+    libraries = {name: version(name) for name in ("jax", "numpy", "scipy", "pandas")}
+    return {"ntk-game": __version__} | libraries
 
 
 def make_record(experiment: Experiment, source: Table, **details: Any) -> Record:
