@@ -14,11 +14,10 @@ from ntk_game.ui.text import plain
 from ntk_game.ui.visitor import visitor
 
 MORE_SETTINGS = {
-    "The problem": (
-        "constraint", "slack", "target", "objective", "loss", "surrogates", "show_surrogates",
-    ),
-    "The training": ("algorithm", "model", "steps", "batch_size", "seed", "show_orbit"),
-}  # fmt: skip
+    "The problem": ("constraint", "slack", "target", "objective", "loss", "surrogates"),
+    "The training": ("algorithm", "model", "steps", "batch_size", "seed"),
+}
+EXTRA_CHARTS = ("show_surrogates", "show_orbit")
 STEP_SETTINGS = {
     "game": ("step_sizes", "eta_theta", "eta_xi", "eta_lambda", "eliminate_xi"),
     "dual-ascent": ("inner_start", "inner_steps", "eta_theta", "eta_lambda"),
@@ -38,7 +37,8 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=
     if "more" not in visitor().view.hide:
         more = st.popover("More settings", type="tertiary", key="more", on_change="rerun")
         if more.open:
-            sections = MORE_SETTINGS | {"The steps": STEP_SETTINGS[page.experiment.algorithm]}
+            steps = STEP_SETTINGS[page.experiment.algorithm]
+            sections = MORE_SETTINGS | {"Steps and charts": (*steps, *EXTRA_CHARTS)}
             cells = more.container(width=680).columns(3, gap="medium")
             for cell, (title, names) in zip(cells, sections.items(), strict=True):
                 with cell:
