@@ -9,7 +9,8 @@ import jax
 import numpy as np
 
 from ntk_game.analysis.bench import SLICE_SECONDS, Bench
-from ntk_game.analysis.history import Performance, history
+from ntk_game.analysis.history import Performance
+from ntk_game.analysis.mixtures import last
 from ntk_game.compiled import compiled
 from ntk_game.problems.problem import Problem
 from ntk_game.problems.task import Task
@@ -47,7 +48,7 @@ def respond(bench: Bench, run: Run, rate_prices: np.ndarray, steps: int = SOLVE_
 
 def final(run: Run) -> Performance:
     """The training figures of a run's last checkpoint."""
-    return history(run, "train", [-1]).mixed(np.ones(1))
+    return last(run).performance()
 
 
 def opposed_pair(task: Task) -> tuple[int, int] | None:

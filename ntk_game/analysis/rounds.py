@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ntk_game.analysis.bench import Bench, estimated_seconds
+from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.history import checkpoint_steps, history, multipliers
 from ntk_game.analysis.mixtures import Mixture, last, running_probabilities, uniform
 from ntk_game.analysis.results import late_violations
+from ntk_game.analysis.together import seeds_from, together
 from ntk_game.training.dual_ascent import DualAscent
 from ntk_game.training.run import Run
 
@@ -47,32 +48,30 @@ def standing(mixture: Mixture) -> dict[str, float]:
     }
 
 
+def _late_iterates(bench: Bench) -> dict[str, float]:
+    run = bench.run()
+    late = late_violations(run)
+    return {
+        "max_violation": max(float(late.max()), 0.0),
+        "infeasible_fraction": float(np.mean(late > 0)),
+        "residual": float(rounds(run)["residual"].median()),
+        "mixture_violation": float(run.task.violation(uniform(run).performance().rates)),
+        "last_test_accuracy": float(last(run).performance("test").accuracy),
+    }
+
+
 def richness(
     bench: Bench, widths: Sequence[int], seeds: int, starts: Sequence[str]
 ) -> pd.DataFrame:
     """One run for each inner start, width and seed, with how its late iterates did."""
-    first = bench.experiment.seed
     cells: list[dict[str, Any]] = [
-        {"inner_start": start, "width": width, "seed": (first + offset) % 2**32}
+        {"inner_start": start, "width": width, "seed": seed}
         for start in starts
         for width in widths
-        for offset in range(seeds)
+        for seed in seeds_from(bench, seeds)
     ]
-    each_width = sum(estimated_seconds(bench.using(width=width).begin()) for width in widths)
-    bench.refuse_if_longer(each_width * seeds * len(starts), "Lower steps, widths or seeds.")
-    rows = []
-    for cell, part in bench.each(cells, "Run"):
-        run = part.run(**cell)
-        late = late_violations(run)
-        measured = {
-            "max_violation": max(float(late.max()), 0.0),
-            "infeasible_fraction": float(np.mean(late > 0)),
-            "residual": float(rounds(run)["residual"].median()),
-            "mixture_violation": float(run.task.violation(uniform(run).performance().rates)),
-            "last_test_accuracy": float(last(run).performance("test").accuracy),
-        }
-        rows.append(cell | measured)
-    return pd.DataFrame(rows)
+    found = together(bench, _late_iterates, cells, way_out="Lower steps, widths or seeds.")
+    return pd.DataFrame([cell | row for cell, row in zip(cells, found, strict=True)])
 
 
 class Effort(NamedTuple):

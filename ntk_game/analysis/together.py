@@ -21,7 +21,11 @@ def seeds_from(bench: Bench, count: int) -> list[int]:
 
 
 def together(
-    bench: Bench, work: Callable[[Bench], T], cells: Sequence[dict[str, Any]], runs_each: float = 1
+    bench: Bench,
+    work: Callable[[Bench], T],
+    cells: Sequence[dict[str, Any]],
+    runs_each: float = 1,
+    way_out: str = "Lower seeds, steps or width.",
 ) -> list[T]:
     """``work`` under each cell's settings, in order. Only the calling thread reports progress."""
     shares, stopped = [0.0] * len(cells), threading.Event()
@@ -41,7 +45,7 @@ def together(
     benches = {part.experiment: part for part in unseeded}
     costs = {experiment: estimated_seconds(part.begin()) for experiment, part in benches.items()}
     total = runs_each * sum(costs[part.experiment] for part in unseeded)
-    bench.refuse_if_longer(total, "Lower seeds, steps or width.")
+    bench.refuse_if_longer(total, way_out)
 
     with ThreadPoolExecutor(THREADS) as pool:
         futures = [pool.submit(one, index) for index in range(len(cells))]

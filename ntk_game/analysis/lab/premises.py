@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from jax import Array
 
+from ntk_game.analysis.history import checkpoint_steps
 from ntk_game.compiled import compiled
 from ntk_game.models.infinite import initial_scores
 from ntk_game.models.model import by_row_blocks
@@ -53,7 +54,7 @@ def largest_along(run: Run, x: np.ndarray) -> pd.DataFrame:
     rows = jax.device_put(x)
     largest = [_largest(run.model, each.state.theta, rows) for each in run.checkpoints]
     table = pd.DataFrame(np.array(largest, float), columns=["gradient", "output"])
-    return table.assign(step=[checkpoint.step for checkpoint in run.checkpoints])
+    return table.assign(step=checkpoint_steps(run))
 
 
 def first_outputs(x: np.ndarray, width: int, seed: int) -> np.ndarray:
