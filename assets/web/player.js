@@ -4,6 +4,8 @@ const RUN_SECONDS = 20;
 const FRAME_MS = 100;
 const RETRY_MS = 3000;
 const AHEAD = 30;
+const NO_CHARTS =
+  "The charts could not be loaded. Reload the page. Behind a proxy, check that it passes on plotly.min.js.";
 const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
 
 function unpack(_, value) {
@@ -41,7 +43,10 @@ class Player {
     };
     document.addEventListener("keydown", this.onKey);
     this.timer = setInterval(() => this.tick(), 10);
-    window.ntkPlotly.then((Plotly) => (this.Plotly = Plotly));
+    window.ntkPlotly.then((Plotly) => {
+      this.Plotly = Plotly;
+      if (!Plotly) root.querySelector(".waiting").textContent = NO_CHARTS;
+    });
   }
 
   close() {
@@ -140,6 +145,7 @@ class Player {
     const frame = this.frames[shown];
     if (!frame || !this.Plotly) return;
     this.stale = false;
+    root.querySelector(".waiting").hidden = true;
     this.drawn = `${run.token} ${shown} ${this.playing}`;
     root.querySelector(".counter").textContent = frame.counter;
     root.querySelector(".caption").textContent = (shown === run.end && run.outcome) || frame.caption;

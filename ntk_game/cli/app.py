@@ -1,7 +1,7 @@
-"""``ntk-game app [--port N] [--address A] [--classroom]``"""
+"""``ntk-game app [--port N] [--address A] [--classroom] [--base-path /x]``"""
 
 import argparse
-import os
+import runpy
 import sys
 
 from ntk_game.errors import InputError
@@ -26,15 +26,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const="0.0.0.0",
         help="Open the app to everyone on this computer's network.",
     )
+    parser.add_argument("--base-path", metavar="/x", help="Serve under this path, for a proxy.")
 
 
 def run(arguments: argparse.Namespace) -> None:
     if not 0 < arguments.port < 2**16:
         raise InputError(f"port cannot be {arguments.port}. Choose one from 1 to 65535.")
     flags = [f"--server.port={arguments.port}", f"--server.address={arguments.address}"]
+    if arguments.base_path:
+        flags.append(f"--server.baseUrlPath={arguments.base_path.strip('/')}")
     if arguments.address not in ("localhost", "127.0.0.1", "::1"):
         print(EXPOSURE.format(port=arguments.port), flush=True)
         # Streamlit's own greeting would ask a server on the internet for this computer's address.
         flags.append("--logger.hideWelcomeMessage=true")
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
-    os.execv(sys.executable, command)
+    # In this process: on Windows, handing over to another neither quotes paths nor waits for it.
+    sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -42,7 +42,7 @@ def _plotly(request: Request) -> Response:
     return Response(_packed_plotly(), headers=headers, media_type="text/javascript")
 
 
-ROUTES = [Route("/plotly.min.js", _plotly)]
+ROUTES = [Route("/{base_path:path}plotly.min.js", _plotly)]
 
 
 def _get_ready() -> None:

@@ -15,15 +15,18 @@ PHONE = {"width": 390, "height": 844}
 
 
 @contextmanager
-def serve(command=(sys.executable, "-m", "ntk_game"), **popen):
+def serve(command=(sys.executable, "-m", "ntk_game"), base_path="", **popen):
     """Start the app on a free loopback port. Yields its address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    address = f"http://localhost:{port}"
+    address = f"http://localhost:{port}{base_path}"
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | popen.pop("env", {})
     process = subprocess.Popen(
-        [*command, "app", f"--port={port}"], env=environment, stdout=subprocess.DEVNULL, **popen
+        [*command, "app", f"--port={port}", f"--base-path={base_path}"],
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        **popen,
     )
     try:
         for _ in range(1200):
