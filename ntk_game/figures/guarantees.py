@@ -9,7 +9,7 @@ import pandas as pd
 
 from ntk_game.analysis.intervals import Interval, interval
 from ntk_game.figures import style
-from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series, spaced_ticks
 
 FLOOR = 1e-4
 """A logarithmic axis cannot show 0 or less, so smaller values are drawn here."""
@@ -45,7 +45,7 @@ class Sweep:
 
     @property
     def axis(self) -> Axis:
-        return Axis(self.title, log=True, ticks=self.values)
+        return Axis(self.title, log=True, ticks=spaced_ticks(self.values))
 
     def band(self, column: str) -> Interval:
         """NaN at a value where any seed lacks the figure."""

@@ -9,7 +9,7 @@ from ntk_game.analysis.flipped_row import FlippedRow
 from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.rounds import Effort
 from ntk_game.experiment import Experiment
-from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.figures.chart import Axis, Chart, Layer, Rule, Series, spaced_ticks
 from ntk_game.figures.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES, FAINT, look
 
 VIOLATION = "Largest violation"
@@ -136,7 +136,7 @@ def by_width_chart(runs: pd.DataFrame, column: str, title: str, y: Axis, summary
                     **look(index),
                 ),
             ]  # fmt: skip
-    x = Axis("Width m", log=True, ticks=sorted(set(runs["width"])))
+    x = Axis("Width m", log=True, ticks=spaced_ticks(runs["width"]))
     return Chart(title, x, y, layers, summary)
 
 

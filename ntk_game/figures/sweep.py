@@ -10,7 +10,7 @@ import numpy as np
 from ntk_game.analysis import bounds
 from ntk_game.analysis.lab.cells import Direction
 from ntk_game.analysis.lab.slopes import Against, Results, Slope
-from ntk_game.figures.chart import Axis, Chart, Field, Layer, Series, Span
+from ntk_game.figures.chart import Axis, Chart, Field, Layer, Series, Span, spaced_ticks
 from ntk_game.figures.style import BLUE, FAINT, LIMIT, MEASURED, ORANGE, PINK, Look, Marker
 
 KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst": "Worst case"}
@@ -19,7 +19,6 @@ LOOKS: dict[Direction, Look] = {
     "random": {"color": BLUE, "dash": "solid", "marker": "square"},
     "worst": {"color": ORANGE, "dash": "solid", "marker": "triangle-up"},
 }
-MOST_TICKS = 7
 _HALO: dict[str, Any] = {"color": FAINT, "weight": 2.4, "opacity": 0.55}
 """For laws that the measurements land on, so that both lines stay visible."""
 
@@ -67,7 +66,7 @@ def slope_text(slope: Slope) -> str:
 
 
 def width_axis(widths: tuple[int, ...]) -> Axis:
-    return Axis("Width m", log=True, ticks=widths[:: -(-len(widths) // MOST_TICKS)])
+    return Axis("Width m", log=True, ticks=spaced_ticks(widths))
 
 
 def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
@@ -161,7 +160,8 @@ class SweepCharts:
         return lines if len(x) > 1 else [_as_point(line) for line in lines]
 
     def _distance_axis(self) -> Axis:
-        return Axis("Distance travelled ‖θ − θ⁰‖ (at most D)", True, ticks=self.results.grid.radii)
+        ticks = spaced_ticks(self.results.grid.radii)
+        return Axis("Distance travelled ‖θ − θ⁰‖ (at most D)", True, ticks=ticks)
 
     def ratio(self, radius: float) -> Chart:
         results, layers, ends = self.results, list[Layer](), []
@@ -191,7 +191,7 @@ class SweepCharts:
         lines = [trained, edge if len(radii) > 1 else _as_point(edge)]
         return Chart(
             f"How far training went at m = {width:,}",
-            Axis("Radius D", log=True, ticks=self.results.grid.radii),
+            Axis("Radius D", log=True, ticks=spaced_ticks(self.results.grid.radii)),
             log_axis("Distance travelled ‖θ − θ⁰‖", lines),
             lines,
             f"Training ended on the edge of the ball at {reached.sum()} of {len(radii)} radii. At "

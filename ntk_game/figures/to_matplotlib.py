@@ -1,18 +1,22 @@
 """Draw a `Chart` for print, at the width of one journal column, without a browser."""
 
 import io
+import logging
 import textwrap
 import threading
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import NullLocator, PercentFormatter
 
+from ntk_game.data.wording import listed
 from ntk_game.figures.chart import Axis, Chart, Field, Rule, Series, Span
+from ntk_game.figures.fonts import fonts_for
 from ntk_game.figures.style import SCALES
 
 COLUMN_INCHES = 3.4
@@ -132,26 +136,61 @@ def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
 
 def picture(chart: Chart, kind: str, description: str) -> bytes:
     """A ``pdf``, ``svg`` or ``png`` file, with ``description`` in its metadata."""
-    named = [layer.name for layer in chart.layers if isinstance(layer, Series) and layer.legend]
-    columns = 2 if max(map(len, named), default=0) <= 28 else 1
-    bars = [layer for layer in chart.layers if isinstance(layer, Series) and layer.kind == "bars"]
-    with _STYLE_LOCK, mpl.rc_context(_STYLE):
-        figure = Figure((COLUMN_INCHES, 2.6 + 0.13 * len(named) / columns), layout="constrained")
-        axes = figure.subplots()
-        axes.set_title(_text(chart.title, 44))
-        axes.grid(linewidth=0.3, alpha=0.5)
-        for layer in chart.layers:
-            if isinstance(layer, Series):
-                _draw_series(axes, layer, bars)
-            elif isinstance(layer, Field):
-                _draw_field(figure, axes, layer)
-            else:
-                _draw_mark(axes, layer)
-        _set_axis(axes, "x", chart.x)
-        _set_axis(axes, "y", chart.y)
-        if named:
-            figure.legend(loc="outside lower center", ncols=columns, handlelength=3)
+    fonts = fonts_for(frozenset(_words(chart)))
+    lettering = {"font.family": fonts.families}
+    with _STYLE_LOCK, style.context(["default", _STYLE, lettering]):  # not the user's own style
+        figure = _figure(chart)
+        if fonts.lacking:
+            _spell_out(figure, fonts.lacking)
         file = io.BytesIO()
         key = "Subject" if kind == "pdf" else "Description"
         figure.savefig(file, format=kind, metadata={key: description})
     return file.getvalue()
+
+
+def _words(chart: Chart) -> str:
+    """All text in a chart, users' names among it."""
+    words = [chart.title, chart.x.title, chart.y.title, *chart.x.tick_labels, *chart.y.tick_labels]
+    for layer in chart.layers:
+        words.append(layer.name)
+        if isinstance(layer, Series) and np.asarray(layer.x).dtype.kind in "OUT":
+            words += map(str, layer.x)
+    return "".join(words)
+
+
+def _spell_out(figure: Figure, lacking: frozenset[str]) -> None:
+    """Write the code of each letter that no font has. Unlike a box, it tells names apart."""
+    codes = {ord(letter): f"<U+{ord(letter):04X}>" for letter in lacking}
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            labels = [label.get_text() for label in axis.get_ticklabels()]
+            if lacking.intersection("".join(labels)):
+                axis.set_ticks(axis.get_ticklocs(), [label.translate(codes) for label in labels])
+    for text in figure.findobj(Text):
+        text.set_text(text.get_text().translate(codes))
+    logging.getLogger("ntk_game").warning(
+        f"No installed font has {listed(sorted(lacking), 4)}, so the picture shows their codes. "
+        "Install a font that has them, such as Noto Sans, or export to .html."
+    )
+
+
+def _figure(chart: Chart) -> Figure:
+    named = [layer.name for layer in chart.layers if isinstance(layer, Series) and layer.legend]
+    columns = 2 if max(map(len, named), default=0) <= 28 else 1
+    bars = [layer for layer in chart.layers if isinstance(layer, Series) and layer.kind == "bars"]
+    figure = Figure((COLUMN_INCHES, 2.6 + 0.13 * len(named) / columns), layout="constrained")
+    axes = figure.subplots()
+    axes.set_title(_text(chart.title, 44))
+    axes.grid(linewidth=0.3, alpha=0.5)
+    for layer in chart.layers:
+        if isinstance(layer, Series):
+            _draw_series(axes, layer, bars)
+        elif isinstance(layer, Field):
+            _draw_field(figure, axes, layer)
+        else:
+            _draw_mark(axes, layer)
+    _set_axis(axes, "x", chart.x)
+    _set_axis(axes, "y", chart.y)
+    if named:
+        figure.legend(loc="outside lower center", ncols=columns, handlelength=3)
+    return figure
