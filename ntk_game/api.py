@@ -1,6 +1,7 @@
 """The Python interface: DataFrames in; DataFrames and Plotly figures out."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +11,25 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.analysis import mixtures
-from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.diagnosis import Verdict, diagnose
+from ntk_game.analysis.bench import Bench, Progress
+from ntk_game.analysis.coin import decide
 from ntk_game.analysis.results import classifier_table, remarks, results
-from ntk_game.data.reading import read_file as read_table_file
-from ntk_game.data.reading import table_from_frame
-from ntk_game.data.table import Table
-from ntk_game.experiment import OWN_DATA, Experiment
-from ntk_game.export.files import read_file, write_file
+from ntk_game.analysis.verdict import Verdict, diagnose, shortcomings
+from ntk_game.data.contents import Reading
+from ntk_game.data.dataset import data_file
+from ntk_game.data.names import titles
+from ntk_game.data.new_rows import NewRows, rows_from_file, rows_from_frame
+from ntk_game.data.reading import file_bytes, table_from_frame
+from ntk_game.data.schema import Schema
+from ntk_game.errors import InputError
+from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
+from ntk_game.export.files import check_outputs, read_file, write_file
 from ntk_game.export.findings import Findings
 from ntk_game.export.run_file import read_run, run_bytes
 from ntk_game.problems.rates import Constraint
+from ntk_game.problems.unused import check_levels, idle_settings
 from ntk_game.progress import progress_bar
+from ntk_game.settings import unknown_setting
 from ntk_game.studies.registry import configure, find_study
 from ntk_game.studies.run import OneRun, history_table
 from ntk_game.training.run import Run
@@ -71,46 +79,83 @@ class Trained:
         bench.keep(run)
         return Findings.compute(OneRun(), bench).figure(name)
 
-    def predict(self, rows: Data, classifier: str = "shrunk", seed: int = 0) -> pd.DataFrame:
-        """A decision for each row of a DataFrame or a file.
+    def predict(
+        self, rows: Data, classifier: str = "shrunk", seed: int = 0, **reading: Any
+    ) -> pd.DataFrame:
+        """A decision for each row of a DataFrame, on its index, or of a file, beside its cells.
 
         ``prediction`` is +1 or −1, and ``outcome`` names it. A mixture draws one of its members
-        for each row, and ``chance_of_positive`` says how often that draw gives +1. It describes
-        the coin, not the person: it is no score, and thresholding it undoes the constraint.
+        for each row, from the seed and the row's inputs, and ``chance_of_positive`` says how often
+        that draw gives +1. It describes the coin, not the person: it is no score, and thresholding
+        it undoes the constraint.
+
+        The rows are read as the training table was. If theirs is another kind of file, ``reading``
+        takes ``sheet``, ``header``, ``encoding`` and ``decimal``.
         """
-        if isinstance(rows, pd.DataFrame):
-            frame = rows
-        else:
-            table = read_table_file(Path(rows))
-            frame = table.frame
-            _notify(table.story.notes)
+        for name in reading.keys() - FILE_SETTINGS:
+            raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
+        settings = Experiment(seed=seed, **reading)
         mixture, dataset = mixtures.classifier(self.run, classifier), self.run.dataset
-        x = dataset.encoder.encode(frame)
-        _notify(dataset.encoder.surprises(frame))
-        decisions = mixture.predict(x, Experiment(seed=seed).seed)
+        new = _new_rows(rows, dataset.schema, Reading.of(settings))
+        used = f"Decided by the classifier {classifier}, with seed {settings.seed}."
+        _notify([*new.notes, " ".join([used, *shortcomings(mixture)])])
+        chance = mixture.chance_of_positive(dataset.encoder.encode(new.inputs))
+        said = decide(chance, new.inputs, settings.seed)
         positive, negative = (
-            name.removeprefix(f"{dataset.summary['label']}: ")
+            name.removeprefix(f"{dataset.schema.label}: ")
             for name in (dataset.story.positive, dataset.story.negative)
         )
         columns = {
-            "prediction": decisions,
-            "outcome": np.where(decisions > 0, positive, negative),
-            "chance_of_positive": mixture.chance_of_positive(x),
+            "prediction": said,
+            "outcome": np.where(said > 0, positive, negative),
+            "chance_of_positive": chance,
         }
-        return pd.DataFrame(columns, index=frame.index)
+        if isinstance(rows, pd.DataFrame):
+            return pd.DataFrame(columns, index=rows.index)
+        names = titles([*columns, *titles(new.own.columns)])
+        return pd.concat([pd.DataFrame(columns), new.own], axis=1).set_axis(names, axis=1)
 
     def save(self, path: str | Path) -> None:
-        """One file with the settings, every checkpoint and the table's rows."""
+        """One file with the settings, every checkpoint and the columns that the run uses."""
+        check_outputs({"the run": path}, {"the data": data_file(self.experiment)})
         write_file(path, run_bytes(self.run))
 
     def __repr__(self) -> str:
         return f"{self.verdict().headline}\n{self.table().round(4).to_string(index=False)}"
 
 
-def _with_data(data: Data | None, values: dict[str, Any]) -> tuple[dict[str, Any], Table | None]:
-    if isinstance(data, pd.DataFrame):
-        return values | {"data": OWN_DATA}, table_from_frame(data)
-    return values if data is None else values | {"data": str(data)}, None
+def _path(data: object) -> str:
+    if not isinstance(data, str | os.PathLike):
+        is_array = isinstance(data, np.ndarray)
+        way_out = "An array has no column names: pass pd.DataFrame(array, columns=[...])."
+        raise InputError(
+            f"The data must be a pandas DataFrame or a path, not {type(data).__name__}. "
+            + (way_out if is_array else "Turn it into a DataFrame.")
+        )
+    return os.fspath(data)
+
+
+def _new_rows(rows: Data, schema: Schema, reading: Reading) -> NewRows:
+    if isinstance(rows, pd.DataFrame):
+        return rows_from_frame(rows, schema, reading)
+    path = Path(_path(rows))
+    return rows_from_file(file_bytes(path), path.name, schema, reading)
+
+
+def _with_data(data: Data | None, values: dict[str, Any]) -> dict[str, Any]:
+    if data is None:
+        return values
+    return values | {"data": OWN_DATA if isinstance(data, pd.DataFrame) else _path(data)}
+
+
+def _bench(
+    data: Data | None, experiment: Experiment, constraints: Sequence[Constraint], progress: Progress
+) -> Bench:
+    is_frame = isinstance(data, pd.DataFrame)
+    table = table_from_frame(data, Reading.of(experiment)) if is_frame else None
+    bench = Bench.of(experiment, table, progress=progress, own_constraints=tuple(constraints))
+    _notify(remarks(bench.dataset))
+    return bench
 
 
 def train(
@@ -126,13 +171,12 @@ def train(
     """
     if isinstance(data, Experiment):
         settings, data = data.model_dump() | settings, None
-    values, table = _with_data(data, ({"constraint": "none"} if constraints else {}) | settings)
+    values = _with_data(data, ({"constraint": "none"} if constraints else {}) | settings)
+    experiment = Experiment(**values)
+    check_levels(experiment, values)
+    _notify(idle_settings(experiment))
     with progress_bar(progress) as bar:
-        bench = Bench.of(
-            Experiment(**values), table, progress=bar, own_constraints=tuple(constraints)
-        )
-        _notify(remarks(bench.dataset))
-        return Trained(bench.run())
+        return Trained(_bench(data, experiment, constraints, bar).run())
 
 
 def load(path: str | Path, constraints: Sequence[Constraint] = ()) -> Trained:
@@ -149,11 +193,10 @@ def study(
     **values: Any,
 ) -> Findings:
     """Compute one of the app's figures, given its options and any `Experiment` settings."""
-    values, table = _with_data(data, ({"constraint": "none"} if constraints else {}) | values)
+    values = _with_data(data, ({"constraint": "none"} if constraints else {}) | values)
     options, experiment = configure(find_study(name), values)
     with progress_bar(progress) as bar:
-        bench = Bench.of(experiment, table, progress=bar, own_constraints=tuple(constraints))
-        return Findings.compute(options, bench)
+        return Findings.compute(options, _bench(data, experiment, constraints, bar))
 
 
 def sweep(data: Data | None = None, **values: Any) -> Findings:

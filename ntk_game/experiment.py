@@ -1,18 +1,25 @@
 """The settings of one training run. Each name, range and help text is stated here, once."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, field_serializer, field_validator, model_validator
 
-from ntk_game.settings import CommaList, Settings, as_text, setting
+from ntk_game.settings import CommaList, Settings, as_text, refuse_dotted_thousands, setting
 
 LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
 """Settings that may change in mid-run."""
 
+FILE_SETTINGS = ("sheet", "header", "encoding", "decimal")
+"""Settings that say how a file is read."""
+
 TABLE_SETTINGS = (
-    "label", "positive", "threshold", "group", "group_threshold", "groups", "drop", "keep", "flips",
-)  # fmt: skip
-"""Settings that name the columns and values of a table."""
+    *FILE_SETTINGS,
+    *("label", "positive", "threshold"),
+    *("group", "group_threshold", "groups"),
+    *("drop", "keep", "categorical", "flips"),
+)
+"""Settings that belong to one table, and mean nothing for another."""
 
 OWN_DATA = "own"
 """The value of ``data`` for a table that lives in memory: an upload or a DataFrame."""
@@ -34,15 +41,35 @@ class Change(NamedTuple):
 
 
 def _parse_change(value: Any) -> Any:
-    if isinstance(value, str) and value.count(":") != 2:
+    if not isinstance(value, str):
+        return value
+    if value.count(":") != 2:
         raise ValueError("Write each change as step:setting:value, such as 2000:kappa:0.1")
-    return value.split(":") if isinstance(value, str) else value
+    parts = value.split(":")
+    refuse_dotted_thousands(parts[0])
+    return parts
 
 
 class Experiment(Settings):
     """Everything that decides a run's numbers, apart from the table's contents."""
 
     data: str = setting("compas", "Data", "A built-in data set, or the path of a table.")
+    sheet: str | None = setting(None, "Sheet", "A workbook's sheet. If not set, the largest.")
+    header: Literal["auto", "yes", "no"] = setting(
+        "auto",
+        "Header",
+        "Whether a row names the columns. Without one they are column 1, column 2 and so on.",
+        names={"auto": "Find it", "yes": "A row names the columns", "no": "There is none"},
+    )
+    encoding: str | None = setting(
+        None, "Encoding", "How a text file stores letters, such as utf-8. If not set, a guess."
+    )
+    decimal: Literal["point", "comma"] | None = setting(
+        None,
+        "Decimal mark",
+        "With point, 1,234 is over a thousand; with comma, it is under two. If not set, a guess.",
+        names={"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
+    )
     label: str | None = setting(None, "Outcome column", "The column to predict.")
     positive: str | None = setting(None, "Positive value", "The outcome that counts as positive.")
     threshold: float | None = setting(
@@ -55,7 +82,10 @@ class Experiment(Settings):
     groups: CommaList[str] = setting((), "Groups to compare", "Values of the group column.")
     drop: CommaList[str] = setting((), "Columns to leave out", "The network does not see these.")
     keep: CommaList[str] = setting(
-        (), "Columns to keep", "Use these although they look like identifiers."
+        (), "Columns to keep", "Use these as they are, though they look like identifiers or slips."
+    )
+    categorical: CommaList[str] = setting(
+        (), "Columns of categories", "Read these as categories, even codes such as 171 or NA."
     )
     flips: CommaList[str] = setting(
         (), "Columns to flip", "The protected columns of the counterfactual constraint."
@@ -185,6 +215,13 @@ class Experiment(Settings):
                 raise ValueError(f"changes: step {change.step} is not between 0 and {self.steps}.")
             Experiment().replace(**{change.name: change.value})
         return self
+
+    def without_folder(self) -> Self:
+        """As it is written into an export, which names the data's file but not where it lies."""
+        name = PurePath(self.data).name
+        if name != self.data and "." not in name:
+            name = f"./{name}"  # a bare word could be taken for a built-in data set
+        return self.model_copy(update={"data": name})
 
     def at(self, step: int) -> Self:
         """The settings under which the step from ``step`` to ``step + 1`` is taken."""

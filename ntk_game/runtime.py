@@ -1,10 +1,19 @@
-"""Process-wide JAX settings. The app and the command line choose them; importing never does."""
+"""Versions, and the process-wide JAX settings that the app and the command line choose."""
 
 import os
+import re
+import warnings
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
+from ntk_game import __version__
+
 CACHE = user_cache_path("ntk-game")
+_UNREADABLE_ENTRY = re.compile(r"Error reading persistent compilation cache entry for '([\w-]+)'")
 
 
 def configure_jax() -> None:
@@ -17,3 +26,32 @@ def configure_jax() -> None:
         "JAX_COMPILATION_CACHE_MAX_SIZE": str(50_000_000),
     }.items():
         os.environ.setdefault(name, value)
+    _mend_cache_on_warning()
+
+
+@cache
+def _mend_cache_on_warning() -> None:
+    """JAX never replaces an entry that was cut off, and only tells of it by warning on each run."""
+    show = warnings.showwarning
+
+    def mend_or_show(message: Warning | str, *details: Any, **more: Any) -> None:
+        unreadable = _UNREADABLE_ENTRY.match(str(message))
+        folder = Path(os.environ["JAX_COMPILATION_CACHE_DIR"])
+        entries = list(folder.glob(f"{unreadable[1]}*")) if unreadable else []
+        for entry in entries:
+            with suppress(OSError):
+                entry.unlink()
+        if not entries:
+            show(message, *details, **more)
+
+    warnings.showwarning = mend_or_show
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of everything that decides the numbers."""
+    from importlib.metadata import version
+
+    # Our own comes from the source, because `streamlit run app.py` works without installing us.
+    libraries = {name: version(name) for name in ("jax", "numpy", "scipy", "pandas")}
+    return {"ntk-game": __version__} | libraries

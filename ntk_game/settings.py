@@ -3,10 +3,19 @@
 import csv
 import difflib
 import io
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from ntk_game.errors import InputError
 
@@ -23,6 +32,51 @@ def _split_commas(value: Any) -> Any:
 
 CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
 """A tuple that may be typed as ``a,b,c``. An item with a comma in it goes in double quotes."""
+
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DOTTED_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.000(?!\d)")
+
+
+def _split_numbers(value: Any) -> Any:
+    """In ``256, 1,024`` the comma without a space marks thousands, as on our own axes."""
+    if not isinstance(value, str):
+        return value
+    items = _split_commas(value)
+    spaced = re.split(r"\s*,\s+", value.strip())
+    tight = [piece for piece in spaced if "," in piece]
+    has_padding = any(re.fullmatch(r"0\d\d", item) for item in items)  # no list has an 024
+    if not tight or (len(spaced) == 1 and not has_padding):
+        return items
+    joined = [piece.replace(",", "") for piece in spaced]
+    is_clear = has_padding or (_ascends(joined) and not _ascends(items))
+    if is_clear and all(map(_THOUSANDS.fullmatch, tight)) and max(map(len, tight)) <= 7:
+        return joined
+    raise ValueError(
+        "Its commas could part numbers, or mark thousands or decimals. Write it as 0.5,256,1024"
+    )
+
+
+def _ascends(items: list[str]) -> bool:
+    try:
+        numbers = [float(item) for item in items]
+    except ValueError:
+        raise ValueError("It should be numbers with commas between them") from None
+    return numbers == sorted(numbers)
+
+
+NumberList = Annotated[tuple[T, ...], BeforeValidator(_split_numbers)]
+"""Numbers that may be typed as ``256,1024`` or as ``256, 1,024``."""
+
+
+def refuse_dotted_thousands(text: Any) -> None:
+    """For whole numbers, where 10.000 would quietly be read as ten."""
+    if isinstance(text, str) and _DOTTED_THOUSANDS.search(text):
+        raise ValueError("Write whole numbers without a point, such as 10000")
+
+
+def _counts(annotation: Any) -> bool:
+    return annotation is int or any(map(_counts, get_args(annotation)))
 
 
 def setting(
@@ -70,6 +124,13 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(self._explain(error.errors()[0])) from None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _whole_numbers_are_plain(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, str) and _counts(cls.model_fields[info.field_name or ""].annotation):
+            refuse_dotted_thousands(value)
+        return value
+
     @classmethod
     def _explain(cls, error: Mapping[str, Any]) -> str:
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "It should")
@@ -83,6 +144,10 @@ class Settings(BaseModel):
     def replace(self, **values: Any) -> Self:
         """A validated copy with some values changed."""
         return type(self)(**{**dict(self), **values})
+
+    def with_defaults(self, names: Iterable[str]) -> Self:
+        """A copy with these settings back at their defaults."""
+        return self.replace(**{name: type(self).model_fields[name].default for name in names})
 
     def differences(self, defaults: "Settings | None" = None) -> dict[str, Any]:
         """The values that differ from ``defaults``, or from the class's own."""

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ntk_game.data.table import Table
 from ntk_game.experiment import Experiment
 from ntk_game.resources import ROOT
 from ntk_game.studies.table import TableOverview
@@ -18,15 +19,12 @@ from ntk_game.ui.data_source import (
     switch_data,
     uploader,
 )
+from ntk_game.ui.file_form import show_file_form
 from ntk_game.ui.page import Page, open_page
 from ntk_game.ui.show import show_chart, show_table
-from ntk_game.ui.text import plain
+from ntk_game.ui.text import bullets, plain
 
 PREVIEW_ROWS = 100
-
-
-def bullets(sentences: list[str]) -> str:
-    return "\n".join(f"- {plain(sentence)}" for sentence in sentences)
 
 
 def show_in_use(page: Page) -> None:
@@ -53,8 +51,17 @@ def show_fault(page: Page, draft: Draft) -> None:
     st.error(plain(draft.fault))
     st.markdown("Until this is mended, the other pages keep the data and settings that they had.")
     st.button(f"Go back to {plain(page.bench.table.story.title)}", on_click=discard_draft)
-    if notes := list(draft.table.story.notes):
+    if draft.table and (notes := draft.table.notes(draft.table.frame)):
         st.info(bullets(notes))
+
+
+def show_columns(page: Page, draft: Draft, table: Table) -> None:
+    with st.container(border=True, key="card_form"):
+        st.markdown(f"**What the columns of {plain(table.story.title)} mean**")
+        Form(page, draft, table).show()
+    frame = table.frame
+    st.caption(f"The first {min(PREVIEW_ROWS, len(frame))} of {len(frame):,} rows, as read")
+    st.dataframe(frame.head(PREVIEW_ROWS), height=280, hide_index=True, placeholder="–")
 
 
 def show_upload(page: Page) -> None:
@@ -63,12 +70,10 @@ def show_upload(page: Page) -> None:
     with choices:
         uploader(page)
         control(Experiment, "data", page.experiment.data, lambda data: switch_data(page, data))
-        with st.container(border=True, key="card_form"):
-            st.markdown(f"**What the columns of {plain(draft.table.story.title)} mean**")
-            Form(page, draft).show()
-        frame = draft.table.frame
-        st.caption(f"The first {min(PREVIEW_ROWS, len(frame))} of {len(frame):,} rows, as read")
-        st.dataframe(frame.head(PREVIEW_ROWS), height=280, hide_index=True, placeholder="–")
+        if draft.upload:
+            show_file_form(page, draft, draft.upload)
+        if draft.table:
+            show_columns(page, draft, draft.table)
     with results:
         if draft.fault:
             show_fault(page, draft)
@@ -81,6 +86,7 @@ page = open_page(
     "Bring a table or draw some points, and the other pages will train on them.",
     Source,
     defaults={"data": "loans"},
+    shows_results=False,
 )
 if source_switch(page) == "draw":
     show_drawing(page)

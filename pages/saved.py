@@ -10,6 +10,7 @@ page = open_page(
     "Open a saved run",
     "Choose a `.ntk` file, from **Export** on the Play page or from `ntk-game train --out`. It "
     "stays in this tab's memory, and takes the place of any table that you uploaded.",
+    shows_results=False,
 )
 if upload := st.file_uploader("A saved run"):
     adopt(page, read_run(upload.getvalue()))

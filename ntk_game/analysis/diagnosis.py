@@ -1,6 +1,5 @@
-"""Was the constraint met? If not, why, and which control should be turned?"""
+"""Why was a constraint missed, and which control should be turned?"""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,60 +27,15 @@ class Cause:
     """The `Experiment` setting to turn, if one would help."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    met: bool
-    """Whether every constraint holds on the training rows, within its tolerance."""
-    headline: str
-    causes: tuple[Cause, ...]
-    """The likeliest first. A constraint that is met may still have warnings here."""
-    tolerance: str = ""
-    """What counts as met, as a sentence."""
-
-
-def diagnose(run: Run, classifier: str = "uniform") -> Verdict:
-    """Judge one of a run's classifiers from the checkpoints alone, with no more training."""
-    return judge(mixtures.classifier(run, classifier))
-
-
-def judge(mixture: mixtures.Mixture) -> Verdict:
-    task, constant = mixture.run.task, _constant(mixture)
-    warnings = [cause for cause in (constant, _objective_cap(mixture.run)) if cause]
-    but = " The model gives nearly everyone the same answer." if constant else ""
-    if not task.constraints:
-        accuracy = mixture.performance().accuracy
-        headline = f"No constraint was set. Training accuracy is {accuracy:.1%}.{but}"
-        return Verdict(True, headline, tuple(warnings))
-
-    cases = [Evidence(mixture, *pair) for pair in zip(task.constraints, task.metrics, strict=True)]
-    missed = [case for case in cases if not case.met]
-    causes = [cause for case in missed for cause in _reasons(case)]
-    warnings += [c for case in cases for find in (_small_group, _test_rows) if (c := find(case))]
-    ordered = [*warnings[:1], *causes, *warnings[1:]] if constant else [*causes, *warnings]
-    first_of_each = {cause.name: cause for cause in reversed(ordered)}
-    readings = "; ".join(_reading(case) for case in missed or cases)
-    allowed = " or ".join(
-        dict.fromkeys(_short(case.metric.show_difference(case.metric.tolerance)) for case in cases)
-    )
-    exactly = all(case.excess <= mixtures.ROUNDING for case in cases)
-    outcome = "Not met" if missed else "Met" if exactly else f"Met to within {allowed}"
-    return Verdict(
-        not missed,
-        f"{outcome}: {readings}.{but}",
-        tuple(cause for cause in ordered if first_of_each[cause.name] is cause),
-        f"“Met” means within {allowed} of the limit, on the training rows.",
-    )
-
-
-def _reading(case: Evidence) -> str:
-    metric = case.metric
-    limit = f"{'target' if metric.kind == 'floor' else 'limit'} {_short(metric.show(metric.limit))}"
-    return f"the {metric.name} is {metric.show(case.value('train'))} ({limit})"
-
-
-def _short(figure: str) -> str:
-    """80.0% → 80%, and 1.0 points → 1 point."""
-    return re.sub(r"^1 points", "1 point", re.sub(r"\.0(?=[ %])", "", figure))
+def find_causes(mixture: mixtures.Mixture, cases: list[Evidence]) -> tuple[Cause, ...]:
+    """Why constraints were missed, the likeliest first, and what deserves a warning anyway."""
+    reasons = [cause for case in cases if not case.met for cause in _reasons(case)]
+    warnings = [find(case) for case in cases for find in (_small_group, _test_rows)]
+    first_of_each: dict[str, Cause] = {}
+    for cause in (one_answer(mixture), *reasons, _objective_cap(mixture.run), *warnings):
+        if cause:
+            first_of_each.setdefault(cause.name, cause)
+    return tuple(first_of_each.values())
 
 
 def _reasons(case: Evidence) -> list[Cause]:
@@ -101,7 +55,7 @@ def _reasons(case: Evidence) -> list[Cause]:
     return [cause for cause in found if cause] or [_unsettled(case)]
 
 
-def _constant(mixture: mixtures.Mixture) -> Cause | None:
+def one_answer(mixture: mixtures.Mixture) -> Cause | None:
     """Members are judged one by one: a coin toss between two constants has learnt nothing."""
     run, members = mixture.run, mixture.members
     said = history(run, "train", members.tolist()).shares()["positive_rate"]
@@ -275,19 +229,15 @@ def _small_group(case: Evidence) -> Cause | None:
 
 
 def _test_rows(case: Evidence) -> Cause | None:
-    metric, value = case.metric, case.value("test")
-    if not case.met or metric.excess(value) <= metric.tolerance:
+    if not case.met or case.met_on_test or not case.slice_sizes("test"):
         return None
-    fewest = min(case.slice_sizes("test").values(), default=0)
-    if not fewest:
-        return None
-    opening = f"On the test rows the {metric.name} is {metric.show(value)}."
-    beyond = abs(value - case.value("train")) > case.noise
+    metric = case.metric
+    trained, tested = (min(case.slice_sizes(split).values()) for split in ("train", "test"))
     text = (
-        f"{opening} With as few as {fewest:,} test rows behind a rate, chance alone moves it by "
-        f"up to {metric.show_difference(case.noise)}. "
-        + "This is further still: an unlucky split, or a fit to the training rows' quirks. "
-        * beyond
-        + "Another seed draws another split."
+        f"The test rows miss the limit. With as few as {trained:,} training rows and {tested:,} "
+        f"test rows behind a rate, chance alone moves the {metric.name} by up to "
+        f"{metric.show_difference(case.noise)} from the one to the other."
     )
-    return Cause("sampling-noise", text, "seed")
+    if abs(case.value("test") - case.value("train")) > case.noise:
+        text += " This is further still: an unlucky split, or a fit to the training rows' quirks."
+    return Cause("sampling-noise", f"{text} Another seed draws another split.", "seed")

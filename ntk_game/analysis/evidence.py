@@ -7,14 +7,14 @@ import numpy as np
 
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import history, multipliers, setting_at_checkpoints
-from ntk_game.analysis.mixtures import ROUNDING, Mixture, uniform
+from ntk_game.analysis.mixtures import Mixture, meets, uniform
 from ntk_game.data.dataset import SplitName
 from ntk_game.experiment import Experiment
 from ntk_game.problems.rates import Constraint, Metric, Rate, Slice
 from ntk_game.randomness import stream
 from ntk_game.training.run import Run
 
-RESAMPLES = 2000
+RESAMPLES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Evidence:
         return self.metric.read(self.run.task.values(rates, split))
 
     def value(self, split: SplitName) -> float:
-        return float(self.read(self.mixture.performance(split).rates, split))
+        return self.mixture.value(self.metric, split)
 
     def excess_of(self, checkpoints: np.ndarray) -> float:
         """By how much an even mixture of these checkpoints misses, on the training rows."""
@@ -48,7 +48,11 @@ class Evidence:
 
     @property
     def met(self) -> bool:
-        return self.excess <= self.metric.tolerance + ROUNDING
+        return meets(self.metric, self.value("train"))
+
+    @property
+    def met_on_test(self) -> bool:
+        return meets(self.metric, self.value("test"))
 
     @cached_property
     def _rates(self) -> np.ndarray:
@@ -108,19 +112,64 @@ class Evidence:
         return {part: int(np.sum(part.select(self.run.dataset.split(split)))) for part in parts}
 
     @cached_property
-    def noise(self) -> float:
-        """How far the metric moves between the two splits by chance alone, 99 times in 100."""
+    def chance_shifts(self) -> np.ndarray:
+        """Draws of how far the metric moves between the two splits by chance alone."""
         train, test = self.slice_sizes("train"), self.slice_sizes("test")
         random = stream(self.run.experiment.seed, "resamples")
-        shocks = {
-            part: random.standard_normal(RESAMPLES) * np.sqrt(1 / train[part] + 1 / test[part])
-            for part in train
+        drawn = {}
+        for part, share in self._said_positive("train").items():
+            variance = share * (1 - share) * (1 / train[part] + 1 / test[part])
+            drawn[part] = random.normal(share, np.sqrt(variance), RESAMPLES).clip(0, 1)
+        return np.abs(self.read(self._rates_if(drawn, "train")) - self.value("train"))
+
+    @property
+    def noise(self) -> float:
+        """The shift that chance stays under 99 times in 100."""
+        return float(np.quantile(self.chance_shifts, 0.99))
+
+    @cached_property
+    def test_interval(self) -> tuple[float, float] | None:
+        """A 95% interval for the metric on new people. None unless it is made of rates on slices.
+
+        Each slice's share of positive decisions is drawn from its Jeffreys posterior.
+        """
+        sizes, value = self.slice_sizes("test"), self.value("test")
+        if not sizes:
+            return None
+        random = stream(self.run.experiment.seed, "interval")
+        drawn = {
+            part: random.beta(sizes[part] * share + 0.5, sizes[part] * (1 - share) + 0.5, RESAMPLES)
+            for part, share in self._said_positive("test").items()
         }
-        rates = np.tile(self.mixture.performance("train").rates, (RESAMPLES, 1))
+        rates = self._rates_if(drawn, "test")
+        if self.metric.kind != "gap":
+            low, high = np.quantile(self.read(rates, "test"), [0.025, 0.975])
+            return min(float(low), value), max(float(high), value)
+        # A gap is never negative, so its own quantiles would never reach 0. It is off by at most
+        # the gap between the groups' errors.
+        errors = rates - self.mixture.performance("test").rates
+        reach = float(np.quantile(self.read(errors, "test"), 0.95))
+        return max(value - reach, 0), min(value + reach, 1)
+
+    def _said_positive(self, split: SplitName) -> dict[Slice, float]:
+        """The share of positive decisions in each of this constraint's slices."""
+        own, measured = self.slice_sizes(split), self.mixture.performance(split).rates
+        return {
+            rate.rows: float(np.clip((value - rate.if_negative) / rate.span, 0, 1))
+            for rate, value in zip(self.run.task.rates, measured, strict=True)
+            if isinstance(rate, Rate) and rate.rows in own
+        }
+
+    def _rates_if(self, said_positive: dict[Slice, np.ndarray], split: SplitName) -> np.ndarray:
+        """(RESAMPLES, K) rates, had these slices these shares of positive decisions."""
+        rates = np.tile(self.mixture.performance(split).rates, (RESAMPLES, 1))
         for k, rate in enumerate(self.run.task.rates):
-            if isinstance(rate, Rate) and rate.rows in shocks:
-                span = rate.if_positive - rate.if_negative
-                share = np.clip((rates[0, k] - rate.if_negative) / span, 0, 1)
-                drawn = np.clip(share + np.sqrt(share * (1 - share)) * shocks[rate.rows], 0, 1)
-                rates[:, k] = rate.if_negative + span * drawn
-        return float(np.quantile(np.abs(self.read(rates) - self.value("train")), 0.99))
+            if isinstance(rate, Rate) and rate.rows in said_positive:
+                rates[:, k] = rate.if_negative + rate.span * said_positive[rate.rows]
+        return rates
+
+
+def evidence_on(mixture: Mixture) -> list[Evidence]:
+    """One for each constraint."""
+    task = mixture.run.task
+    return [Evidence(mixture, *pair) for pair in zip(task.constraints, task.metrics, strict=True)]

@@ -48,5 +48,5 @@ def flipped_row(models: Mapping[str, Mixture], number: int | None) -> FlippedRow
         {name: chance[list(labels), row] for name, chance in chances.items()},
         index=pd.Index(labels.values(), name="Row"),
     )
-    seen = [column for column in rows if column in {*encoder.numeric, *encoder.categorical}]
+    seen = [column for column in rows if column in encoder.inputs]
     return FlippedRow(row + 1, rows.iloc[[row]][seen].reset_index(drop=True), table)

@@ -9,7 +9,7 @@ from ntk_game.analysis.history import Performance, checkpoint_steps, history, mu
 from ntk_game.compiled import compiled
 from ntk_game.data.dataset import SplitName
 from ntk_game.errors import InputError
-from ntk_game.randomness import stream
+from ntk_game.problems.rates import Metric
 from ntk_game.training.run import Run
 
 BURN_IN = 0.1
@@ -23,6 +23,10 @@ _scores = compiled(lambda model, theta, x: model.scores(theta, x))
 def checkpoint_scores(run: Run, index: int, x: np.ndarray) -> np.ndarray:
     """y(θ; x) of one checkpoint, for encoded rows."""
     return np.asarray(_scores(run.model, run.checkpoints[index].state.theta, x))
+
+
+def meets(metric: Metric, value: float) -> bool:
+    return bool(metric.excess(value) <= metric.tolerance + ROUNDING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +46,19 @@ class Mixture:
         members = self.members.tolist()
         return history(self.run, split, members).mixed(self.probabilities[members])
 
+    def value(self, metric: Metric, split: SplitName = "train") -> float:
+        return float(metric.read(self.run.task.values(self.performance(split).rates, split)))
+
+    def missed(self) -> list[Metric]:
+        """The metrics that are past their limit, by more than their tolerance, on training rows."""
+        return [metric for metric in self.run.task.metrics if not meets(metric, self.value(metric))]
+
     def chance_of_positive(self, x: np.ndarray) -> np.ndarray:
         """How often each row would be predicted +1. This is a fact about the coin, not a score."""
         chance = np.zeros(len(x))
-        for index in self.members:
+        for index in self.members if len(x) else ():
             chance += self.probabilities[index] * (checkpoint_scores(self.run, index, x) > 0)
         return chance.round(12).clip(0, 1)
-
-    def predict(self, x: np.ndarray, seed: int = 0) -> np.ndarray:
-        """+1 or −1 for each encoded row. The same rows and seed give the same decisions."""
-        coins = stream(seed, "predictions").random(len(x))
-        return np.where(coins < self.chance_of_positive(x), 1, -1)
 
 
 def running_probabilities(run: Run) -> np.ndarray:
@@ -108,7 +114,9 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
         excess = standing(weights)[0]
     probabilities = np.zeros(len(run.checkpoints))
     probabilities[candidates] = weights
-    return Mixture(run, probabilities, feasible=excess <= ROUNDING)
+    # A ratio with its denominator cleared holds as 0 ≤ 0 for a model that flags nobody.
+    holds = epsilon > 0 or not Mixture(run, probabilities).missed()
+    return Mixture(run, probabilities, feasible=excess <= ROUNDING and holds)
 
 
 def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:

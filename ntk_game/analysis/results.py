@@ -34,8 +34,15 @@ def figures(mixture: Mixture, split: SplitName) -> dict[str, Any]:
 
 def remarks(dataset: Dataset) -> list[str]:
     """What was skipped, guessed or found suspect in a user's table. Built-in ones need none."""
-    kinds = () if dataset.table.defaults else ("notes", "guesses", "warnings")
-    return [sentence for kind in kinds for sentence in dataset.summary[kind]]
+    if dataset.table.defaults:
+        return []
+    summary = dataset.summary
+    return [*summary["notes"], *summary["guesses"], *cautions(dataset)]
+
+
+def cautions(dataset: Dataset) -> list[str]:
+    """The remarks that bear on how far a result can be trusted."""
+    return [] if dataset.table.defaults else dataset.summary["warnings"]
 
 
 def late_violations(run: Run) -> np.ndarray:
@@ -57,7 +64,7 @@ def results(run: Run) -> dict[str, Any]:
             classifiers[name]["feasible"] = mixture.feasible
     late = late_violations(run)
     return {
-        "experiment": run.experiment.model_dump(mode="json"),
+        "experiment": run.experiment.without_folder().model_dump(mode="json"),
         "data": run.dataset.summary,
         "classifiers": classifiers,
         "iterates": {
@@ -77,7 +84,7 @@ def classifier_table(run: Run) -> pd.DataFrame:
             **{key: found[split][key] for key in ("accuracy", "loss")},
             **found[split]["metrics"],
             **{
-                f"recall, {group}": shares["tpr"]
+                f"recall, {group}": np.nan if shares["tpr"] is None else shares["tpr"]
                 for group, shares in found[split]["groups"].items()
             },
         }

@@ -17,13 +17,13 @@ from ntk_game.lessons.course import find_file, lesson_files, lesson_folder, read
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.trial import Trial
-from ntk_game.settings import CommaList, Settings, setting
+from ntk_game.settings import NumberList, Settings, setting
 
 Rows = list[dict[str, Any]]
 
 
 class Roster(Settings):
-    seeds: CommaList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
+    seeds: NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
         (0, 1, 2), "Seeds", "With commas between. Give each student one.",
         min_length=1, max_length=1000,
     )  # fmt: skip

@@ -2,6 +2,9 @@
 
 import argparse
 import importlib
+import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -27,24 +30,44 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    """Run one command, and give its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected on Windows, it would get a code page that has no κ.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     configure_jax()
-    parser = Parser(prog="ntk-game", description="Neural networks trained under constraints.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    earlier = signal.signal(signal.SIGTERM, _leave)
     try:
-        for name, summary in COMMANDS.items():
-            command = commands.add_parser(
-                name, help=summary, description=summary, allow_abbrev=False
-            )
-            if words[0] == name:
-                module = importlib.import_module(f"ntk_game.cli.{name}")
-                module.add_arguments(command)
-                command.set_defaults(run_command=module.run)
-        arguments = parser.parse_args(words)
-        return arguments.run_command(arguments) or 0
+        arguments = _parse(list(sys.argv[1:] if argv is None else argv) or ["--help"])
+        status = arguments.run_command(arguments) or 0
+        sys.stdout.flush()
     except InputError as error:
         print(f"ntk-game: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("ntk-game: interrupted.", file=sys.stderr)
         return 130
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would flush, and fail, again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+    return status
+
+
+def _leave(number: int, frame: object) -> NoReturn:
+    """Unwind, so that a half-written file is taken away."""
+    sys.exit(128 + number)
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = Parser(prog="ntk-game", description="Neural networks trained under constraints.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if words[0] == name:
+            module = importlib.import_module(f"ntk_game.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run_command=module.run)
+    return parser.parse_args(words)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,12 @@ def terminal_progress() -> AbstractContextManager[Callable[[float, str], None]]:
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False, default=lambda value: value.tolist()))
+
+
+def print_notes(sentences: Iterable[str]) -> None:
+    """To standard error, so that they never end up in redirected results."""
+    for sentence in sentences:
+        print(sentence, file=sys.stderr)
 
 
 def print_table(table: "pd.DataFrame", title: str = "") -> None:

@@ -16,12 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ntk_game.data import reading
     from ntk_game.export.rerun import rerun
 
-    table = reading.read_file(Path(arguments.data)) if arguments.data else None
+    data = Path(arguments.data).expanduser() if arguments.data else None
     with terminal_progress() as progress:
-        comparison = rerun(read_file(arguments.export), table, progress)
+        comparison = rerun(read_file(arguments.export), data, progress)
     if arguments.json:
         print_json(asdict(comparison))
     else:

@@ -4,11 +4,13 @@ import argparse
 import json
 
 from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.results import remarks
 from ntk_game.cli.flags import add_json, add_settings, given
-from ntk_game.cli.output import print_json, print_table, terminal_progress
+from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
+from ntk_game.data.dataset import data_file
 from ntk_game.experiment import Experiment
-from ntk_game.export.files import check_writable
-from ntk_game.export.findings import Findings
+from ntk_game.export.files import check_outputs
+from ntk_game.export.findings import Findings, check_export
 from ntk_game.studies.registry import all_studies, configure
 
 
@@ -18,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         summary = (study.__doc__ or "").partition("\n")[0].replace("%", "%%")
         command = studies.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         command.set_defaults(study_class=study)
-        command.add_argument("--show", metavar="NAME", help="The chart or table to write.")
+        command.add_argument(
+            "--show", metavar="NAME", help="One chart or table, to write or print."
+        )
         command.add_argument(
             "--out", metavar="FILE", help="A .pdf, .svg, .png, .html or .csv file."
         )
@@ -28,25 +32,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    kind = arguments.study_class
+    kind, shown = arguments.study_class, arguments.show
     study, experiment = configure(kind, given(arguments, kind) | given(arguments, Experiment))
-    if arguments.out:
-        check_writable(arguments.out)
+    check_outputs({"the export": arguments.out}, {"the data": data_file(experiment)})
+    check_export(study, shown, arguments.out)
     with terminal_progress() as progress:
-        findings = Findings.compute(study, Bench.of(experiment, progress=progress))
+        bench = Bench.of(experiment, progress=progress)
+        print_notes(remarks(bench.dataset))
+        findings = Findings.compute(study, bench)
     if arguments.out:
-        findings.save(arguments.out, arguments.show)
+        findings.save(arguments.out, shown)
     report = findings.report
+    tables, charts = report.tables, report.charts
+    if shown and not arguments.out:
+        tables = {name: table for name, table in tables.items() if name == shown}
+        charts = {} if tables else {shown: findings.chart(shown)}
     if arguments.json:
-        tables = {
+        rows = {
             name: json.loads(table.to_json(orient="table", double_precision=15))["data"]
-            for name, table in report.tables.items()
+            for name, table in tables.items()
         }
-        captions = {name: chart.summary for name, chart in report.charts.items()}
-        print_json({"notes": report.notes, "charts": captions, "tables": tables})
+        captions = {name: chart.summary for name, chart in charts.items()}
+        print_json({"notes": report.notes, "charts": captions, "tables": rows})
         return
-    for name, table in report.tables.items():
+    for name, table in tables.items():
         print_table(table.head(40), name + (" (first 40 rows)" if len(table) > 40 else ""))
     print(*report.notes.values(), sep="\n")
-    for name, chart in report.charts.items():
+    for name, chart in charts.items():
         print(f"[{name}] {chart.title}. {chart.summary}")

@@ -10,14 +10,16 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.lab.cells import Place
 from ntk_game.analysis.lab.sweep import Cells
 from ntk_game.analysis.lab.workers import dask_workers
+from ntk_game.analysis.results import remarks
 from ntk_game.cli.flags import add_json, add_settings, given
-from ntk_game.cli.output import print_json, print_table, terminal_progress
+from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.compiled import compile_log
-from ntk_game.errors import InputError
+from ntk_game.data.dataset import data_file
 from ntk_game.experiment import Experiment
-from ntk_game.export.files import check_writable, read_file, write_file
-from ntk_game.export.findings import FORMATS, Findings
+from ntk_game.export.files import append_text, check_outputs, read_file, write_file
+from ntk_game.export.findings import Findings, check_export
 from ntk_game.figures.sweep import MEASURES
+from ntk_game.studies.registry import configure
 from ntk_game.studies.sweep import Sweep
 
 CHARTS = (*MEASURES, *(f"{name}-by-radius" for name in MEASURES), "ratio")
@@ -39,15 +41,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    sweep, experiment = Sweep(**given(arguments, Sweep)), Experiment(**given(arguments, Experiment))
-    for path in filter(None, (arguments.out, arguments.plot)):
-        check_writable(path)
-    if arguments.plot and Path(arguments.plot).suffix[1:].lower() not in FORMATS:
-        raise InputError(f"plot must end in one of .{', .'.join(FORMATS)}.")
-    journal = Path(f"{arguments.out}.partial") if arguments.out else None
+    sweep, experiment = configure(Sweep, given(arguments, Sweep) | given(arguments, Experiment))
+    journal = Path(f"{arguments.out}.partial").expanduser() if arguments.out else None
+    outputs = {"the table": arguments.out, "the plot": arguments.plot, "the journal": journal}
+    check_outputs(outputs, {"the data": data_file(experiment)})
+    check_export(sweep, arguments.show, arguments.plot)
 
     with terminal_progress() as progress:
         bench = Bench.of(experiment, progress=progress)
+        print_notes(remarks(bench.dataset))
         cells = Cells(sweep.grid(experiment), bench)
         began, compiling = time.perf_counter(), compile_log.seconds
         _fill(cells, journal, arguments.scheduler)
@@ -84,10 +86,7 @@ def _fill(cells: Cells, journal: Path | None, scheduler: str | None) -> None:
 
     def note(places: list[Place]) -> None:
         if journal:
-            if not journal.exists():
-                write_file(journal, b"")  # if it cannot be written, this says why
-            with journal.open("a") as file:
-                file.write(f"\n{cells.dump(places)}")  # on a new line, clear of any torn one
+            append_text(journal, f"\n{cells.dump(places)}")  # on a new line, clear of any torn one
 
     with ExitStack() as stack:
         workers = stack.enter_context(dask_workers(cells.bench, scheduler)) if scheduler else None

@@ -5,9 +5,9 @@ import time
 from dataclasses import asdict
 
 from ntk_game.cli.flags import add_json, add_settings, given
-from ntk_game.cli.output import print_json, print_table, terminal_progress
+from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.experiment import Experiment
-from ntk_game.export.files import check_writable, write_file
+from ntk_game.export.files import check_outputs, write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +17,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    experiment = Experiment(**given(arguments, Experiment))
-    if arguments.out:
-        check_writable(arguments.out)
+    typed = given(arguments, Experiment)
+    experiment = Experiment(**typed)
 
-    # Imported after the checks, so that help and slips are answered without waiting for JAX.
+    # Imported after that check, so that help and slips are answered without waiting for JAX.
     from ntk_game.analysis.bench import Bench
-    from ntk_game.analysis.diagnosis import diagnose
     from ntk_game.analysis.results import classifier_table, measure_everything, remarks, results
+    from ntk_game.analysis.verdict import diagnose
     from ntk_game.compiled import compile_log
+    from ntk_game.data.dataset import data_file
     from ntk_game.export.run_file import run_bytes, run_record
+    from ntk_game.problems.unused import check_levels, idle_settings
 
+    check_levels(experiment, typed)
+    check_outputs({"the run": arguments.out}, {"the data": data_file(experiment)})
+    print_notes(idle_settings(experiment))
     with terminal_progress() as progress:
         bench = Bench.of(experiment, progress=progress)
         bench.keep(bench.begin())

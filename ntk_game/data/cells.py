@@ -1,5 +1,7 @@
 """What one cell means: a number, a word or nothing. No function here looks at other rows."""
 
+from contextlib import suppress
+from decimal import Decimal
 from typing import Literal
 
 import numpy as np
@@ -7,23 +9,30 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ntk_game.data.unpacker import stored_number
+from ntk_game.data.wording import quoted
+from ntk_game.errors import InputError
+
 Mark = Literal[".", ","]
 """The decimal mark."""
 
+SAMPLE_ROWS = 500
+
+_USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
 _BLANKS = pa.array(
-    ["", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", "#n/a", "#div/0!",
+    ["", "?", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", "#n/a", "#div/0!",
      "#value!", "#ref!", "#name?", "#num!", "#null!"]
 )  # fmt: skip
 _NO_NUMBER = pa.array(
     ["-", "--", "–", "—", ".", "..", "none", "missing", "inf", "-inf", "+inf", "infinity",
-     "-infinity"]
+     "-infinity", "na"]
 )  # fmt: skip
 _NUMBER = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{2,3}})*[{other} '’]\d{{3}})([{mark}]\d*)?"
     rf"|[{mark}]\d+)([eE][+-]?\d+)?$"
     for mark, other in (".,", ",.")
 }
-_UNIT = r"[$€£¥₹] ?| ?[$€£¥₹%]$"
+_CURRENCY = r"[$€£¥₹] ?| ?[$€£¥₹]$"
 _NOTHING = pa.scalar(None, pa.large_string())
 
 
@@ -55,20 +64,76 @@ def stands_for_no_number(text: pa.Array) -> np.ndarray:
     return np.asarray(pc.or_(text.is_null(), pc.is_in(pc.utf8_lower(text), _NO_NUMBER)))
 
 
-def parse_numbers(text: pa.Array, mark: Mark = ".") -> np.ndarray:
-    """Cleaned cells as numbers, or NaN. Thousands marks, currency and percent signs are allowed."""
+def parse_numbers(text: pa.Array, mark: Mark = ".", *, hundredths: bool = True) -> np.ndarray:
+    """Cleaned cells as numbers, or NaN. Thousands marks, currency and percent signs are allowed.
+
+    12% is 0.12, as a spreadsheet stores it. Without ``hundredths`` it is 12.
+    """
     text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
-    text = pc.replace_substring_regex(text, _UNIT, "")
+    text = pc.replace_substring_regex(text, _CURRENCY, "")
+    # An exponent gives the very bits of the typed fraction, which dividing by 100 may not.
+    text = pc.replace_substring_regex(text, " ?%$", "e-2" if hundredths else "")
     text = pc.if_else(pc.match_substring_regex(text, _NUMBER[mark]), text, _NOTHING)
     digits = pc.replace_substring_regex(text, "[, '’]" if mark == "." else "[. '’]", "")
     numbers = pc.cast(pc.replace_substring(digits, ",", "."), pa.float64())
     return finite(numbers.to_numpy(zero_copy_only=False))
 
 
-def either_number(text: pa.Array) -> np.ndarray:
-    """With a decimal point where that is possible, else with a decimal comma."""
-    point = parse_numbers(text)
-    return np.where(np.isnan(point), parse_numbers(text, ","), point)
+def either_number(text: pa.Array, mark: Mark = ".", *, hundredths: bool = True) -> np.ndarray:
+    """With this decimal mark where that is possible, else with the other."""
+    numbers = parse_numbers(text, mark, hundredths=hundredths)
+    unread = np.isnan(numbers)
+    numbers[unread] = parse_numbers(text.filter(unread), other_mark(mark), hundredths=hundredths)
+    return numbers
+
+
+def other_mark(mark: Mark) -> Mark:
+    return "," if mark == "." else "."
+
+
+def plain_numbers(column: pd.Series, mark: Mark) -> pd.Series | None:
+    """The quick way to read a column of text. None if it holds anything but digits and gaps."""
+    text = pc.ascii_trim_whitespace(as_arrow(column))
+    text = pc.if_else(pc.is_in(text, _USUAL_GAPS), None, text)
+    if mark == ",":
+        if holds(text, "."):
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    try:
+        pc.cast(text[:SAMPLE_ROWS], pa.float64())  # a failing cast is slow, so try a few first
+        numbers = finite(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
+    if np.abs(numbers).max(initial=0) >= 2**53:
+        with suppress(pa.ArrowInvalid):  # long identifiers would lose their last digits as floats
+            return pd.Series(pc.cast(text, pa.int64()).to_numpy())
+    return pd.Series(numbers)
+
+
+def holds(text: pa.Array, sign: str) -> bool:
+    """Whether any cell has this sign in it."""
+    return bool(pc.any(pc.match_substring(text, sign)).as_py())
+
+
+def numbers_or_text(column: pd.Series) -> pd.Series:
+    """Whatever its type was, the column as int64, float64 or text."""
+    column = column.reset_index(drop=True)
+    if column.dtype == np.int64:
+        return column.copy()
+    if holds_numbers(column):
+        return pd.Series(finite(column))
+    try:
+        if column.dtype != object and column.dtype != "category":
+            return column.astype("str")
+        return column.map(_unmistakable, na_action="ignore").astype("str")
+    except UnicodeError:
+        raise InputError(
+            f"The column {quoted(column.name)} holds bytes that are not text. Remove it."
+        ) from None
+
+
+def _unmistakable(cell: object) -> object:
+    return stored_number(float(cell)) if isinstance(cell, float | Decimal) else cell
 
 
 def number_text(numbers: np.ndarray) -> pa.Array:
@@ -97,7 +162,7 @@ def match_keys(text: pa.Array) -> pd.Index:
 def positions(text: pa.Array, among: pa.Array) -> np.ndarray:
     """Where each cleaned cell is in ``among``, however it is spelled; −1 if it is not."""
     found = pc.index_in(as_arrow(match_keys(text)), as_arrow(match_keys(among)))
-    return np.asarray(found.fill_null(-1))
+    return np.array(found.fill_null(-1))
 
 
 def words(values: object) -> pa.Array:

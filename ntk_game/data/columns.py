@@ -1,6 +1,7 @@
 """How each column is read: as numbers, as categories, or not at all."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +11,17 @@ import pyarrow.compute as pc
 
 from ntk_game.data import cells
 from ntk_game.data.limits import MAX_CATEGORIES
+from ntk_game.data.names import column_position
 from ntk_game.data.table import Table
-from ntk_game.data.tidy import column_names
 from ntk_game.data.wording import listed, quoted
 from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
 
 MISSING = "(missing)"
 OTHER = "(other)"
+EMPTY = "it is empty"
+DATES = "it holds dates"
+IDENTIFIER = "it looks like an identifier"
 FEW_VALUES = 12
 """With no more values than this, numbers may be codes or steps, such as 0, 1, 2 and “3+”."""
 
@@ -24,6 +29,8 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|no|nr|number))\.?$|[a-z]I[dD]$|^(?i:id)[\W_]"
 )
 _PLAIN_NUMBER = r"^-?\d+(\.\d+)?(e[+-]?\d+)?$"
+_PLACE_NAME = re.compile(r"(?i)region|country|continent|market|territory|zone")
+_PLACE_CODE = re.compile(r"(?i)(?!no|ja|si|ok)[a-z]{2}|emea|apac|latam")
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|when|dt)(?![a-z])")
 _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
@@ -37,6 +44,8 @@ class Column:
 
     name: str
     raw: pd.Series
+    is_declared: bool = False
+    """Whether the user or the file says that it holds categories."""
 
     @cached_property
     def counts(self) -> pd.Series:
@@ -46,6 +55,8 @@ class Column:
     @cached_property
     def numbers(self) -> np.ndarray | None:
         """The column as numbers, with NaN for a stray word. None if it is not made of numbers."""
+        if self.is_declared:
+            return None
         if cells.holds_numbers(self.raw):
             return self.raw.to_numpy()
         numeric = self.counts[~self._is_word]
@@ -63,7 +74,7 @@ class Column:
     @cached_property
     def stray_words(self) -> pd.Series:
         """Rows for each word in a column that is mostly numbers."""
-        if cells.holds_numbers(self.raw):
+        if self.is_declared or cells.holds_numbers(self.raw):
             return pd.Series([], dtype=int)
         words = self.counts[self._is_word]
         return words if 2 * words.sum() < self.counts.sum() else words[:0]
@@ -97,12 +108,12 @@ class Column:
     def unfit(self) -> str | None:
         """Why the column should not be an input, if there is a reason."""
         if not self.distinct:
-            return "it is empty"
+            return EMPTY
         if self.distinct == 1 and not self.missing:
             return "it is the same in every row"
         if self._is_dates():
-            return "it holds dates"
-        return "it looks like an identifier" if self._is_identifier() else None
+            return DATES
+        return IDENTIFIER if self._is_identifier() else None
 
     def _is_dates(self) -> bool:
         if self.numbers is not None:  # a spreadsheet counts days from 1900
@@ -124,27 +135,51 @@ class Column:
         return bool(counts_rows or (named and self.distinct > 4))
 
 
-def columns_of(table: Table) -> dict[str, Column]:
-    frame = table.frame
-    return table.memo.fetch(
-        "columns", lambda: {name: Column(name, frame[name]) for name in frame}, lambda _: 1
-    )
+def columns_of(experiment: Experiment, table: Table) -> dict[str, Column]:
+    """Each column by its name, with those in ``categorical`` read as categories."""
+
+    def make() -> dict[str, Column]:
+        chosen = find_names(table, "categorical", experiment.categorical)
+        declared = {*table.origin.categorical, *chosen}
+        return {
+            name: Column(name, raw, True) if name in declared else Column(name, _gaps(name, raw))
+            for name, raw in table.frame.items()
+        }
+
+    return table.memo.fetch(("columns", experiment.categorical), make, lambda _: 1)
 
 
-def column_position(name: str, names: pd.Index | list[str]) -> int:
-    """The column of that name, else the one that differs only in case or spacing, else −1."""
-    if name in (names := list(names)):
-        return names.index(name)
-    wanted, *keys = (re.sub("[ _-]", "", n).casefold() for n in column_names([name, *names]))
-    return keys.index(wanted) if wanted in keys else -1
+def is_na(column: pd.Series) -> pd.Series:
+    """Which cells of a column of text say NA."""
+    return column.isin(["NA", "na", "Na", "nA"])
 
 
-def find_column(table: Table, setting: str, name: str) -> Column:
-    columns = columns_of(table)
-    position = column_position(name, list(columns))
+def _gaps(name: str, raw: pd.Series) -> pd.Series:
+    """NA is how R writes a gap. Among codes such as EU, or in a column of places, it is a place."""
+    if cells.holds_numbers(raw) or not (says_na := is_na(raw)).any():
+        return raw
+    others = raw[~says_na].dropna().unique()[:100]
+    codes = sum(bool(_PLACE_CODE.fullmatch(value)) for value in others)
+    is_place = len(others) and (_PLACE_NAME.search(name) or 2 * codes > len(others))
+    return raw if is_place else raw.mask(says_na)
+
+
+def find_column(experiment: Experiment, table: Table, setting: str, name: str) -> Column:
+    """The column that a setting names."""
+    return columns_of(experiment, table)[_find_name(table, setting, name)]
+
+
+def find_names(table: Table, setting: str, names: Iterable[str]) -> list[str]:
+    """The table's own spelling of these names, less the columns that a saved run left behind."""
+    absent = table.saved.absent if table.saved and setting != "keep" else {}
+    return [_find_name(table, setting, name) for name in names if column_position(name, absent) < 0]
+
+
+def _find_name(table: Table, setting: str, name: str) -> str:
+    position = column_position(name, table.frame.columns)
     if position < 0:
         raise InputError(
             f"{setting} cannot be {quoted(name)}: there is no such column. "
-            f"Choose from {listed(columns, 40)}."
+            f"Choose from {listed(table.frame.columns, 40)}."
         )
-    return list(columns.values())[position]
+    return table.frame.columns[position]

@@ -3,15 +3,18 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ntk_game.data import cells
 from ntk_game.data.builtin import BUILT_IN, built_in_table
-from ntk_game.data.encoding import Encoder
+from ntk_game.data.contents import Reading
+from ntk_game.data.encoding import Encoder, Quantity
 from ntk_game.data.plan import Plan, plan_table, table_key
 from ntk_game.data.reading import read_file
+from ntk_game.data.schema import Schema, typed_rows
 from ntk_game.data.table import Story, Table
 from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
@@ -33,13 +36,25 @@ class Split:
     rows: pd.DataFrame
     """The same rows before encoding. Categorical inputs hold exactly the encoder's categories."""
 
+    @property
+    def members(self) -> "Members":
+        return Members(self.rows.index.to_numpy(), self.z, self.group)
+
+
+class Members(NamedTuple):
+    """Who is in a split, in its order."""
+
+    positions: np.ndarray
+    """(n,) rows of the table."""
+    z: np.ndarray
+    group: np.ndarray
+
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    table: Table
-    train: Split
-    test: Split
-    encoder: Encoder
+class Description:
+    """All that was decided about a table, but for who is in which split."""
+
+    schema: Schema
     groups: tuple[str, ...]
     """The groups that are compared."""
     flips: tuple[str, ...]
@@ -48,6 +63,31 @@ class Dataset:
     """The ``data`` object of the JSON results."""
     story: Story
     """The table's story, with the outcomes named as they were chosen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    """A saved run's data set. It is restored from this, so no change to the guesses alters it."""
+
+    key: tuple[Any, ...]
+    """The `dataset_key` of the run's experiment."""
+    description: Description
+    members: tuple[Members, Members]
+    """Of the training rows and of the test rows."""
+    fingerprint: str
+    absent: dict[str, str]
+    """The columns that the run did not use and so does not hold, each with its reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Description):
+    table: Table
+    train: Split
+    test: Split
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.schema.encoder
 
     def split(self, name: SplitName) -> Split:
         return self.train if name == "train" else self.test
@@ -61,6 +101,11 @@ class Dataset:
         """The two axes, if the inputs are just two numbers and so can be drawn."""
         axes = tuple(self.encoder.numeric)
         return axes if len(axes) == 2 and not self.encoder.categorical else None
+
+
+def data_file(experiment: Experiment) -> str | None:
+    """The path that ``data`` gives, if it is one."""
+    return None if experiment.data in (*BUILT_IN, OWN_DATA) else experiment.data
 
 
 def find_table(experiment: Experiment) -> Table:
@@ -78,44 +123,71 @@ def find_table(experiment: Experiment) -> Table:
             f"data cannot be {name[:200]!r}: there is no such file. "
             f"Give the path of a table, or choose from {', '.join(BUILT_IN)}."
         )
-    return read_file(Path(path))
+    return read_file(Path(path), Reading.of(experiment))
+
+
+def dataset_key(experiment: Experiment) -> tuple[Any, ...]:
+    """The settings that decide a table's data set."""
+    return "dataset", experiment.seed, *table_key(experiment)
 
 
 def load_dataset(experiment: Experiment, table: Table | None = None) -> Dataset:
-    table = table or find_table(experiment)
-    return table.memo.fetch(
-        ("dataset", experiment.seed, *table_key(experiment)),
-        lambda: _prepare(plan_table(experiment, table), experiment.seed),
-        lambda dataset: 3 * dataset.train.x.nbytes,
-    )
+    source, key = table or find_table(experiment), dataset_key(experiment)
+
+    def make() -> Dataset:
+        if source.saved and source.saved.key == key:
+            return _restore(source, source.saved)
+        plan = plan_table(experiment, source)
+        members = draw_splits(plan, experiment.seed)
+        description = describe(plan, _fit_encoder(plan, members[0].positions))
+        return _assemble(source, plan.inputs.rows, description, members)
+
+    return source.memo.fetch(key, make, lambda dataset: 3 * dataset.train.x.nbytes)
 
 
-def _prepare(plan: Plan, seed: int) -> Dataset:
-    inputs, group = plan.inputs, plan.grouping.index
-    parts = _split(plan, seed)
-    rows = [inputs.rows.iloc[part] for part in parts]
-    encoder = Encoder.fit(rows[0], inputs.numeric, inputs.categorical)
-    z = np.where(plan.outcome.is_positive, 1, -1).astype(np.float32)
-    train, test = (
-        Split(encoder.encode(raw), z[part], group[part], raw)
-        for part, raw in zip(parts, rows, strict=True)
-    )
-    compared = plan.grouping.compared
-    return Dataset(
-        plan.table, train, test, encoder, compared, inputs.flips, plan.summary, plan.story
-    )
+def describe(plan: Plan, encoder: Encoder) -> Description:
+    origin = plan.table.origin
+    notations = {name: origin.notations[name] for name in encoder.inputs & origin.notations.keys()}
+    schema = Schema(origin.layout, plan.outcome.label, dict(sorted(notations.items())), encoder)
+    return Description(schema, plan.grouping.compared, plan.inputs.flips, plan.summary, plan.story)
 
 
-def _split(plan: Plan, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of the training rows and of the test rows, shuffled."""
-    outcome = plan.outcome
+def _fit_encoder(plan: Plan, training: np.ndarray) -> Encoder:
+    inputs, numeric = plan.inputs, {}
+    for name in inputs.numeric:
+        numbers = cells.finite(inputs.rows[name])
+        numbers[inputs.wild.get(name, [])] = np.nan
+        numeric[name] = Quantity.fit(numbers[training])
+    return Encoder(numeric, inputs.categorical)
+
+
+def _restore(table: Table, saved: Saved) -> Dataset:
+    encoder = saved.description.schema.encoder
+    rows = typed_rows(table.frame, encoder.numeric, encoder.categorical, {})
+    return _assemble(table, rows, saved.description, saved.members)
+
+
+def _assemble(
+    table: Table, rows: pd.DataFrame, description: Description, members: tuple[Members, Members]
+) -> Dataset:
+    def split(part: Members) -> Split:
+        own = rows.iloc[part.positions]
+        return Split(description.schema.encoder.encode(own), part.z, part.group, own)
+
+    train, test = map(split, members)
+    return Dataset(**vars(description), table=table, train=train, test=test)
+
+
+def draw_splits(plan: Plan, seed: int) -> tuple[Members, Members]:
+    """The training rows and the test rows, shuffled."""
+    outcome, pool = plan.outcome, len(plan.table.frame) - plan.table.test_only
     known = np.flatnonzero(outcome.known)
-    order = known[stream(seed, "split").permutation(len(known))]
+    order = known[stream(seed, "split").permutation(np.count_nonzero(known < pool))]
     # Each group and outcome is split on its own, so that every seed gives the same sizes.
-    cells = (2 * plan.grouping.index + outcome.is_positive)[order]
+    strata = (2 * plan.grouping.index + outcome.is_positive)[order]
     held_out = np.zeros(len(order), bool)
-    for cell in np.unique(cells):
-        places = np.flatnonzero(cells == cell)
+    for stratum in np.unique(strata):
+        places = np.flatnonzero(strata == stratum)
         held_out[places[: round(TEST_SHARE * len(places))]] = True
     for kind, name in zip((True, False), outcome.names, strict=True):
         if kind not in outcome.is_positive[order[held_out]]:
@@ -124,4 +196,7 @@ def _split(plan: Plan, seed: int) -> tuple[np.ndarray, np.ndarray]:
                 f"label: the outcome {quoted(name)} has only {counted(count, 'row')}, too few to "
                 "both train and test on. Add rows, or change positive or threshold."
             )
-    return order[~held_out], order[held_out]
+    z = np.where(outcome.is_positive, 1, -1).astype(np.float32)
+    train, test = order[~held_out], np.concatenate([order[held_out], known[known >= pool]])
+    group = plan.grouping.index
+    return Members(train, z[train], group[train]), Members(test, z[test], group[test])

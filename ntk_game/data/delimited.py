@@ -3,73 +3,109 @@
 import csv
 import io
 from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 import charset_normalizer
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from ntk_game.data.cells import Mark
-from ntk_game.data.layout import HEAD_ROWS, find_header
+from ntk_game.data import cells
+from ntk_game.data.contents import Contents, Search
+from ntk_game.data.impostors import NOT_A_TABLE
+from ntk_game.data.layout import HEAD_ROWS, Layout, row_naming
 from ntk_game.data.limits import check_shape
 from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
 
-NOT_A_TABLE = "This is not a table. Use a CSV, TSV, Excel or Parquet file; it may be gzipped."
-_ENCODINGS = [
-    "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp932", "gb18030",
-    "cp949",
-]  # fmt: skip
+_UNICODE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+_SEPARATORS = "\t;|, "
 _BLOCK_BYTES = 1 << 22
+_UNSPLITTABLE = (
+    "The file cannot be split into rows. Look for a quotation mark that is never closed, or save "
+    "it again as CSV."
+)
 
 
-def read_delimited(content: bytes) -> tuple[pd.DataFrame, list[str], Mark]:
-    """The rows under the header, notes on the reading, and the likelier decimal mark."""
-    content, notes = _as_utf8(content)
-    if (
-        content[:200]
-        .lstrip()
-        .startswith((b"{", b"[{", b"[\n", b"[[", b"<!", b"<?", b"<h", b"%PDF"))
-    ):
-        raise InputError(NOT_A_TABLE)
+class Text(NamedTuple):
+    utf8: bytes
+    code_page: str | None = None
+    """The file's own encoding, if nothing in the file tells it."""
+    notes: tuple[str, ...] = ()
+
+
+def read_delimited(content: bytes, search: Search) -> Contents:
+    """``content`` is UTF-8, and its separator is not yet known."""
     try:
-        separator = _separator(content)
+        separator = _separator(content, search.names)
         if separator == " " or f'{separator} "'.encode() in content[:_BLOCK_BYTES]:
-            content, separator = _without_padding(content, separator), separator.strip() or "\t"
+            content = _without_padding(content, separator)
+            separator = separator.strip() or "\t"
+    except csv.Error as error:
+        raise InputError(_UNSPLITTABLE) from error
+    return split_rows(content, separator, search)
+
+
+def split_rows(content: bytes, separator: str, search: Search) -> Contents:
+    """Find the header, and give the rows under it as text."""
+    try:
         head = _head(content, separator)
-        header = find_header(head)
-        widths = Counter(len(row) for row in head[header.rows :] if "".join(row).strip())
-        width = max(widths, key=widths.__getitem__, default=len(header.names))
-        names = header.names
-        if width == len(names) + 1 and any(row[-1].strip() for row in head if len(row) == width):
-            names = ["", *names]  # R gives the column of row names no cell in the header
-        if "".join(names[width:]).strip() or width > len(names) + 1:
-            width = len(names)
-        body = _parse(_after(content, separator, header.rows), separator, width, content)
+        header = search.find_header(head)
+        names = _names_for(header.names, head[header.rows :])
+        rows = _parse(_after(content, separator, header.rows), separator, len(names), content)
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise InputError(
-            "The file cannot be split into rows. Look for a quotation mark that is never closed, "
-            "or save it again as CSV."
-        ) from error
-    body.columns = [*names, ""][:width]
-    return body, notes + header.notes, "," if separator == ";" else "."
+        raise InputError(_UNSPLITTABLE) from error
+    rows.columns = names
+    layout = Layout(width=0 if header.is_written else len(names), units=header.units)
+    return Contents(rows, header.notes, layout, "," if separator == ";" else ".")
 
 
-def _as_utf8(content: bytes) -> tuple[bytes, list[str]]:
+def _names_for(names: list[str], rows: list[list[str]]) -> list[str]:
+    """One name for each cell of the usual row, where the header has one more or fewer."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    width = max(widths, key=widths.__getitem__, default=len(names))
+    if width == len(names) + 1 and any(row[-1].strip() for row in rows if len(row) == width):
+        return ["", *names]  # R gives the column of row names no cell in the header
+    if "".join(names[width:]).strip() or width > len(names) + 1:
+        return names
+    return [*names, ""][:width]
+
+
+def decode(content: bytes, search: Search) -> Text:
+    """In the encoding that was asked for; else as Unicode, the training table's or a guess."""
+    if asked := search.reading.encoding:
+        return Text(_decoded(content, asked), asked)
     # The detector takes valid UTF-8 for a code page if it has many symbols, so that is tried first.
     if b"\0" not in content[:16] and _is_utf8(content):
-        return content.removeprefix(b"\xef\xbb\xbf"), []
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=0.3)
+        return Text(content.removeprefix(b"\xef\xbb\xbf"))
+    if search.like.encoding and b"\0" not in content[:16]:
+        return Text(_decoded(content, search.like.encoding), search.like.encoding)
+    candidates = _UNICODE + _CODE_PAGES
+    matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=0.3)
     if not (match := matches.best()):
-        raise InputError(f"{NOT_A_TABLE} If it is text, save it again as “CSV UTF-8”.")
+        raise InputError(f"This is not a table. {NOT_A_TABLE} If it is text, set encoding.")
     if match.encoding == "cp1250":  # these two tie on a few accents; the western one is commoner
         match = next(
             (m for m in matches if m.encoding == "cp1252" and m.chaos <= match.chaos), match
         )
-    note = f"Read the text as {match.encoding}. If letters look wrong, save the file as CSV UTF-8."
-    return str(match).removeprefix("\ufeff").encode(), [] if match.bom else [note]
+    note = f"Read the text as {match.encoding}. If letters look wrong, set encoding."
+    code_page = match.encoding if match.encoding in _CODE_PAGES else None
+    return Text(str(match).removeprefix("\ufeff").encode(), code_page, () if match.bom else (note,))
+
+
+def _decoded(content: bytes, encoding: str) -> bytes:
+    try:
+        return content.decode(encoding).removeprefix("\ufeff").encode()
+    except UnicodeError:
+        raise InputError(f"It is not {encoding[:60]} text. Set encoding to the file's.") from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"encoding cannot be {encoding[:60]!r}. Give a name such as utf-8 or cp1252."
+        ) from None
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -89,17 +125,19 @@ def _head(content: bytes, separator: str) -> list[list[str]]:
     return list(islice(rows, HEAD_ROWS))
 
 
-def _separator(content: bytes) -> str:
-    """The one that gives the most rows of equal width. Titles and decimal commas fool `Sniffer`."""
+def _separator(content: bytes, names: Sequence[str]) -> str:
+    """The one that sets these names apart, or else gives the most rows of equal width.
 
-    def agreement(separator: str) -> tuple[int, int]:
-        try:
-            widths = Counter(len(row) for row in _head(content, separator) if len(row) > 1)
-        except csv.Error:
-            return 0, 0
-        return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
-
-    scores = {separator: agreement(separator) for separator in "\t;|, "}
+    Titles and decimal commas fool `csv.Sniffer`.
+    """
+    scores = dict.fromkeys(_SEPARATORS, (0, 0))
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            head = _head(content, separator)
+            if names and row_naming(head, names).named == len(names):
+                return separator
+            widths = Counter(len(row) for row in head if len(row) > 1)
+            scores[separator] = max(((n, width) for width, n in widths.items()), default=(0, 0))
     spaced = scores.pop(" ")[0]
     best = max(scores, key=scores.__getitem__)
     return " " if spaced > 2 and spaced > 4 * scores[best][0] else best
@@ -121,7 +159,7 @@ def _after(content: bytes, separator: str, rows: int) -> pa.Buffer:
 
 def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.DataFrame:
     schema = pa.schema([(str(place), pa.large_string()) for place in range(width)])
-    if len(data) < 3:
+    if len(data) < 3 and not data.to_pybytes().strip():
         return schema.empty_table().to_pandas()
     misfits = []
 
@@ -151,7 +189,7 @@ def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.Da
             raise
         raise _misfit_error(misfits[0], content) from None
     table = pa.Table.from_batches(batches, schema)
-    if b'"' in content and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
+    if b'"' in content and any(cells.holds(column, "\n") for column in table.columns):
         # Arrow lets a stray quotation mark swallow the rows after it. The strict reader objects.
         deque(csv.reader(_lines(content), delimiter=separator, strict=True), maxlen=0)
     return table.to_pandas()

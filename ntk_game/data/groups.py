@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.data import cells
-from ntk_game.data.columns import MISSING, Column, column_position, columns_of, find_column
+from ntk_game.data.columns import MISSING, Column, columns_of, find_column
 from ntk_game.data.limits import MAX_GROUPS
+from ntk_game.data.names import column_position
 from ntk_game.data.outcome import Outcome, middle_cut, numbers_to_cut
 from ntk_game.data.table import Table
 from ntk_game.data.wording import counted, listed, quoted
@@ -62,7 +63,7 @@ def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Gro
     index = pd.Index(compared).get_indexer(member.categories)[member.codes]
     shown = counts.index.isin([*compared, MISSING]) | (np.arange(len(counts)) < MOST_LISTED)
     warnings = [
-        f"The group {quoted(group)} has only {positives} positive rows, so its rates are noisy."
+        _few_positives(group, positives)
         for group, positives in counts["positives"][list(compared)].items()
         if positives < SMALL_GROUP
     ]
@@ -77,6 +78,13 @@ def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Gro
     )
 
 
+def _few_positives(group: str, positives: int) -> str:
+    if not positives:
+        return f"The group {quoted(group)} has no positive rows, so it has no recall."
+    rows = counted(positives, "positive row")
+    return f"The group {quoted(group)} has only {rows}, so its recall is noisy."
+
+
 def named_group(
     experiment: Experiment, table: Table, label: str, outcome: Outcome | None
 ) -> tuple[Column | None, float | None, tuple[str, ...]]:
@@ -85,12 +93,12 @@ def named_group(
     default = table.defaults.get("group")
     if not name and default != label:
         name = default
-    if not name and outcome and (guess := _guess_group(table, outcome)):
+    if not name and outcome and (guess := _guess_group(experiment, table, outcome)):
         cut = usual_cut(guess) if cut is None else cut
         return guess, cut, wanted or _comparable(count_groups(members(guess, cut), outcome))
     if not name or (name.lower() == NO_GROUP and column_position(name, table.frame.columns) < 0):
         return None, cut, wanted
-    column = find_column(table, "group", name)
+    column = find_column(experiment, table, "group", name)
     if column.name == default and cut is None:
         wanted = wanted or tuple(table.defaults.get("groups", ()))
     return column, cut, wanted
@@ -128,10 +136,10 @@ def usual_cut(column: Column) -> float | None:
     return middle_cut(column) if many_numbers else None
 
 
-def _guess_group(table: Table, outcome: Outcome) -> Column | None:
+def _guess_group(experiment: Experiment, table: Table, outcome: Outcome) -> Column | None:
     """A column with the name of a protected attribute, if its groups can be compared."""
     for pattern in _PROTECTED:
-        for name, column in columns_of(table).items():
+        for name, column in columns_of(experiment, table).items():
             named = re.search(rf"(?i)(?<![a-z])({pattern})(?![a-z])", name)
             if named and name != outcome.label and not column.unfit:
                 counts = count_groups(members(column, usual_cut(column)), outcome)
@@ -158,14 +166,6 @@ def _compared(column: Column, counts: pd.DataFrame, wanted: Sequence[str]) -> tu
             f"group {title} gives {len(names):,} groups, and at most {MAX_GROUPS} can be compared. "
             f"Name the ones to compare in groups{cut}."
         )
-    for name in names:
-        if (positives := counts["positives"][name]) < FEWEST_POSITIVES:
-            raise InputError(
-                f"The group {quoted(name)} of {title} has "
-                f"{'only one positive row' if positives else 'no positive rows'}. Its recall needs "
-                "one among the training rows and one among the test rows. Name the other groups "
-                "in groups, or choose another group column."
-            )
     if len(names) < 2:
         raise InputError(
             f"{'groups' if wanted else 'group'} gives fewer than two groups of {title} to compare. "

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from ntk_game.data import cells
 from ntk_game.data.limits import check_shape
+from ntk_game.data.names import name_keys, numbered_names, titles
 from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
 
@@ -18,11 +20,31 @@ _MOST_TITLES = 20
 _TOTAL = r"(?i)\s*((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|mean):?\s*"
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How a training file was laid out. A file of new rows is expected to be the same."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    width: int = 0
+    """The number of columns, if no row names them."""
+    units: tuple[str, ...] = ()
+    """The words in the row of units under the header, if there is one."""
+
+
 class Header(NamedTuple):
     names: list[str]
     rows: int
     """How many rows come before the data."""
     notes: list[str]
+    units: tuple[str, ...] = ()
+    is_written: bool = True
+
+
+class Naming(NamedTuple):
+    row: int
+    named: int
+    """How many of the wanted columns that row names."""
 
 
 class _Grid:
@@ -66,7 +88,10 @@ class _Grid:
         return bool((self.word[row] & self.numeric_below(row)).any())
 
 
-def find_header(head: Sequence[Sequence[str]]) -> Header:
+def find_header(head: Sequence[Sequence[str]], setting: str = "auto") -> Header:
+    """Guess which of a training file's first rows names its columns. ``setting`` is ``header``."""
+    if setting == "no":
+        return no_header(head)
     grid = _Grid(head)
     counts = grid.filled.sum(axis=1)
     if counts.max(initial=0) < 2:
@@ -86,44 +111,85 @@ def find_header(head: Sequence[Sequence[str]]) -> Header:
     )
     if grid.is_data(row):
         above = [r for r in range(row) if 2 * covers[r] > usual.sum() and not grid.is_data(r)]
-        if not above:
+        if not above and setting == "auto":
             raise InputError(
                 f"The table has no header: row {row + 1}, {_shown(head[row])}, looks like data. "
-                "Add a first row that gives each column a name in words."
+                "Set header to no if it is data, or to yes if it names the columns."
             )
-        row = above[-1]
+        row = above[-1] if above else row
     repeats = max(Counter(grid.keys[row][grid.filled[row]]).values(), default=0) > 1
     if repeats and grid.is_heading(row + 1) and covers[row + 1] == usual.sum():
         row += 1  # the upper row only sorts the columns into families
-    notes = []
-    if titles := [r for r in range(row) if counts[r]]:
-        start = _shown(head[titles[0]])
-        notes.append(f"Skipped {counted(len(titles), 'row')} above the column names: {start}.")
-    if has_units := grid.is_heading(row + 1):
-        notes.append(f"Skipped row {row + 2}, which holds units: {_shown(head[row + 1])}.")
-    return Header(list(head[row]), row + 1 + int(has_units), notes)
+    return header_at(head, row, has_units=grid.is_heading(row + 1))
 
 
-def without_extras(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Text rows without a closing row of totals, or the header again where files were joined."""
+def header_at(head: Sequence[Sequence[str]], row: int, *, has_units: bool) -> Header:
+    """The header in this row, with a note on each row that it skips."""
     notes = []
+    if above := [title for title in head[:row] if filled_cells(title)]:
+        start = _shown(above[0])
+        notes.append(f"Skipped {counted(len(above), 'row')} above the column names: {start}.")
+    if not has_units:
+        return Header(list(head[row]), row + 1, notes)
+    notes.append(f"Skipped row {row + 2}, which holds units: {_shown(head[row + 1])}.")
+    return Header(list(head[row]), row + 2, notes, filled_cells(head[row + 1]))
+
+
+def no_header(head: Sequence[Sequence[str]]) -> Header:
+    """Numbered columns, as many as most rows have."""
+    widths = Counter(len(row) for row in head if filled_cells(row))
+    width = max(widths, key=widths.__getitem__, default=1)
+    check_shape(0, width)
+    return Header(numbered_names(width), 0, [], is_written=False)
+
+
+def row_naming(head: Sequence[Sequence[str]], wanted: Sequence[str]) -> Naming:
+    """The first row that names the most of these columns."""
+    keys = set(name_keys(wanted))
+    best = Naming(0, 0)
+    for row, names in enumerate(head):
+        check_shape(0, len(names))
+        if keys.isdisjoint(name_keys(names)):
+            continue
+        named = len(wanted) - len(keys.difference(name_keys(titles(names))))
+        if named > best.named:
+            best = Naming(row, named)
+        if best.named == len(wanted):
+            break
+    return best
+
+
+def filled_cells(row: Sequence[str]) -> tuple[str, ...]:
+    return tuple(cell.strip() for cell in row if cell.strip())
+
+
+def without_repeated_header(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Text rows without the header that comes again where files were joined."""
     again = np.ones(len(body), bool)
     for place, name in enumerate(body.columns):
         if name.strip() and again.any():
             again &= (body.iloc[:, place] == name).to_numpy()
-    if again.any():
-        notes.append(f"Skipped {counted(int(again.sum()), 'row')} repeating the column names.")
-        body = body[~again]
+    if not again.any():
+        return body, []
+    return body[~again], [f"Skipped {counted(int(again.sum()), 'row')} repeating the column names."]
+
+
+def without_totals(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A training file's text rows without a closing row of totals."""
     tail = body.tail(HEAD_ROWS).fillna("")
     filled = np.flatnonzero((tail != "").any(axis=1))
-    if len(filled) > 1:
-        last, position = tail.iloc[filled[-1]], len(body) - len(tail) + filled[-1]
-        for place in np.flatnonzero(last.str.fullmatch(_TOTAL)).tolist():
-            if (body.iloc[:, place] == last.iloc[place]).sum() == 1:
-                notes.append(f"Skipped the last row, which holds totals: {_shown(list(last))}.")
-                return body.iloc[:position], notes
-    return body, notes
+    if len(filled) < 2:
+        return body, []
+    last = tail.iloc[filled[-1]]
+    says_total = last[last.str.fullmatch(_TOTAL)]
+    # A person's words, such as their sex or a credit that is "average", are other people's too.
+    is_word = _Grid([list(last)]).word[0]
+    recurs = ((body.iloc[:, place] == last.iloc[place]).sum() > 1 for place in is_word.nonzero()[0])
+    if says_total.empty or any(recurs):
+        return body, []
+    note = f"Skipped the last row, which holds totals: it says {quoted(says_total.iloc[0])}."
+    return body.iloc[: len(body) - len(tail) + filled[-1]], [note]
 
 
 def _shown(row: Sequence[str]) -> str:
-    return quoted(", ".join(cell.strip() for cell in row if cell.strip()))
+    return quoted(", ".join(filled_cells(row)))

@@ -75,12 +75,15 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
 
 def named_label(experiment: Experiment, table: Table) -> Column:
     name = experiment.label or table.defaults.get("label")
-    return find_column(table, "label", name) if name else _guess_label(table)
+    if not name:
+        return _guess_label(experiment, table)
+    return find_column(experiment, table, "label", name)
 
 
-def _guess_label(table: Table) -> Column:
+def _guess_label(experiment: Experiment, table: Table) -> Column:
     """By name if one is telling; otherwise outcomes tend to come last."""
-    usable = [c for c in reversed(columns_of(table).values()) if _could_be_label(c)]
+    columns = columns_of(experiment, table).values()
+    usable = [column for column in reversed(columns) if _could_be_label(column)]
     if not usable:
         raise InputError(
             "No column looks like an outcome with two or more values. Set label to choose one."

@@ -5,18 +5,20 @@ from functools import cached_property
 from typing import Any
 
 from ntk_game.data.columns import MISSING, Column, columns_of
+from ntk_game.data.contents import Reading
 from ntk_game.data.groups import Grouping, choose_groups
 from ntk_game.data.inputs import Inputs, choose_inputs
 from ntk_game.data.leaks import column_strengths, leak_warnings
 from ntk_game.data.outcome import Outcome, choose_outcome
 from ntk_game.data.table import Story, Table
-from ntk_game.data.wording import listed
+from ntk_game.data.wording import listed, quoted
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     table: Table
+    columns: dict[str, Column]
     outcome: Outcome
     grouping: Grouping
     inputs: Inputs
@@ -32,7 +34,7 @@ class Plan:
     @cached_property
     def summary(self) -> dict[str, Any]:
         outcome, grouping, inputs = self.outcome, self.grouping, self.inputs
-        columns, leaks = columns_of(self.table), self._leaks()
+        columns, leaks = self.columns, self._leaks()
         return {
             "rows": int(outcome.known.sum()),
             "positives": int(outcome.is_positive.sum()),
@@ -53,8 +55,13 @@ class Plan:
             "leaks": list(leaks),
             "guesses": outcome.guesses + grouping.guesses,
             "warnings": [*leaks.values(), *outcome.warnings, *grouping.warnings, *inputs.warnings],
-            "notes": list(self.table.story.notes),
+            "notes": self.table.notes(self._used),
         }
+
+    @property
+    def _used(self) -> list[str]:
+        unused = self.inputs.left_out.keys() - {self.grouping.column}
+        return [name for name in self.columns if name not in unused]
 
     def _has_own_outcome(self) -> bool:
         names = ("label", "positive", "threshold")
@@ -98,9 +105,12 @@ def table_key(experiment: Experiment) -> tuple[Any, ...]:
 
 def plan_table(experiment: Experiment, table: Table) -> Plan:
     def make() -> Plan:
+        read_with = table.origin.reading.settings
+        unmet = [name for name, value in read_with.items() if getattr(experiment, name) != value]
+        Reading.of(experiment).refuse(unmet, f"{quoted(table.story.title)}, which is already read")
         outcome = choose_outcome(experiment, table)
         grouping = choose_groups(experiment, table, outcome)
         inputs = choose_inputs(experiment, table, outcome.label, grouping)
-        return Plan(table, outcome, grouping, inputs)
+        return Plan(table, columns_of(experiment, table), outcome, grouping, inputs)
 
     return table.memo.fetch(("plan", *table_key(experiment)), make, lambda _: 4 * table.frame.size)

@@ -1,120 +1,116 @@
 """The two ways in for a user's table: the bytes of a file, or a DataFrame. Neither touches disk."""
 
-import gzip
-import io
 import threading
-import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 from cachetools import LRUCache, cached
 
-from ntk_game.data.cells import Mark
-from ntk_game.data.delimited import read_delimited
-from ntk_game.data.layout import without_extras
-from ntk_game.data.limits import MAX_BYTES, check_bytes, check_shape
-from ntk_game.data.table import Story, Table
+from ntk_game.data import parquet, weka, workbook
+from ntk_game.data.contents import AUTOMATIC, Contents, Reading, Search
+from ntk_game.data.delimited import decode, read_delimited
+from ntk_game.data.impostors import refuse_impostor
+from ntk_game.data.layout import find_header, without_repeated_header, without_totals
+from ntk_game.data.limits import MAX_BYTES, check_bytes
+from ntk_game.data.packed import unpack
+from ntk_game.data.table import Table
 from ntk_game.data.tidy import tidy
 from ntk_game.data.wording import quoted
-from ntk_game.data.workbook import read_workbook
 from ntk_game.errors import InputError
 
-_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+
+def read_table(content: bytes, name: str, reading: Reading = AUTOMATIC) -> Table:
+    """A table to train on. The kind of file is told from its content; ``name`` only titles it."""
+    with naming_the_file(name):
+        search = Search(reading, partial(find_header, setting=reading.header))
+        contents = open_file(content, search)
+        if not contents.is_typed:
+            rows, skipped = without_totals(contents.rows)
+            contents = replace(contents, rows=rows, notes=contents.notes + skipped)
+        return tidy(contents, reading, name)
 
 
-def read_table(content: bytes, name: str) -> Table:
-    """The kind of file is told from its content. ``name`` only titles the table."""
-    try:
-        frame, notes = _read(_unpack(content))
-    except InputError as error:
-        raise InputError(f"Cannot read {quoted(name)}. {error}") from error
-    return Table(frame, Story(name, notes=tuple(notes)))
-
-
-def table_from_frame(frame: pd.DataFrame) -> Table:
+def table_from_frame(frame: pd.DataFrame, reading: Reading = AUTOMATIC) -> Table:
     """A cleaned copy: later changes to ``frame`` do not reach it."""
-    clean, notes = tidy(_with_named_index(frame))
-    return Table(clean, Story("Your table", notes=tuple(notes)))
+    return tidy(open_frame(frame, reading), reading, "Your table")
 
 
-def read_file(path: Path) -> Table:
+def read_file(path: Path, reading: Reading = AUTOMATIC) -> Table:
     """The same `Table`, with all that was computed from it, until the file changes."""
-    try:
+    with naming_the_file(path.name):
         status = path.stat()
-        check_bytes(status.st_size)
-        return _read_version(path.absolute(), status.st_mtime_ns, status.st_size)
-    except OSError as error:
-        raise InputError(f"Cannot read {quoted(path.name)}. {error.strerror}.") from error
+    return _read_version(path.absolute(), reading, status.st_mtime_ns, status.st_size)
 
 
 @cached(LRUCache(2), condition=threading.Condition())
-def _read_version(path: Path, *version: int) -> Table:
-    with path.open("rb") as file:
-        return read_table(file.read(MAX_BYTES + 1), path.name)
+def _read_version(path: Path, reading: Reading, *version: int) -> Table:
+    return read_table(file_bytes(path), path.name, reading)
 
 
-def _read(content: bytes) -> tuple[pd.DataFrame, list[str]]:
+def file_bytes(path: Path) -> bytes:
+    """All of a file that is within the limit."""
+    with naming_the_file(path.name), path.open("rb") as file:
+        check_bytes(path.stat().st_size)
+        return file.read(MAX_BYTES + 1)
+
+
+@contextmanager
+def naming_the_file(name: str) -> Iterator[None]:
+    """Whatever goes wrong inside becomes a message about this file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot read {quoted(name)}. {error}") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {quoted(name)}. {error.strerror}.") from error
+
+
+def open_frame(frame: pd.DataFrame, reading: Reading) -> Contents:
+    _refuse_settings_for_text(reading, "a DataFrame")
+    return Contents(parquet.with_named_index(frame), is_typed=True)
+
+
+def open_file(content: bytes, search: Search) -> Contents:
+    """The rows of a file of any kind."""
+    content, reading = unpack(content), search.reading
     if not content or content.isspace():
         raise InputError("The file is empty. Choose one with a header and rows of data.")
-    if content.startswith(_PARQUET):
-        return tidy(read_parquet(content))
-    mark: Mark = "."
-    if content.startswith((_ZIP, _OLD_EXCEL)):
-        body, notes = read_workbook(content)
+    refuse_impostor(content)
+    if content.startswith(parquet.SIGNATURE):
+        _refuse_settings_for_text(reading, "Parquet")
+        return parquet.read_parquet(content)
+    if content.startswith(workbook.SIGNATURES):
+        reading.refuse(["encoding"], "a workbook")
+        contents = workbook.read_workbook(content, search)
     else:
-        body, notes, mark = read_delimited(content)
-    body, skipped = without_extras(body)
-    frame, changes = tidy(body, mark)
-    return frame, notes + skipped + changes
+        contents = _open_text(content, search)
+    if contents.is_typed:
+        return contents
+    rows, skipped = without_repeated_header(contents.rows)
+    return replace(contents, rows=rows, notes=contents.notes + skipped)
 
 
-def _unpack(content: bytes) -> bytes:
-    """Open gzip, or a zip of one file, reading no more than the limit."""
-    try:
-        if content.startswith(_GZIP):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-        check_bytes(len(content))
-        if content.startswith(_ZIP):
-            archive = zipfile.ZipFile(io.BytesIO(content))
-            check_bytes(sum(entry.file_size for entry in archive.infolist()))
-            files = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-            if len(files) == 1:
-                with archive.open(files[0]) as file:
-                    inner = file.read(MAX_BYTES)
-                if inner.startswith(_ZIP):
-                    raise InputError("It is a workbook inside a zip archive. Unpack it first.")
-                return inner
-            if not {"[Content_Types].xml", "mimetype"} & set(files):
-                raise InputError("The archive holds several files. Unpack it and choose one.")
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError("The file is damaged, cut short or locked. Save it again.") from error
-    return content
+def _open_text(content: bytes, search: Search) -> Contents:
+    search.reading.refuse(["sheet"], "a text file")
+    text = decode(content, search)
+    if weka.is_arff(text.utf8):
+        _refuse_no_header(search.reading, "ARFF")
+        contents = weka.read_arff(text.utf8)
+    else:
+        contents = read_delimited(text.utf8, search)
+    layout = replace(contents.layout, encoding=text.code_page)
+    return replace(contents, notes=[*text.notes, *contents.notes], layout=layout)
 
 
-def read_parquet(content: bytes) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
-        check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_bytes(sum(group.total_byte_size for group in groups))
-        batches, size = [], 0
-        for batch in file.iter_batches(4096):  # repeated text is stored once, so count as it grows
-            batches.append(batch)
-            size += batch.nbytes
-            check_bytes(size)
-        table = pa.Table.from_batches(batches, file.schema_arrow)
-        table.validate(full=True)
-        return _with_named_index(table.to_pandas())
-    except InputError:
-        raise
-    except (OSError, LookupError, TypeError, ValueError, pa.ArrowException) as error:
-        raise InputError("The Parquet file is damaged or cut short. Save it again.") from error
+def _refuse_settings_for_text(reading: Reading, source: str) -> None:
+    reading.refuse(["sheet", "encoding"], source)
+    _refuse_no_header(reading, source)
 
 
-def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return frame.reset_index(named) if named else frame
+def _refuse_no_header(reading: Reading, source: str) -> None:
+    if reading.header == "no":
+        reading.refuse(["header"], f"{source}, which names its columns")

@@ -1,4 +1,7 @@
-"""Invented two-dimensional data sets. The group is not an input, so there is one boundary."""
+"""Invented two-dimensional data sets. The group is not an input, so there is one boundary.
+
+Each has enough test rows that the standard error of its test recall gap is under 2 points.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,9 +23,25 @@ class Cluster(NamedTuple):
     spread: tuple[float, float]
 
 
-def plane_table(story: Story, axes: tuple[str, str], clusters: Sequence[Cluster]) -> Table:
-    """Draw the clusters' points. They are the same on every call."""
-    random = stream(0, "clusters")
+def plane_table(
+    story: Story, axes: tuple[str, str], clusters: Sequence[Cluster], test_copies: int = 0
+) -> Table:
+    """Draw the clusters' points. They are the same on every call.
+
+    ``test_copies`` times as many people again are drawn, only to be tested on.
+    """
+    people = _draw(axes, clusters, stream(0, "clusters"))
+    random = stream(0, "test clusters")
+    more = [cluster._replace(rows=test_copies * cluster.rows) for cluster in clusters]
+    tested = _draw(axes, more, random).sample(frac=1, random_state=random)
+    defaults = {"label": "outcome", "positive": "yes", "group": "group", "drop": ("group",)}
+    frame = pd.concat([people, tested], ignore_index=True)
+    return Table(frame, story, defaults, test_only=len(tested))
+
+
+def _draw(
+    axes: tuple[str, str], clusters: Sequence[Cluster], random: np.random.Generator
+) -> pd.DataFrame:
     parts = [
         pd.DataFrame(
             random.normal(cluster.centre, cluster.spread, (cluster.rows, 2)).round(3),
@@ -30,8 +49,7 @@ def plane_table(story: Story, axes: tuple[str, str], clusters: Sequence[Cluster]
         ).assign(group=cluster.group, outcome="yes" if cluster.positive else "no")
         for cluster in clusters
     ]
-    defaults = {"label": "outcome", "positive": "yes", "group": "group", "drop": ("group",)}
-    return Table(pd.concat(parts, ignore_index=True), story, defaults)
+    return pd.concat(parts, ignore_index=True)
 
 
 def loans() -> Table:
@@ -48,7 +66,9 @@ def loans() -> Table:
         Cluster("Newcomers", True, 250, (60, 6.5), (10, 1.7)),
         Cluster("Newcomers", False, 450, (44, 5), (10, 1.5)),
     ]
-    return plane_table(story, ("Income (thousands)", "Credit history (years)"), clusters)
+    return plane_table(
+        story, ("Income (thousands)", "Credit history (years)"), clusters, test_copies=4
+    )
 
 
 def screening() -> Table:
@@ -65,7 +85,7 @@ def screening() -> Table:
         Cluster("Younger", True, 80, (5.6, 6.3), (1, 1)),
         Cluster("Younger", False, 1000, (4.7, 5), (1, 1)),
     ]
-    return plane_table(story, ("Blood marker A", "Blood marker B"), clusters)
+    return plane_table(story, ("Blood marker A", "Blood marker B"), clusters, test_copies=14)
 
 
 def orchards() -> Table:
@@ -84,4 +104,4 @@ def orchards() -> Table:
         centre = (15 + 3.8 * np.cos(angle), 80 + 28 * np.sin(angle))
         group = "Hill farms" if centre[0] < 14 else "Valley farms"
         clusters.append(Cluster(group, False, 110, centre, (1, 7)))
-    return plane_table(story, ("Warmth (°C)", "Rain (cm a year)"), clusters)
+    return plane_table(story, ("Warmth (°C)", "Rain (cm a year)"), clusters, test_copies=4)

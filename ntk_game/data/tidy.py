@@ -1,7 +1,6 @@
 """Give every column one clean form, so that the same table is the same however it was saved."""
 
-import re
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,156 +9,149 @@ import pyarrow.compute as pc
 
 from ntk_game.data import cells
 from ntk_game.data.cells import Mark
+from ntk_game.data.contents import Contents, Reading
 from ntk_game.data.limits import check_shape
+from ntk_game.data.names import clean_names, titles
+from ntk_game.data.notation import MARKS, Notation, guess_notation, has_two_readings
+from ntk_game.data.table import Origin, Story, Table
 from ntk_game.data.wording import counted, listed, quoted
 from ntk_game.errors import InputError
 
-SAMPLE_ROWS = 500
-_USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
-_MARK_NAMES = {".": "point", ",": "comma"}
+_MARK_NAMES = {mark: name for name, mark in MARKS.items()}
 
 
-def tidy(frame: pd.DataFrame, usual_mark: Mark = ".") -> tuple[pd.DataFrame, list[str]]:
-    """Columns of int64, float64 or text, and a sentence on each thing that was changed."""
-    check_shape(*frame.shape)
-    notes: list[str] = []
-    raw = [_plain(frame.iloc[:, i]) for i in range(frame.shape[1])]
-    marks = _marks_seen(raw)
-    mark = next(iter(marks)) if len(marks) == 1 else usual_mark
-    columns: dict[str, pd.Series] = {}
-    for place, (name, column) in enumerate(zip(column_names(frame.columns), raw, strict=True), 1):
-        title = _unused(name or f"Column {place}", columns)
-        column = _tidy_column(column, title, mark, marks == {mark}, notes)
-        if not name and column.isna().all():
+class _Style(NamedTuple):
+    """How the table as a whole writes numbers."""
+
+    mark: Mark
+    is_shown: bool
+    """Whether its numbers leave no doubt about the mark."""
+    reading: Reading
+
+
+class _Tidied(NamedTuple):
+    values: pd.Series
+    notation: Notation | None
+    """None if the column is mostly words."""
+    notes: tuple[str, ...] = ()
+
+
+def tidy(contents: Contents, reading: Reading, title: str) -> Table:
+    """A table whose columns are int64, float64 or text, with a note on each thing changed."""
+    rows, notes = contents.rows, list(contents.notes)
+    check_shape(*rows.shape)
+    raw = [cells.numbers_or_text(rows.iloc[:, place]) for place in range(rows.shape[1])]
+    style = _table_style(raw, contents.usual_mark, reading)
+    columns: dict[str, _Tidied] = {}
+    named = zip(clean_names(rows.columns), titles(rows.columns), raw, strict=True)
+    for place, (name, called, column) in enumerate(named, 1):
+        tidied = _tidy_column(column, called, style)
+        if not name and tidied.values.isna().all():
             continue
-        if not name and not columns and _only_names_rows(column.dropna()):
+        if not name and not columns and _only_names_rows(tidied.values.dropna()):
             notes.append("Left out the unnamed first column, which only names or numbers the rows.")
             continue
-        if title != name:
+        if called != name:
             fault = f"repeats the name {quoted(name)}" if name else "has no name"
-            notes.append(f"Column {place} {fault}, so it is called {quoted(title)}.")
-        columns[title] = column
-    result = pd.DataFrame(columns, copy=False)
-    filled = result.notna().any(axis=1)
+            notes.append(f"Column {place} {fault}, so it is called {quoted(called)}.")
+        columns[called] = tidied
+    frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
+    frame, skipped = without_empty_rows(frame)
+    origin = Origin(
+        reading=reading,
+        layout=contents.layout,
+        notations={name: column.notation for name, column in columns.items() if column.notation},
+        notes={name: column.notes for name, column in columns.items() if column.notes},
+        categorical=tuple(clean_names(contents.categorical)),
+    )
+    return Table(frame, Story(title, notes=(*notes, *skipped)), origin=origin)
+
+
+def without_empty_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Whole numbers become int64 again if only those rows had gaps."""
+    filled = frame.notna().any(axis=1)
     if not filled.any():
         raise InputError(
             "The table has no rows of data. Put one row under the names for each case."
         )
+    notes = []
     if not filled.all():
         notes.append(f"Skipped {counted(int((~filled).sum()), 'empty row')}.")
-        result = result[filled].reset_index(drop=True)
-    return pd.DataFrame({n: _whole_if_possible(c) for n, c in result.items()}, copy=False), notes
-
-
-def column_names(names: Iterable[object]) -> list[str]:
-    """Cleaned names; empty where there is none. ``Unnamed: 0`` is how pandas writes that."""
-    joined = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
-    return [
-        "" if re.fullmatch(r"Unnamed: \d+", name) else clean or name.strip()
-        for name, clean in zip(joined, cells.words(joined).to_pylist(), strict=True)
-    ]
+        frame = frame[filled].reset_index(drop=True)
+    whole = {name: _whole_if_possible(column) for name, column in frame.items()}
+    return pd.DataFrame(whole, copy=False), notes
 
 
 def _only_names_rows(column: pd.Series) -> bool:
     return column.is_unique and _whole_if_possible(column).dtype.kind != "f"
 
 
-def _unused(name: str, taken: Iterable[str]) -> str:
-    title, copy = name, 1
-    while title in taken:
-        copy += 1
-        title = f"{name} ({copy})"
-    return title
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    """Whatever its type was, the column as numbers or as text."""
-    column = column.reset_index(drop=True)
-    if column.dtype == np.int64:
-        return column.copy()
-    if cells.holds_numbers(column):
-        return pd.Series(cells.finite(column))
-    try:
-        return column.astype("str")
-    except UnicodeError:
-        raise InputError(
-            f"The column {quoted(column.name)} holds bytes that are not text. Remove it."
-        ) from None
-
-
 def _sample(column: pd.Series) -> pa.Array:
-    return cells.words(column.iloc[:: max(1, len(column) // SAMPLE_ROWS)].dropna().unique())
-
-
-def _marks_seen(columns: list[pd.Series]) -> set[Mark]:
-    """The decimal marks that some column of numbers leaves no doubt about."""
-    marks: set[Mark] = set()
-    for column in columns:
-        if not cells.holds_numbers(column):
-            text = _sample(column)
-            point, comma = (np.isfinite(cells.parse_numbers(text, m)).sum() for m in (".", ","))
-            if point != comma and max(point, comma) > len(text) / 2:
-                marks.add("." if point > comma else ",")
-    return marks
-
-
-def _tidy_column(
-    column: pd.Series, name: str, mark: Mark, sure: bool, notes: list[str]
-) -> pd.Series:
+    """Some distinct cells, cleaned. A column that stores numbers has no text to show."""
     if cells.holds_numbers(column):
-        return column
-    if (mark == "." or sure) and (plain := _plain_numbers(column, mark)) is not None:
-        return plain
+        return cells.words([])
+    stride = max(1, len(column) // cells.SAMPLE_ROWS)
+    return cells.words(column.iloc[::stride].dropna().unique())
+
+
+def _readable(text: pa.Array, mark: Mark) -> int:
+    return int(np.isfinite(cells.parse_numbers(text, mark)).sum())
+
+
+def _table_style(columns: list[pd.Series], usual_mark: Mark, reading: Reading) -> _Style:
+    if reading.decimal:
+        return _Style(MARKS[reading.decimal], True, reading)
+    shown: set[Mark] = set()
+    for text in map(_sample, columns):
+        point, comma = _readable(text, "."), _readable(text, ",")
+        if point != comma and max(point, comma) > len(text) / 2:
+            shown.add("." if point > comma else ",")
+    if len(shown) == 1:
+        return _Style(shown.pop(), True, reading)
+    return _Style(usual_mark, False, reading)
+
+
+def _tidy_column(column: pd.Series, name: str, style: _Style) -> _Tidied:
+    chosen = bool(style.reading.decimal)
+    plain = column if cells.holds_numbers(column) else None
+    if plain is None and (style.mark == "." or style.is_shown):
+        plain = cells.plain_numbers(column, style.mark)
+    if plain is not None:
+        numbers = cells.finite(plain)
+        return _Tidied(plain, guess_notation(numbers, _sample(column), style.mark, chosen=chosen))
+
     codes, text = cells.distinct_text(column)
     counts = np.bincount(codes, minlength=len(text))
-    numbers = _numbers(text, name, mark, sure, notes)
-    is_word = np.isnan(numbers) & ~cells.stands_for_no_number(text)
-    if not is_word.any() and np.isfinite(numbers).any():
-        return pd.Series(numbers[codes])
-    if counts[np.isfinite(numbers)].sum() > counts[is_word].sum():
+    mark, notes = _column_mark(text, name, style)
+    numbers = Notation(mark, style.reading.hundredths).read(text)
+    is_number = np.isfinite(numbers)
+    is_word = ~is_number & ~cells.stands_for_no_number(text)
+    notation = None
+    if counts[is_number].sum() > counts[is_word].sum():
+        notation = guess_notation(numbers[codes], text.filter(is_number), mark, chosen=chosen)
+        if not is_word.any():
+            return _Tidied(pd.Series(numbers[codes]), notation, tuple(notes))
         # Words among numbers are kept; only the numbers are rewritten, with a decimal point.
-        text = pc.if_else(np.isfinite(numbers), cells.number_text(numbers), text)
-    return pd.Series(_one_spelling(text, counts, name, notes).take(codes), dtype="str")
+        text = pc.if_else(is_number, cells.number_text(numbers), text)
+    values = pd.Series(_one_spelling(text, counts, name, notes).take(codes), dtype="str")
+    return _Tidied(values, notation, tuple(notes))
 
 
-def _plain_numbers(column: pd.Series, mark: Mark) -> pd.Series | None:
-    """The quick way, for a column with nothing odd in it."""
-    text = pc.ascii_trim_whitespace(cells.as_arrow(column))
-    text = pc.if_else(pc.is_in(text, _USUAL_GAPS), None, text)
-    if mark == ",":
-        if pc.any(pc.match_substring(text, ".")).as_py():
-            return None
-        text = pc.replace_substring(text, ",", ".")
-    try:
-        pc.cast(text[:SAMPLE_ROWS], pa.float64())  # a failing cast is slow, so try a few first
-        numbers = cells.finite(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
-    except pa.ArrowInvalid:
-        return None
-    if np.abs(numbers).max(initial=0) >= 2**53:
-        try:  # long identifiers would lose their last digits as floats
-            return pd.Series(pc.cast(text, pa.int64()).to_numpy())
-        except pa.ArrowInvalid:
-            pass
-    return pd.Series(numbers)
-
-
-def _numbers(text: pa.Array, name: str, mark: Mark, sure: bool, notes: list[str]) -> np.ndarray:
-    """Read with the table's decimal mark, unless the other one fits this column better."""
-    usual = cells.parse_numbers(text, mark)
-    if sure and (np.isfinite(usual) | cells.stands_for_no_number(text)).all():
-        return usual
-    other = cells.parse_numbers(text, "," if mark == "." else ".")
-    lead = np.isfinite(usual).sum() - np.isfinite(other).sum()
-    doubtful = np.flatnonzero(np.abs(usual - other) > 0)
-    if lead == 0 and len(doubtful) and not sure:
-        first = doubtful[0]
-        notes.append(
-            f"In {quoted(name)}, {quoted(text[first])} was read as {usual[first]:.12g}, with a "
-            f"decimal {_MARK_NAMES[mark]}. If it means {other[first]:.12g}, save the column with "
-            "decimal points and without thousands marks."
-        )
-    best, second = (usual, other) if lead >= 0 else (other, usual)
-    return np.where(np.isnan(best), second, best)
+def _column_mark(text: pa.Array, name: str, style: _Style) -> tuple[Mark, list[str]]:
+    """The table's decimal mark, unless the other one fits this column better."""
+    doubtful = text.filter(has_two_readings(text))
+    if style.reading.decimal or not len(doubtful):
+        return style.mark, []
+    other = cells.other_mark(style.mark)
+    lead = _readable(text, style.mark) - _readable(text, other)
+    if lead or style.is_shown:
+        return style.mark if lead >= 0 else other, []
+    (taken,), (rival,) = (cells.parse_numbers(doubtful[:1], mark) for mark in (style.mark, other))
+    note = (
+        f"In {quoted(name)}, {quoted(doubtful[0])} was read as {taken:.12g}, with a decimal "
+        f"{_MARK_NAMES[style.mark]}. If it means {rival:.12g}, set decimal to {_MARK_NAMES[other]}."
+    )
+    return style.mark, [note] if np.isfinite(taken) else []
 
 
 def _one_spelling(text: pa.Array, counts: np.ndarray, name: str, notes: list[str]) -> pa.Array:

@@ -1,6 +1,7 @@
 """Users' names and values inside our sentences."""
 
 from collections.abc import Iterable
+from typing import Any
 
 LONGEST = 60
 
@@ -18,3 +19,10 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def in_rows(positions: Any, most: int = 4) -> str:
+    """“in rows 3, 7 and 12 more”, for positions counted from 0 under the header."""
+    shown = ", ".join(str(position + 1) for position in positions[:most])
+    rest = f" and {len(positions) - most:,} more" if len(positions) > most else ""
+    return f"in {'row' if len(positions) == 1 else 'rows'} {shown}{rest}"

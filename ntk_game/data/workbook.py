@@ -1,66 +1,50 @@
 """Excel and OpenDocument workbooks, as a frame of text."""
 
-import io
-from itertools import islice
+import json
+from dataclasses import replace
 
-import pandas as pd
-import pyarrow as pa
-
-from ntk_game.data.layout import HEAD_ROWS, find_header
-from ntk_game.data.limits import check_shape
+from ntk_game.data import unpacker
+from ntk_game.data.contents import Contents, Search
+from ntk_game.data.delimited import split_rows
+from ntk_game.data.packed import ZIP, OutgrownError, run_unpacker
 from ntk_game.data.wording import listed, quoted
 from ntk_game.errors import InputError
 
-_BLOCK_ROWS = 10_000
+SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
+_UNREADABLE = "This is not a workbook that can be read, or it is damaged. Save the sheet as CSV."
 
 
-def read_workbook(content: bytes) -> tuple[pd.DataFrame, list[str]]:
-    """The rows under the header of the largest visible sheet, and notes on the reading."""
-    import python_calamine as calamine
+def sheet_names(content: bytes) -> list[str]:
+    """The visible sheets."""
+    return json.loads(run_unpacker(unpacker.sheet_names, content, failure=_UNREADABLE))
 
+
+def read_workbook(content: bytes, search: Search) -> Contents:
+    """The sheet that was asked for, or else the largest."""
+    asked = search.reading.sheet
+    wanted = (asked or search.like.sheet or "")[:200].replace("\0", "")
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible
-            and sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    except calamine.PasswordError:
-        raise InputError("The workbook has a password. Save a copy without one.") from None
-    except (calamine.CalamineError, ValueError) as error:
+        output = run_unpacker(unpacker.sheet_as_csv, content, wanted, failure=_UNREADABLE)
+    except OutgrownError as error:
         raise InputError(
-            f"This is not a workbook that can be read ({quoted(error)}). Save the sheet as CSV."
-        ) from error
-    if not sheet.height:
-        raise InputError("The workbook is empty. Choose a file with a header and rows of data.")
-    check_shape(max(0, sheet.height - HEAD_ROWS), sheet.width)
-    rows = ([_text(cell) for cell in row] for row in sheet.iter_rows())
-    block = list(islice(rows, HEAD_ROWS))
-    header = find_header(block)
-    parts = [_as_table(block[header.rows :], len(header.names))]
-    while block := list(islice(rows, _BLOCK_ROWS)):
-        parts.append(_as_table(block, len(header.names)))
-    body = pa.concat_tables(parts).to_pandas().set_axis(header.names, axis=1)
-    notes = header.notes
-    if others := [name for name in names if name != sheet.name]:
-        notes.append(
-            f"Read the largest sheet, {quoted(sheet.name)}, and not {listed(others)}. "
-            "To use another, save it as a file of its own."
+            f"{error} Look for a stray cell far from the table (Ctrl+End goes there) or a long "
+            "text in many cells, or set sheet to another sheet."
+        ) from None
+    first_line, _, rows = output.partition(b"\n")
+    found = json.loads(first_line)
+    name, names = found["sheet"], found["sheets"]
+    if asked and not found["named"]:
+        raise InputError(
+            f"sheet cannot be {quoted(asked)}: there is no such sheet. "
+            f"Choose from {listed(names, 40)}."
         )
-    return body, notes
-
-
-def _text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    text = repr(cell).removesuffix(".0")
-    # A stored 1.234 is certain, but as text it could pass for 1234 beside typed decimal commas.
-    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
-
-
-def _as_table(rows: list[list[str]], width: int) -> pa.Table:
-    columns = list(zip(*rows, strict=True)) or [()] * width
-    return pa.table({str(i): pa.array(c, pa.large_string()) for i, c in enumerate(columns)})
+    if not rows:
+        raise InputError(f"The sheet {quoted(name)} is empty. Choose one with rows of data.")
+    contents = split_rows(rows, ",", search)
+    if not asked and len(names) > 1:
+        which = "the sheet that was trained on" if found["named"] else "the largest sheet"
+        others = listed(other for other in names if other != name)
+        contents.notes.append(
+            f"Read {which}, {quoted(name)}, and not {others}. To use another, set sheet."
+        )
+    return replace(contents, layout=replace(contents.layout, sheet=asked))

@@ -4,6 +4,7 @@ import base64
 import html
 import shlex
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,14 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.analysis.bench import Bench
+from ntk_game.data.dataset import data_file
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
-from ntk_game.export.files import write_file
+from ntk_game.export.files import check_outputs, write_file
 from ntk_game.export.record import Record, make_record
 from ntk_game.export.spreadsheet import csv_bytes
+from ntk_game.figures.chart import Chart
 from ntk_game.figures.to_plotly import CONFIG, plotly_figure
 from ntk_game.settings import as_text
 from ntk_game.studies.study import Report, Study
@@ -40,6 +43,32 @@ def numbers_of(table: pd.DataFrame) -> np.ndarray:
     """The numeric cells, row by row."""
     cells = pd.to_numeric(pd.Series(table.to_numpy(object).ravel()), errors="coerce")
     return cells[np.isfinite(cells.astype(float))].to_numpy(float)
+
+
+def check_export(study: Study, name: str | None, path: str | Path | None) -> None:
+    """Refuse a name or a format that the study cannot give, without running it."""
+    kind = "csv" if path is None else _kind(path)
+    _check_kind(kind)
+    is_table = name in study.table_names and kind == "csv"
+    if name is not None and not is_table and not study.may_draw(name):
+        raise _no_such_chart(study.chart_names, study.table_names)
+
+
+def _kind(path: str | Path) -> str:
+    return Path(path).suffix[1:].lower()
+
+
+def _check_kind(kind: str) -> None:
+    if kind not in FORMATS:
+        wrong = f".{kind}" if kind else "a file with no ending"
+        raise InputError(f"Cannot plot or export to {wrong}. Choose from .{', .'.join(FORMATS)}.")
+
+
+def _no_such_chart(charts: Iterable[str], tables: Iterable[str]) -> InputError:
+    return InputError(
+        f"There is no such chart to show. Charts: {', '.join(charts) or 'none'}. "
+        f"Tables, as .csv: {', '.join(tables) or 'none'}."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +94,15 @@ class Findings:
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.report.tables
 
+    def chart(self, name: str | None = None) -> Chart:
+        return self.report.charts[self._chart_name(name)]
+
     def figure(self, name: str | None = None) -> "Figure":
         """A chart as a Plotly figure; by default the first."""
-        return plotly_figure(self.report.charts[self._chart_name(name)])
+        return plotly_figure(self.chart(name))
 
     def chart_file(self, name: str | None, kind: str) -> bytes:
-        if kind not in FORMATS:
-            raise InputError(f"Cannot export to .{kind}. Choose from .{', .'.join(FORMATS)}.")
+        _check_kind(kind)
         name = self._chart_name(name)
         chart = self.report.charts[name]
         if kind == "csv":
@@ -97,7 +128,8 @@ class Findings:
 
     def save(self, path: str | Path, name: str | None = None) -> None:
         """Write a chart or a table. The path's ending chooses the format."""
-        kind = Path(path).suffix[1:].lower()
+        check_outputs({"the export": path}, {"the data": data_file(self.experiment)})
+        kind = _kind(path)
         if name and kind == "csv" and name in self.tables:
             write_file(path, self.table_file(name))
         else:
@@ -106,10 +138,7 @@ class Findings:
     def _chart_name(self, name: str | None) -> str:
         charts = list(self.report.charts)
         if not charts or (name and name not in charts):
-            raise InputError(
-                f"There is no such chart. Charts: {', '.join(charts) or 'none'}. "
-                f"Tables, as .csv: {', '.join(self.tables) or 'none'}."
-            )
+            raise _no_such_chart(charts, self.tables)
         return name or charts[0]
 
     def _record(self, **details: Any) -> Record:

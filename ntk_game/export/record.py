@@ -1,17 +1,15 @@
 """The record in every export: what was computed, from which settings, data and versions."""
 
-from functools import cache
-from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ntk_game import __version__
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.runtime import versions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Record(BaseModel):
@@ -30,20 +28,13 @@ class Record(BaseModel):
     """What a picture shows. A table needs none: its own cells are compared."""
 
 
-@cache
-def _versions() -> dict[str, str]:
-    # Our own comes from the source, because `streamlit run app.py` works without installing us.
-    libraries = {name: version(name) for name in ("jax", "numpy", "scipy", "pandas")}
-    return {"ntk-game": __version__} | libraries
-
-
 def make_record(experiment: Experiment, source: Table, **details: Any) -> Record:
     return Record(
         format="ntk-game",
         format_version=FORMAT_VERSION,
-        experiment=experiment.model_dump(mode="json"),
+        experiment=experiment.without_folder().model_dump(mode="json"),
         fingerprint=source.fingerprint,
-        versions=_versions(),
+        versions=versions(),
         **details,
     )
 

@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,16 @@ import pandas as pd
 
 from ntk_game.analysis.bench import Bench, Progress, silent
 from ntk_game.analysis.results import results
-from ntk_game.data.builtin import BUILT_IN
-from ntk_game.data.dataset import find_table
+from ntk_game.data.builtin import BUILT_IN, built_in_table
+from ntk_game.data.contents import Reading
+from ntk_game.data.reading import read_file
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.export import version_1
 from ntk_game.export.findings import RECORD_MARK, Findings, numbers_of
 from ntk_game.export.record import Record, make_record, parse_record
-from ntk_game.export.run_file import read_run, run_record
+from ntk_game.export.run_file import read_run, stored_record
 from ntk_game.export.spreadsheet import RECORD_COLUMN
 from ntk_game.studies.registry import find_study
 from ntk_game.training.driver import advance
@@ -73,26 +76,42 @@ def _read_export(content: bytes) -> tuple[Record, np.ndarray]:
         ) from None
 
 
-def rerun(content: bytes, table: Table | None = None, progress: Progress = silent) -> Comparison:
-    """``table`` is needed if the export was made from a user's data, unless it is a saved run."""
-    saved = read_run(content) if content.startswith(b"PK") else None
-    record, before = (
-        (run_record(saved), _result_numbers(results(saved))) if saved else _read_export(content)
-    )
-    experiment = Experiment(**record.experiment)
-    table = table or (saved.dataset.table if saved else None)
-    if record.own_constraints:
-        raise InputError("This export used constraints written in Python, which no file can hold.")
-    if not table and experiment.data not in BUILT_IN:
+def _table_of(record: Record, data: Path | None) -> Table:
+    """The export's table, read as it was then."""
+    experiment, is_old = Experiment(**record.experiment), record.format_version == 1
+    if data:
+        table = read_file(data, Reading.of(experiment)._replace(hundredths=not is_old))
+    elif experiment.data in BUILT_IN:
+        table = built_in_table(experiment.data)
+    else:
         raise InputError(
             f"This export was made from the table {experiment.data!r}. Give it with --data."
         )
-    table = table or find_table(experiment)
+    table = version_1.table_for(table) if is_old else table
     if table.fingerprint != record.fingerprint:
         raise InputError(
             f"The data is not the export's: its fingerprint is {table.fingerprint}, not "
             f"{record.fingerprint}. Give the original table with --data."
         )
+    return table
+
+
+def rerun(content: bytes, data: Path | None = None, progress: Progress = silent) -> Comparison:
+    """``data`` is needed if the export was made from a user's table, unless it is a saved run."""
+    saved = read_run(content) if content.startswith(b"PK") else None
+    if saved:
+        record, before = stored_record(content), _result_numbers(results(saved))
+    else:
+        record, before = _read_export(content)
+    if record.own_constraints:
+        raise InputError("This export used constraints written in Python, which no file can hold.")
+    experiment = Experiment(**record.experiment)
+    if saved and not data:
+        table = saved.dataset.table
+    else:
+        table = _table_of(record, data)
+        if record.format_version == 1:
+            experiment = version_1.experiment_for(experiment, table)
     bench = Bench(experiment, table, progress)
     if record.study:
         findings = Findings.compute(find_study(record.study)(**record.options), bench)

@@ -1,25 +1,34 @@
 """CSV that a spreadsheet opens as data, never as formulas."""
 
-from typing import Any
-
 import pandas as pd
 
 from ntk_game.export.record import Record
 
 RECORD_COLUMN = "record"
 
-
-def _inert(value: Any) -> Any:
-    if not isinstance(value, str) or not value.lstrip().startswith(("=", "+", "-", "@")):
-        return value
-    return value if pd.notna(pd.to_numeric(value, errors="coerce")) else f"'{value}"
+_FORMULA = r"\s*[=+@-]"
+_NUMBER = r"\s*[+-][\d.,]*\d([eE][+-]?\d+)? ?%?\s*"
 
 
-def csv_bytes(table: pd.DataFrame, record: Record | None = None) -> bytes:
+def _inert(cells: pd.Series) -> pd.Series:
+    """With an apostrophe before whatever starts like a formula and is no number."""
+    text = cells.astype("str")
+    runs = text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)
+    return text.mask(runs, "'" + text) if runs.any() else cells
+
+
+def csv_text(table: pd.DataFrame, record: Record | None = None) -> str:
     """The record goes in the first cell of a last column, where no CSV reader trips over it."""
     safe = table.reset_index(drop=table.index.names == [None])
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map({value: _inert(value) for value in safe[column].unique()})
+        safe[column] = _inert(safe[column])
     if record:
         safe[RECORD_COLUMN] = pd.Series([record.model_dump_json(exclude_none=True)])
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n").encode()
+    header = _inert(safe.columns.to_series()).tolist()
+    return safe.to_csv(header=header, index=False, lineterminator="\n")
+
+
+def csv_bytes(table: pd.DataFrame, record: Record | None = None) -> bytes:
+    """As a file. Excel reads letters such as ⁰ rightly only after a byte-order mark."""
+    text = csv_text(table, record)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")

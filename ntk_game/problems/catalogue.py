@@ -249,9 +249,9 @@ def _own_level(name: str, text: str) -> float:
         ) from None
 
 
-def chosen_levels(experiment: Experiment) -> dict[str, float]:
-    """Each constraint that the experiment names, with its slack or target."""
-    levels = {}
+def named_constraints(experiment: Experiment) -> list[tuple[str, float | None]]:
+    """Each constraint in the setting, with the level that follows its colon, if one does."""
+    named = []
     for item in experiment.constraint.lower().split(","):
         name, _, own_level = item.strip().partition(":")
         if name == "none":
@@ -260,15 +260,26 @@ def chosen_levels(experiment: Experiment) -> dict[str, float]:
             raise InputError(
                 f"constraint cannot be {name[:60]!r}. Choose from {', '.join(CATALOGUE)} or none."
             )
-        entry = CATALOGUE[name]
-        if own_level:
-            levels[name] = _own_level(name, own_level)
-        elif entry.default_level is None:
-            levels[name] = experiment.slack
-        elif experiment.target is not None:
-            levels[name] = experiment.target
-        else:
-            levels[name] = (entry.is_ceiling and experiment.slack) or entry.default_level
+        named.append((name, _own_level(name, own_level) if own_level else None))
+    return named
+
+
+def level_setting(name: str, experiment: Experiment) -> str:
+    """Whether ``slack`` or ``target`` gives a constraint its level. A ceiling takes either."""
+    entry = CATALOGUE[name]
+    if entry.default_level is None:
+        return "slack"
+    by_slack = entry.is_ceiling and experiment.target is None and experiment.slack
+    return "slack" if by_slack else "target"
+
+
+def chosen_levels(experiment: Experiment) -> dict[str, float]:
+    """Each constraint that the experiment names, with its slack or target."""
+    levels = {}
+    for name, own_level in named_constraints(experiment):
+        shared = getattr(experiment, level_setting(name, experiment))
+        candidates = own_level, shared, CATALOGUE[name].default_level
+        levels[name] = next(level for level in candidates if level is not None)
     return levels
 
 

@@ -57,7 +57,7 @@ def _mirror(ordered: np.ndarray, values: pd.Series) -> np.ndarray:
 
 def _flips_of(dataset: Dataset, column: str) -> list[Flip]:
     encoder = dataset.encoder
-    inputs = [*encoder.categorical, *encoder.numeric]
+    inputs = encoder.inputs
     if column not in inputs:
         raise InputError(
             f"flips: the network does not see a column {column[:60]!r}, so flipping it would "

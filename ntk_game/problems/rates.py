@@ -51,6 +51,11 @@ class Rate:
         )
 
     @property
+    def span(self) -> float:
+        """What one positive decision pays more than a negative one."""
+        return self.if_positive - self.if_negative
+
+    @property
     def box(self) -> tuple[float, float]:
         """This rate's side of Ξ."""
         payoffs = (self.if_positive, self.if_negative)

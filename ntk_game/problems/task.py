@@ -67,8 +67,9 @@ class Task:
             for part, size in zip(self.slices, members.sum(axis=1), strict=True):
                 if not size:
                     raise InputError(
-                        f"The constraint needs rows with: {part.name}. The {name} rows have none. "
-                        "Compare other groups, or choose another constraint."
+                        f"The constraint needs rows with: {part.name}. The {name} rows have none, "
+                        "and it takes one to train on and one to test on. Compare other groups, "
+                        "or choose a constraint that does without them."
                     )
             copies = [rate.flip(split.rows) for rate in self.flips]
             inputs = np.concatenate([split.x, *copies]) if copies else split.x

@@ -15,6 +15,7 @@ from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.live import Timeline
 from ntk_game.figures.style import look
+from ntk_game.problems.unused import without_ignored_levels
 from ntk_game.settings import CommaList, as_text, setting
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
@@ -34,12 +35,14 @@ def pinned_settings(pin: str) -> dict[str, Any]:
     values: dict[str, Any] = dict(parse_qsl(pin, strict_parsing=True))
     if values.keys() & set(_OF_THE_TABLE):
         raise ValueError("Pinned runs share their data, so a pin cannot choose data or columns")
-    return {name: value for name, value in Experiment(**values) if name not in _OF_THE_TABLE}
+    experiment = without_ignored_levels(Experiment(**values))
+    return {name: value for name, value in experiment if name not in _OF_THE_TABLE}
 
 
 def recall_gap(performance: Performance) -> np.ndarray:
     """The highest group's recall minus the lowest's, whatever the run's constraint."""
-    groups = range(len(performance.sizes) - 1)
+    # A group with no positive rows has no recall.
+    groups = np.flatnonzero(performance.sizes[:-1, 1]).tolist()
     return np.ptp([performance.shares(g)["tpr"] for g in groups] or [0 * performance.loss], axis=0)
 
 
@@ -61,6 +64,8 @@ class Comparison(Study):
     """Up to four runs overlaid, with their exact values."""
 
     name = "compare"
+    chart_names = ("gap", "accuracy")
+    table_names = ("values",)
     pins: CommaList[str] = setting(
         (), "Pinned runs", "Each is settings joined by &, such as kappa=0.1&width=64.",
         max_length=MOST_PINS,

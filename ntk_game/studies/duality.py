@@ -21,6 +21,8 @@ class Duality(Study):
     """The duality gap and the poster's bounds, on a toy problem that uses no data."""
 
     name = "duality"
+    chart_names = ("sets", "dual", "ascent", "gap", "deviation")
+    table_names = ("bounds",)
 
     grid: int = setting(
         4, "Richness n", "The models are 0, 1/n, …, 1, so no φ is more than ν = 1/(2n) from one.",

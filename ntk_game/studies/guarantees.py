@@ -18,7 +18,7 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.figures import guarantees as figures
 from ntk_game.figures.guarantees import Sweep
-from ntk_game.settings import CommaList, setting
+from ntk_game.settings import NumberList, setting
 from ntk_game.studies.study import Report, Study
 
 GRIDS: dict[str, tuple[float, ...]] = {
@@ -42,7 +42,7 @@ class Swept(Study):
         3, "Seeds", "Runs for each point. Bands are 95% intervals of their mean.",
         ge=1, le=30, stops=(1, 2, 3, 5, 10, 20),
     )  # fmt: skip
-    values: CommaList[Annotated[float, Field(gt=0)]] = setting(
+    values: NumberList[Annotated[float, Field(gt=0)]] = setting(
         (), "Values to try", "For the setting that varies, such as 100,1000. Empty for the usual.",
         max_length=12,
     )  # fmt: skip
@@ -76,6 +76,8 @@ class Regrets(Swept):
     """The three players' regrets (11a–c) against the number of steps."""
 
     name = "regrets"
+    chart_names = ("theta", "xi", "lam")
+    table_names = ("runs",)
 
     def report(self, bench: Bench) -> Report:
         sweep = self.sweep(bench, "steps", guarantees.regrets)
@@ -94,6 +96,8 @@ class Guarantees(Swept):
     """Proposition 4 and Theorem 11 beside measured optimality and feasibility."""
 
     name = "guarantees"
+    chart_names = ("optimality", "feasibility", "optimality-bounds", "feasibility-bounds")
+    table_names = ("runs",)
     vary: Literal["steps", "kappa", "width", "radius"] = setting(
         "steps", "Vary", "The setting along the horizontal axis.", names=TITLES
     )
@@ -148,6 +152,8 @@ class Certificate(Study):
     """Why Theorem 11 misses equal opportunity, and a feasibility certificate that covers it."""
 
     name = "certificate"
+    chart_names = ("empty-set", "certificate")
+    table_names = ("certificate",)
 
     def report(self, bench: Bench) -> Report:
         refuse_outside_theory(bench)
@@ -184,6 +190,8 @@ class RegretTerms(Swept):
     """Theorem 9's split of the network's regret into terms I, II and III, against the width."""
 
     name = "regret-terms"
+    chart_names = ("terms",)
+    table_names = ("runs",)
 
     def report(self, bench: Bench) -> Report:
         if bench.experiment.model != "network":

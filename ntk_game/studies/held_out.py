@@ -37,6 +37,8 @@ class HeldOut(Study):
     """The signed recall gap on training and test rows, over several splits."""
 
     name = "held-out"
+    chart_names = ("gaps",)
+    table_names = ("splits",)
     judged_on: Literal["train", "test"] = setting(
         "test", "Rows to judge on", "Test rows were set aside before training.", names=SPLIT_NAMES
     )

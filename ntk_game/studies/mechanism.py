@@ -19,7 +19,7 @@ from ntk_game.figures import same_game
 from ntk_game.figures.plane import plane
 from ntk_game.figures.same_game import Curves
 from ntk_game.models.network import Network
-from ntk_game.settings import CommaList, setting
+from ntk_game.settings import NumberList, setting
 from ntk_game.studies.study import Report, Study
 
 
@@ -28,7 +28,7 @@ class Ladder(Study):
 
     experiment_defaults: ClassVar[dict[str, Any]] = {"data": "orchards", "radius": 5, "steps": 1000}
 
-    widths: CommaList[Annotated[int, Field(ge=1, le=8192)]] = setting(
+    widths: NumberList[Annotated[int, Field(ge=1, le=8192)]] = setting(
         (8, 64, 512), "Widths m", "Up to four, such as 8,64,512.", min_length=1, max_length=4
     )
 
@@ -45,6 +45,7 @@ class Kinks(Ladder):
     """Each neuron's kink on two-dimensional data, and y beside y⁰ along a slice."""
 
     name = "kinks"
+    chart_names = ("kinks-N", "slice-N", "gap")
 
     across: float = setting(
         0.6, "Star: left to right", "The point whose flipped gates are marked.",
@@ -92,6 +93,7 @@ class Kernel(SeededLadder):
     """The network's tangent kernel beside its closed form: entries, spectrum, error and drift."""
 
     name = "kernel"
+    chart_names = ("limit", "kernel-N", "spectrum", "error", "drift")
 
     def report(self, bench: Bench) -> Report:
         x, seed = kernels.sample_rows(bench.dataset), bench.experiment.seed
@@ -123,6 +125,8 @@ class SameGame(SeededLadder):
     """One game played by the network, by its linearization and at infinite width."""
 
     name = "same-game"
+    chart_names = ("loss-N", "recall-N", "merging")
+    table_names = ("gaps",)
 
     def report(self, bench: Bench) -> Report:
         widest = (bench.using(model=m, width=self.widths[-1]).begin() for m in same_game.NAMES)

@@ -71,6 +71,7 @@ class MirrorDescent(Study):
     """Mirror descent with biased gradients, beside Lemma 5 and Proposition 6."""
 
     name = "mirror-descent"
+    chart_names = ("regret", "path", "misprint")
     bias: float = setting(
         0.3, "Gradient bias ‖β‖", "An error in every gradient that always points the same way.",
         ge=0, le=2, stops=(0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 2),

@@ -122,6 +122,8 @@ class TableOne(Study):
     """Table 1: five models on training and test rows, over seeds, beside the paper's figures."""
 
     name = "table-1"
+    chart_names = ("gap", "accuracy")
+    table_names = ("train", "test", "sizes", "summary", "seeds")
     seeds: int = setting(
         10, "Seeds", "Each has its own split, first weights and batches.",
         ge=1, le=100, stops=(1, 2, 3, 5, 10, 20, 50),
@@ -194,6 +196,7 @@ class FigureTwo(Study):
     """Figure 2: the loss and each group's recall during training, with and without ξ."""
 
     name = "figure-2"
+    chart_names = ("recall", "loss", "without-xi")
     experiment_defaults: ClassVar[dict[str, Any]] = {"step_sizes": "oscillating"}
 
     def report(self, bench: Bench) -> Report:

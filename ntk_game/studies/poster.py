@@ -19,7 +19,7 @@ from ntk_game.figures.chart import Axis
 from ntk_game.figures.rounds import decimal
 from ntk_game.figures.style import CLASSIFIER_NAMES
 from ntk_game.problems.counterfactual import chosen_flips
-from ntk_game.settings import CommaList, setting
+from ntk_game.settings import NumberList, setting
 from ntk_game.studies.study import Report, Study
 
 
@@ -43,6 +43,8 @@ class LastIterate(PosterStudy):
     """Dual ascent's last, randomised and best classifiers: accuracy and violation."""
 
     name = "last-iterate"
+    chart_names = ("violation", "accuracy", "dual-value", "residual")
+    table_names = ("classifiers", "rounds")
 
     def report(self, bench: Bench) -> Report:
         self._refuse_other_runs(bench)
@@ -81,6 +83,8 @@ class FlipOneRow(PosterStudy):
     """One test row's prediction before and after each flip, with and without the constraint."""
 
     name = "flip"
+    chart_names = ("flip",)
+    table_names = ("row", "predictions")
 
     row: int | None = setting(
         None, "Test row",
@@ -123,8 +127,10 @@ class Richness(PosterStudy):
     """The largest violation among dual ascent's late rounds, against the network's width."""
 
     name = "richness"
+    chart_names = ("violation", "accuracy")
+    table_names = ("runs",)
 
-    widths: CommaList[Annotated[int, Field(ge=1, le=4096)]] = setting(
+    widths: NumberList[Annotated[int, Field(ge=1, le=4096)]] = setting(
         (2, 4, 16, 64), "Widths m", "Two or more, with commas between.", max_length=12
     )
     seeds: int = setting(
@@ -193,6 +199,7 @@ class GameOrDual(PosterStudy):
     """The game and dual ascent on one problem, by gradient evaluations."""
 
     name = "game-or-dual"
+    chart_names = ("violation", "accuracy")
 
     game_steps: int = setting(
         10_000, "Steps of the game", "The game takes many small steps, each on a few rows.",

@@ -4,13 +4,16 @@ import importlib
 import pkgutil
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from ntk_game import studies
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.problems.unused import check_levels
 from ntk_game.settings import unknown_setting
 from ntk_game.studies.study import Study
+
+S = TypeVar("S", bound=Study)
 
 
 def _descendants(base: type[Study]) -> Iterator[type[Study]]:
@@ -34,11 +37,13 @@ def find_study(name: str) -> type[Study]:
     return all_studies()[name]
 
 
-def configure(study: type[Study], values: Mapping[str, Any]) -> tuple[Study, Experiment]:
+def configure(study: type[S], values: Mapping[str, Any]) -> tuple[S, Experiment]:
     """Sort one flat set of values into the study's options and its experiment's settings."""
     known = [*study.model_fields, *Experiment.model_fields]
     for name in values.keys() - known:
         raise InputError(unknown_setting(name, known))
     options = {name: value for name, value in values.items() if name in study.model_fields}
     settings = {name: value for name, value in values.items() if name not in options}
-    return study(**options), Experiment(**study.experiment_defaults | settings)
+    experiment = Experiment(**study.experiment_defaults | settings)
+    check_levels(experiment, settings)
+    return study(**options), experiment

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.diagnosis import diagnose
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import checkpoint_steps, multipliers
 from ntk_game.analysis.outcome import outcome_sentence
 from ntk_game.analysis.results import classifier_table
+from ntk_game.analysis.verdict import diagnose
 from ntk_game.figures.boundary import boundary_chart
 from ntk_game.figures.live import Timeline
 from ntk_game.settings import setting
@@ -46,6 +46,11 @@ class OneRun(Study):
     """One run: its rates, loss, multipliers, distance and linearization error against time."""
 
     name = "run"
+    chart_names = (
+        *("rates", "rates-N", "multipliers", "loss", "distance", "error"),
+        *("orbit", "boundary", "infeasible", "residual", "surrogates"),
+    )
+    table_names = ("classifiers", "history")
     at: int | None = setting(None, "Step shown", "By default, the last.", ge=0, le=10_000_000)
     show_surrogates: bool = setting(
         False,

@@ -8,8 +8,7 @@ from pydantic import field_validator
 
 from ntk_game.analysis import mixtures, trade_off
 from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.coin import disagreement, tosses_by_group
-from ntk_game.analysis.diagnosis import judge
+from ntk_game.analysis.coin import decide, disagreement, tosses_by_group
 from ntk_game.analysis.history import checkpoint_steps, history
 from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.mixtures import CLASSIFIERS, Mixture
@@ -17,6 +16,7 @@ from ntk_game.analysis.reach import place
 from ntk_game.analysis.results import measure_everything
 from ntk_game.analysis.table_one import SPLITS
 from ntk_game.analysis.together import seeds_from, together
+from ntk_game.analysis.verdict import judge
 from ntk_game.errors import InputError
 from ntk_game.figures import ship as figures
 from ntk_game.figures.chart import Axis, Chart, Series
@@ -73,6 +73,8 @@ class Ship(Study):
     """Every checkpoint's accuracy and violation, and the mixtures that can be made of them."""
 
     name = "ship"
+    chart_names = ("checkpoints", "opened")
+    table_names = ("classifiers", "members")
     epsilon: float = setting(
         0.0, "Extra violation allowed ε", "How far past its limit the shrunk mixture may go.",
         ge=0, le=1, stops=(0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5, 1),
@@ -144,6 +146,8 @@ class Randomness(Study):
     """Whose decision a mixture leaves to a coin toss."""
 
     name = "randomness"
+    chart_names = ("groups", "map")
+    table_names = ("draws", "groups")
     mixture: Literal["uniform", "shrunk"] = setting(
         "uniform", "Mixture", "The classifier whose decisions are drawn.",
         names={name: CLASSIFIER_NAMES[name] for name in ("uniform", "shrunk")},
@@ -163,14 +167,15 @@ class Randomness(Study):
         people = np.argsort(-disagreement(chances[self.mixture]), kind="stable")[:PEOPLE_SHOWN]
         story, names = dataset.story, np.array([*dataset.groups, "Other" * bool(dataset.groups)])
         draws = {"Test row": people + 1, "Group": names[dataset.test.group[people]]}
+        inputs = dataset.test.rows[dataset.encoder.inputs].iloc[people]
         for seed in range(DRAWS_SHOWN):
-            said = chosen.predict(x[people], seed)
+            said = decide(chances[self.mixture][people], inputs, seed)
             draws[f"Seed {seed}"] = np.where(said > 0, story.positive, story.negative)
 
         title, everyone = CLASSIFIER_NAMES[self.mixture].lower(), own.iloc[0]
         note = (
             f"The {title} draws one of its {len(chosen.members)} models for each decision. Asked "
-            f"twice about the same test row, it changes its answer "
+            f"about the same test row with another seed, it changes its answer "
             f"{everyone['two_draws_differ']:.1%} of the time."
         )
         if len(chosen.members) == 1:
@@ -194,6 +199,8 @@ class TradeOff(Study):
     """Accuracy against the constraint's metric, as the slack or the cap κ varies."""
 
     name = "trade-off"
+    chart_names = ("curve", "effect")
+    table_names = ("runs",)
     vary: Literal["slack", "kappa"] = setting(
         "slack", "Vary", "Tighten the constraint itself, or raise the most that it may cost.",
         names={"slack": "Slack or target", "kappa": "Multiplier cap κ"},

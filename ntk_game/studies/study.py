@@ -1,5 +1,6 @@
 """A study is a recipe for figures. With an experiment, it is all that is needed to redo them."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -29,9 +30,16 @@ class Study(Settings):
     """
 
     name: ClassVar[str]
-    """What ``ntk-game figure`` and `ntk_game.study` call it."""
+    """What ``ntk-game study`` and `ntk_game.study` call it."""
+    chart_names: ClassVar[tuple[str, ...]] = ()
+    table_names: ClassVar[tuple[str, ...]] = ()
+    """All that its report may hold, so that a slip is refused before the work. N is any number."""
     experiment_defaults: ClassVar[dict[str, Any]] = {}
     """Where its experiment's defaults differ from `Experiment`'s."""
+
+    @classmethod
+    def may_draw(cls, name: str) -> bool:
+        return name in cls.chart_names or re.sub(r"-\d+$", "-N", name) in cls.chart_names
 
     def report(self, bench: Bench) -> Report:
         raise NotImplementedError

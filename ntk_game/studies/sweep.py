@@ -17,13 +17,13 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.figures.sweep import KINDS, MEASURES, SweepCharts, signed, slope_text
 from ntk_game.resources import ASSETS
-from ntk_game.settings import CommaList, setting
+from ntk_game.settings import CommaList, NumberList, setting
 from ntk_game.studies.study import Report, Study
 
 SAVED_CELLS = ASSETS / "lab" / "default-sweep.jsonl"
 """`Lab`'s default cells, so that its page opens at once. Nothing but the page reads them."""
 
-Radii = CommaList[Annotated[float, Field(ge=0.001, le=1000)]]
+Radii = NumberList[Annotated[float, Field(ge=0.001, le=1000)]]
 _ROWS = {"test": "test rows", "train": "training rows", "sphere": "points uniform on the sphere"}
 
 
@@ -44,9 +44,16 @@ class Sweep(Study):
     """The linearization error against width and radius, beside its bounds."""
 
     name = "sweep"
+    chart_names = (
+        *MEASURES,
+        *(f"{measure}-by-radius" for measure in MEASURES),
+        *("ratio", "distance"),
+        *(f"map-{kind}" for kind in KINDS),
+    )
+    table_names = ("cells", "slopes")
 
     # Loose limits here let a sweep that is too large be refused with its cost.
-    widths: CommaList[Annotated[int, Field(ge=1, le=2**50)]] = setting(
+    widths: NumberList[Annotated[int, Field(ge=1, le=2**50)]] = setting(
         (16, 64, 256, 1024, 4096, 16_384), "Widths m", "Such as 16,256,4096.",
         min_length=1, max_length=32,
     )  # fmt: skip

@@ -18,6 +18,8 @@ class TableOverview(Study):
     """Group sizes, base rates, and how each column was read."""
 
     name = "table"
+    chart_names = ("base_rates",)
+    table_names = ("groups", "columns")
 
     def report(self, bench: Bench) -> Report:
         summary = bench.dataset.summary

@@ -21,6 +21,8 @@ CALM = StepSizes(0.5, 0.3, 0.005)
 CALM_ONE_SIDED = StepSizes(0.5, 1.0, 0.015)
 """A floor or a ceiling has no opposite to swing against, and needs a higher price sooner."""
 OSCILLATING = StepSizes(0.5, 0.05, 0.01)
+LARGEST_STEP = 1e15
+"""The theorem's steps divide by κ, and must still fit a float32 when κ is next to 0."""
 
 
 def _calm(experiment: Experiment, problem: Problem) -> StepSizes:
@@ -120,4 +122,5 @@ def step_sizes(experiment: Experiment, problem: Problem) -> StepSizes:
     """The experiment's preset, with any step size that it sets itself."""
     preset = PRESETS[experiment.step_sizes](experiment, problem)
     own = (experiment.eta_theta, experiment.eta_xi, experiment.eta_lambda)
-    return StepSizes(*(p if o is None else o for p, o in zip(preset, own, strict=True)))
+    chosen = (usual if size is None else size for usual, size in zip(preset, own, strict=True))
+    return StepSizes(*(min(size, LARGEST_STEP) for size in chosen))

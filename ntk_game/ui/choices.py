@@ -10,6 +10,7 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.data.builtin import BUILT_IN, built_in_table
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.problems.unused import check_levels, ignored_levels, without_ignored_levels
 from ntk_game.settings import Settings, as_text, unknown_setting
 from ntk_game.ui.visitor import View, visitor
 
@@ -29,7 +30,8 @@ class Choices:
 
     @property
     def experiment(self) -> Experiment:
-        return self._experiment(visitor().settings)
+        """A slack or target that was set for another page's constraint is not part of it."""
+        return without_ignored_levels(self._experiment(visitor().settings))
 
     @property
     def bench(self) -> Bench:
@@ -74,18 +76,32 @@ class Choices:
         options = me.page_options | {n: v for n, v in values.items() if n not in chosen | looks}
         for kind in self.option_classes:
             _subset(kind, options)
-        view, settings = me.view.replace(**looks), dict(me.settings)
+        view = me.view.replace(**looks)
         if chosen:
-            if "data" in chosen:
-                settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
-            if "changes" not in chosen:
-                # A fresh start goes on with the values that the sliders show.
-                settings |= {change.name: change.value for change in settings.pop("changes", ())}
-            experiment = self._experiment(settings | chosen)
-            _bench(experiment).begin()
-            settings |= {name: getattr(experiment, name) for name in chosen.keys() - self.pinned}
-        me.settings, me.view = settings, view
+            me.settings = self._settings_with(chosen)
+        me.view = view
         me.page_options.update(options)
+
+    def _settings_with(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
+        """The visitor's experiment settings after this choice, if a run can begin with them."""
+        me = visitor()
+        settings = dict(me.settings)
+        if "data" in chosen:
+            settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
+            if chosen["data"] == OWN_DATA and me.table:
+                settings |= me.table.origin.reading.settings
+        if "changes" not in chosen:
+            # A fresh start goes on with the values that the sliders show.
+            settings |= {change.name: change.value for change in settings.pop("changes", ())}
+        experiment = self._experiment({**settings, **chosen})
+        # A level that is set now must be of use. An earlier one leaves with its constraint.
+        left_over = set(ignored_levels(experiment)) - chosen.keys()
+        experiment = experiment.with_defaults(left_over)
+        check_levels(experiment, chosen)
+        _bench(experiment).begin()
+        if "constraint" in chosen:
+            settings = {name: value for name, value in settings.items() if name not in left_over}
+        return settings | {name: getattr(experiment, name) for name in chosen.keys() - self.pinned}
 
     def read_link(self) -> None:
         """If the address holds parameters that the app did not write, start from those."""

@@ -31,9 +31,17 @@ def _number(value: Any) -> str:
 
 
 def control(
-    kind: type[Settings], name: str, value: Any, choose: Callable[..., Any], buttons: bool = False
+    kind: type[Settings],
+    name: str,
+    value: Any,
+    choose: Callable[..., Any],
+    buttons: bool = False,
+    idle: str = "",
 ) -> None:
-    """Show ``value``. When the visitor changes it, call ``choose(name=new value)``."""
+    """Show ``value``. When the visitor changes it, call ``choose(name=new value)``.
+
+    ``idle`` disables the control, and says why.
+    """
     field, key = kind.model_fields[name], f"control_{name}"
     types = get_args(field.annotation) or (field.annotation,)
     is_list, names, stops = (
@@ -50,7 +58,8 @@ def control(
 
     common: dict[str, Any] = {
         "label": plain(field.title),
-        "help": plain(field.description),
+        "help": plain(idle or field.description),
+        "disabled": bool(idle),
         "key": key,
         "on_change": changed,
     }

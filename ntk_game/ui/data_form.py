@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from ntk_game.data.columns import MISSING, Column, columns_of, find_column
+from ntk_game.data.columns import MISSING, Column, columns_of, find_names
 from ntk_game.data.groups import (
     NO_GROUP,
     count_groups,
@@ -25,6 +25,7 @@ from ntk_game.data.outcome import (
     named_label,
     usual_positive,
 )
+from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.ui.data_source import Draft, offer
@@ -38,12 +39,13 @@ MOST_OPTIONS = 200
 class Form:
     page: Page
     draft: Draft
+    table: Table
 
     def show(self) -> None:
         label = outcome = None
         with suppress(InputError):  # the page shows the fault; the controls are the way out
-            label = named_label(self.draft.experiment, self.draft.table)
-            outcome = choose_outcome(self.draft.experiment, self.draft.table)
+            label = named_label(self.draft.experiment, self.table)
+            outcome = choose_outcome(self.draft.experiment, self.table)
         left, right = st.columns(2)
         with left:
             self._widget(
@@ -55,10 +57,11 @@ class Form:
                 self._positive(label)
             self._groups(label, outcome)
             self._left_out(label)
+        self._categorical()
 
     @property
     def _columns(self) -> dict[str, Column]:
-        return columns_of(self.draft.table)
+        return columns_of(self.draft.experiment, self.table)
 
     def _widget(
         self,
@@ -73,8 +76,8 @@ class Form:
 
         def changed() -> None:
             new = st.session_state[key]
-            settings = self.draft.settings | (changes(new) if changes else {name: new})
-            offer(self.page, replace(self.draft, settings=settings))
+            settings = changes(new) if changes else {name: new}
+            offer(self.page, self.draft.changed(**settings))
 
         st.session_state[key] = shown
         widget(
@@ -89,7 +92,7 @@ class Form:
         chosen = self.draft.experiment
         positive, threshold = chosen.positive, chosen.threshold
         if positive is None and threshold is None and label.distinct:
-            positive, threshold = usual_positive(self.draft.table, label)
+            positive, threshold = usual_positive(self.table, label)
         can_cut = label.numbers is not None and label.distinct > 2
         if threshold is not None:
             self._widget(st.number_input, "threshold", threshold, value=None, step=1.0, format="%g")
@@ -101,13 +104,13 @@ class Form:
         if can_cut and label.distinct <= MOST_OPTIONS:
             one = {"positive": label.values.index[0], "threshold": None}
             cut = {"positive": None, "threshold": middle_cut(label)}
-            settings = self.draft.settings | (cut if threshold is None else one)
+            settings = cut if threshold is None else one
             st.button(
                 "Use a threshold instead" if threshold is None else "Use one value instead",
                 type="tertiary",
                 icon=":material/swap_horiz:",
                 on_click=offer,
-                args=(self.page, replace(self.draft, settings=settings)),
+                args=(self.page, self.draft.changed(**settings)),
             )
 
     def _group_changed(self, name: str | None) -> dict[str, Any]:
@@ -119,7 +122,7 @@ class Form:
         wanted: tuple[str, ...] = ()
         with suppress(InputError):
             column, cut, wanted = named_group(
-                self.draft.experiment, self.draft.table, label.name, outcome
+                self.draft.experiment, self.table, label.name, outcome
             )
         left, right = st.columns(2)
         with left:
@@ -152,21 +155,31 @@ class Form:
                 )  # fmt: skip
 
     def _left_out(self, label: Column) -> None:
-        chosen, table = self.draft.experiment, self.draft.table
+        chosen, table = self.draft.experiment, self.table
         others = {name: column for name, column in self._columns.items() if name != label.name}
         usual = [name for name, column in others.items() if usually_left_out(table, column)]
-        drop, keep = (
-            {find_column(table, "drop", name).name for name in names}
-            for names in (chosen.drop, chosen.keep)
-        )
+        drop = find_names(table, "drop", chosen.drop)
+        keep = find_names(table, "keep", chosen.keep)
+        categorical = find_names(table, "categorical", chosen.categorical)
+        usual = [name for name in usual if name not in categorical]
         self._widget(
             st.multiselect,
             "drop",
             [name for name in others if name in drop or (name in usual and name not in keep)],
             lambda new: {
                 "drop": [name for name in new if name not in usual],
-                "keep": [name for name in usual if name not in new],
+                "keep": [name for name in dict.fromkeys([*usual, *keep]) if name not in new],
             },
             options=list(others),
             placeholder="None",
+        )
+
+    def _categorical(self) -> None:
+        chosen = find_names(self.table, "categorical", self.draft.experiment.categorical)
+        self._widget(
+            st.multiselect,
+            "categorical",
+            chosen,
+            options=list(self._columns),
+            placeholder="Those that hold words",
         )

@@ -1,20 +1,25 @@
 """Take in a visitor's table. The other pages switch to it only once it can be trained on."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, Self
 
 import streamlit as st
 
 from ntk_game.data.builtin import built_in_table
+from ntk_game.data.contents import Reading
 from ntk_game.data.dataset import load_dataset
+from ntk_game.data.groups import NO_GROUP
 from ntk_game.data.limits import MAX_ROWS
 from ntk_game.data.reading import read_table
 from ntk_game.data.table import Table
+from ntk_game.data.wording import listed
 from ntk_game.errors import InputError
-from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.settings import Settings, setting
 from ntk_game.ui.page import Page
+from ntk_game.ui.upload import Upload
 from ntk_game.ui.visitor import visitor
 
 WITHOUT_GROUPS = "recall"
@@ -33,13 +38,20 @@ class Draft:
     """A table with its table settings, and what keeps it from being used, if anything."""
 
     data: str
-    table: Table
+    table: Table | None
+    """None if the upload has yet to be read with these settings, or cannot be."""
     settings: dict[str, Any] = field(default_factory=dict)
+    upload: Upload | None = None
     fault: str = ""
 
     @property
     def experiment(self) -> Experiment:
         return Experiment(**self.settings)
+
+    def changed(self, **settings: Any) -> Self:
+        """With other settings. Those of `FILE_SETTINGS` have the upload read again."""
+        table = None if settings.keys() & set(FILE_SETTINGS) else self.table
+        return replace(self, table=table, settings=self.settings | settings, fault="")
 
 
 def open_draft(page: Page) -> Draft:
@@ -48,7 +60,8 @@ def open_draft(page: Page) -> Draft:
         return draft
     bench = page.bench
     settings = {name: getattr(bench.experiment, name) for name in TABLE_SETTINGS}
-    return Draft(bench.experiment.data, bench.table, settings)
+    upload = visitor().upload if bench.experiment.data == OWN_DATA else None
+    return Draft(bench.experiment.data, bench.table, settings, upload)
 
 
 def discard_draft() -> None:
@@ -56,19 +69,39 @@ def discard_draft() -> None:
 
 
 def switch_data(page: Page, data: str) -> None:
-    table = visitor().table if data == OWN_DATA else built_in_table(data)
-    if table:
-        offer(page, Draft(data, table))
+    me = visitor()
+    if data != OWN_DATA:
+        offer(page, Draft(data, built_in_table(data)))
+    elif me.table:
+        offer(page, Draft(data, me.table, me.table.origin.reading.settings, me.upload))
 
 
 def offer(page: Page, draft: Draft) -> None:
     """Use the draft on every page. If that cannot be, keep it here and leave the rest alone."""
     try:
+        if draft.upload and not draft.table:
+            draft = _read(draft, draft.upload)
         _adopt(page, draft)
     except InputError as error:
         st.session_state.data_draft = replace(draft, fault=str(error))
     else:
         discard_draft()
+
+
+def _read(draft: Draft, upload: Upload) -> Draft:
+    """The draft with its table. Choices about columns that are no longer there go too."""
+    chosen = draft.experiment
+    table = read_table(upload.content, upload.name, Reading.of(chosen))
+    lists = chosen.drop, chosen.keep, chosen.categorical, chosen.flips
+    named = filter(None, chain([chosen.label, chosen.group], *lists))
+    gone = set(named) - {NO_GROUP, *table.frame.columns}
+    if not gone:
+        return replace(draft, table=table)
+    visitor().messages.append(
+        f"Read this way, the file has no column {listed(sorted(gone))}, so what its columns mean "
+        "was guessed afresh."
+    )
+    return replace(draft, table=table, settings=table.origin.reading.settings)
 
 
 def _adopt(page: Page, draft: Draft) -> None:
@@ -88,6 +121,8 @@ def _adopt(page: Page, draft: Draft) -> None:
             refusals.append(refusal)
         else:
             state.displaced = (wanted, constraint)
+            if draft.data == OWN_DATA:
+                me.upload = draft.upload
             return
     me.table = earlier
     raise refusals[-1]
@@ -99,7 +134,7 @@ def stand_in_note(page: Page) -> str:
     if wanted == used or page.experiment.constraint != used:
         return ""
     return (
-        f"The constraint “{wanted}” needs groups or protected columns that this table does not "
+        f"The constraint “{wanted}” needs groups, rows or columns that this table does not "
         f"give it, so the constraint is now {CATALOGUE[used].title}."
     )
 
@@ -120,13 +155,10 @@ def source_switch(page: Page) -> str:
 def uploader(page: Page) -> None:
     def received() -> None:
         if file := st.session_state.upload:
-            try:
-                offer(page, Draft(OWN_DATA, read_table(file.getvalue(), file.name)))
-            except InputError as error:
-                visitor().messages.append(f"{error} Nothing was changed.")
+            offer(page, Draft(OWN_DATA, None, upload=Upload(file.name, file.getvalue())))
 
     st.file_uploader(
-        f"CSV, TSV, gzip, Excel or Parquet, with up to {MAX_ROWS:,} rows. It is kept in memory, "
+        f"CSV, TSV, Excel, Parquet or ARFF, with up to {MAX_ROWS:,} rows. It is kept in memory, "
         "for this tab alone.",
         key="upload",
         on_change=received,

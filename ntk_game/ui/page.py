@@ -10,13 +10,17 @@ from typing import Any
 import streamlit as st
 
 from ntk_game.analysis.bench import Bench
+from ntk_game.analysis.results import cautions
+from ntk_game.experiment import OWN_DATA
 from ntk_game.export.findings import Findings
+from ntk_game.problems.unused import LEVELS, unused_levels, why_unused
+from ntk_game.resources import ROOT
 from ntk_game.settings import Settings
 from ntk_game.studies.study import Study
 from ntk_game.ui.choices import Choices
 from ntk_game.ui.controls import control
 from ntk_game.ui.sharing import share_button
-from ntk_game.ui.text import plain
+from ntk_game.ui.text import bullets, plain
 from ntk_game.ui.visitor import visitor
 
 PROGRESS_AFTER_SECONDS = 0.4
@@ -41,9 +45,13 @@ class Page(Choices):
             cells = st.columns(per_row, gap="medium") if per_row > 1 else [st.container()]
             for cell, name in zip(cells, shown[first:], strict=False):
                 with cell:
-                    control(
-                        self.owner(name), name, self.value(name), choose or self.choose, buttons
-                    )
+                    kind, value = self.owner(name), self.value(name)
+                    control(kind, name, value, choose or self.choose, buttons, self._idle(name))
+
+    def _idle(self, name: str) -> str:
+        """Why a control would do nothing, if it would."""
+        is_idle = name in LEVELS and name in unused_levels(self.experiment)
+        return why_unused(self.experiment) if is_idle else ""
 
     def more_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
         """The same, folded away under More settings."""
@@ -84,12 +92,25 @@ class Page(Choices):
             return Findings.compute(chosen, bench.using(**settings))
 
 
+def _show_cautions(page: Page) -> None:
+    """What the results on a visitor's own table rest on, such as a column that was left out."""
+    sentences = cautions(page.bench.dataset) if page.experiment.data == OWN_DATA else []
+    if not sentences:
+        return
+    first, *others = sentences
+    more = f" And {len(others)} more." if others else ""
+    with st.expander(plain(f"{first}{more}"), icon=":material/warning:"):
+        st.markdown(bullets(others))
+        st.page_link(ROOT / "pages" / "data.py", label="Change how the table is read")
+
+
 def open_page(
     title: str,
     introduction: str,
     *options: type[Settings],
     defaults: Mapping[str, Any] | None = None,
     pinned: Mapping[str, Any] | None = None,
+    shows_results: bool = True,
 ) -> Page:
     """Read the link, draw the heading, and show any refusal. Every page starts with this."""
     page = Page(options, defaults or {}, pinned or {})
@@ -107,4 +128,6 @@ def open_page(
             st.markdown(introduction)
         while me.messages:
             st.error(plain(me.messages.pop(0)))
+        if shows_results:
+            _show_cautions(page)
     return page

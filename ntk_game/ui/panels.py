@@ -7,20 +7,22 @@ from typing import Literal
 
 import streamlit as st
 
-from ntk_game.analysis.diagnosis import diagnose
+from ntk_game.analysis.diagnosis import one_answer
 from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.moves import moves
+from ntk_game.analysis.verdict import ONE_ANSWER, diagnose
 from ntk_game.experiment import Experiment
 from ntk_game.export.run_file import run_bytes
 from ntk_game.resources import ASSETS
 from ntk_game.settings import Settings, setting
 from ntk_game.studies.compare import MOST_PINS, Comparison, pin_of, pinned_settings, recall_gap
 from ntk_game.studies.run import OneRun
+from ntk_game.studies.splits import Splits
 from ntk_game.training.driver import advance
 from ntk_game.ui.page import Page
 from ntk_game.ui.playback import Playback
 from ntk_game.ui.sharing import current_address
-from ntk_game.ui.show import downloads, show_charts, show_table
+from ntk_game.ui.show import downloads, show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.text import plain
 
 CHALLENGE_GAP = 0.03
@@ -59,13 +61,32 @@ def verdict(page: Page, playback: Playback) -> None:
         return
     found = diagnose(run)
     with judgement:
-        (st.success if found.met else st.warning)(plain(found.headline))
+        box = {"good": st.success, "unsure": st.info, "bad": st.warning}[found.standing]
+        box(plain(found.headline))
         for cause in found.causes:
             turn = Experiment.model_fields[cause.control].title if cause.control else None
             st.markdown(
                 f"- {plain(cause.text)}" + (f" Control: **{plain(turn)}**." if turn else "")
             )
         st.caption(plain(found.tolerance))
+    if run.task.constraints:
+        _ten_splits(page)
+
+
+def _ten_splits(page: Page) -> None:
+    """Asked for anew for each run, because it is ten times the work."""
+    this_run = page.experiment, page.bench.table.fingerprint
+
+    def ask() -> None:
+        st.session_state.repeated_run = this_run
+
+    if st.session_state.get("repeated_run") != this_run:
+        st.button("Bad luck or bad fit? Repeat over ten splits", on_click=ask)
+        return
+    findings = page.findings(Splits())
+    show_notes(findings)
+    for name in findings.report.charts:
+        show_chart(findings, name, height=280)
 
 
 def players(page: Page, playback: Playback) -> None:
@@ -135,7 +156,9 @@ def challenge(page: Page, playback: Playback) -> None:
         gap = float(recall_gap(uniform(run).performance("train")))
         accuracy = float(uniform(run).performance("test").accuracy)
         entry = f"{run.dataset.story.title}, seed {run.experiment.seed}: gap {100 * gap:.2f} points"
-        if gap < CHALLENGE_GAP:
+        if one_answer(uniform(run)):
+            st.warning(plain(f"No score. {ONE_ANSWER} {entry}."))
+        elif gap < CHALLENGE_GAP:
             st.success(plain(f"Score: {accuracy:.2%}. {entry}. Hand in this link:"))
             st.code(current_address(), language=None, wrap_lines=True)
         else:
@@ -158,8 +181,8 @@ def export(page: Page, playback: Playback) -> None:
             "Save this run", partial(run_bytes, playback.run), "run.ntk", type="primary"
         )
         st.caption(
-            "One file with the settings, every checkpoint and the table's rows. Reopen it under "
-            "Your data, with `ntk_game.load`, or with `ntk-game predict`."
+            "One file with the settings, every checkpoint and the columns that the run uses. "
+            "Reopen it under Your data, with `ntk_game.load`, or with `ntk-game predict`."
         )
 
 

@@ -13,6 +13,7 @@ import streamlit as st
 from pydantic import BaseModel, Field
 
 from ntk_game.experiment import LIVE_SETTINGS, OWN_DATA
+from ntk_game.problems.unused import without_ignored_levels
 from ntk_game.resources import ASSETS
 from ntk_game.studies.run import OneRun
 from ntk_game.training.run import Run
@@ -139,8 +140,11 @@ def adopt(page: Page, run: Run) -> None:
     Its table counts as an upload even if it began as a built-in one, so that a file's weights never
     reach the cache that visitors share.
     """
-    experiment, me = run.experiment.replace(data=OWN_DATA), visitor()
+    experiment = without_ignored_levels(run.experiment).replace(data=OWN_DATA)
+    me = visitor()
     bench = replace(page.bench, experiment=experiment, table=run.dataset.table)
     bench.keep(replace(run, experiment=experiment))
     bench.begin()  # refuses a run that is past the app's limits
-    me.table, me.settings = bench.table, dict(experiment)
+    me.table = bench.table
+    me.upload = None
+    me.settings = dict(experiment)

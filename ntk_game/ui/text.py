@@ -10,3 +10,8 @@ def plain(text: object) -> str:
     # The invisible joiner stops addresses from becoming links, and :words: from becoming icons.
     escaped = _MARKUP.sub(r"\\\1", str(text))
     return re.sub(r"(\\[:@](?=\S)|(?<=www)\\\.)", "\u2060\\1\u2060", escaped, flags=re.IGNORECASE)
+
+
+def bullets(sentences: list[str]) -> str:
+    """A Markdown list of plain sentences."""
+    return "\n".join(f"- {plain(sentence)}" for sentence in sentences)

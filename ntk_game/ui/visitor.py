@@ -11,6 +11,7 @@ from ntk_game.settings import CommaList, Settings, setting
 if TYPE_CHECKING:
     from ntk_game.data.table import Table
     from ntk_game.ui.playback import Playback
+    from ntk_game.ui.upload import Upload
 
 ECHO_SECONDS = 5
 
@@ -33,6 +34,8 @@ class Visitor:
     view: View = field(default_factory=View)
     table: "Table | None" = None
     """Their own data. It lives here and nowhere else."""
+    upload: "Upload | None" = None
+    """The file behind that table, so that it can be read again in another way."""
     playback: "Playback | None" = None
     """Their place in the run that the open page is playing."""
     messages: list[str] = field(default_factory=list)

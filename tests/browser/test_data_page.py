@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.browser.harness import settle
-from tests.data.tables import people
+from tests.data.tables import people, workbook
 
 PEOPLE = people(300)
 
@@ -59,10 +59,31 @@ def test_a_fault_can_be_mended_and_groups_are_optional(visit):
     pick(page, "label", "hired")
     shows(page, "the constraint is now Recall floor")
     pick(page, "group", "team")
-    shows(page, "“X” of “team” has no positive rows")
+    shows(page, "“X” has no positive rows")
     page.locator(".st-key-control_groups input").press("Backspace")
-    shows(page, "In use: people.csv")
+    page.wait_for_url(lambda url: "constraint" not in url)
+    settle(page)
     assert "constraint" not in page.url
+
+
+def test_each_guess_about_a_file_has_a_control(visit):
+    page = visit("/data")
+    upload(page, PEOPLE.to_csv(index=False, header=False))
+    shows(page, "has no header")
+    pick(page, "header", "There is none")
+    shows(page, "300 rows, of which 120 (40.0%) are positive")
+    shows(page, "d = 8 features")
+    pick(page, "categorical", "column 2")
+    shows(page, f"d = {7 + PEOPLE['age'].nunique()} features")
+
+    rows = [list(PEOPLE), *PEOPLE.assign(town=[f"p{n}" for n in range(300)]).to_numpy().tolist()]
+    upload(page, workbook(New=rows[:101], Old=rows), "two.xlsx")
+    shows(page, "300 rows")
+    pick(page, "sheet", "New")
+    shows(page, "100 rows, of which 40 ")
+    page.get_by_role("button", name="Train on it").click()
+    page.wait_for_selector(".player")
+    shows(page, "The network does not see “town”")
 
 
 def test_names_stay_text(visit):

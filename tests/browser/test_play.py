@@ -206,3 +206,31 @@ def test_the_first_visit_may_be_a_deep_link(visit):
         page.get_by_role("link", name="Play").click()
         finish(page)
         assert link(page) == {"projector": "true"}
+
+
+def test_a_verdict_says_on_which_rows_and_can_be_repeated_over_splits(visit):
+    page = visit("/?data=compas")
+    page.get_by_text("Met on the training rows").wait_for()
+    assert "95% interval" in page.get_by_test_id("stAlertContentInfo").inner_text()
+    assert not page.get_by_test_id("stAlertContentSuccess").count()
+    page.get_by_role("button", name="Repeat over ten splits").click()
+    page.get_by_text("Over 10 splits the recall gap on test rows runs").wait_for()
+
+
+def test_a_level_that_the_constraint_does_not_read_is_refused_and_disabled(visit):
+    page = visit("/?constraint=recall&slack=0.1&target=0.7")
+    page.get_by_text("takes its level from target").wait_for()
+    assert "slack" not in page.url and "target=0.7" in page.url
+    page.get_by_role("button", name="More settings").click()
+    expect(page.locator(".st-key-control_slack").get_by_role("slider")).to_be_disabled()
+
+
+def test_charts_load_under_a_path_or_say_that_they_cannot(visit):
+    with serve(base_path="/course/ntk") as (address, _):
+        page = visit("/", address)
+        page.wait_for_selector(".player .js-plotly-plot")
+        assert page.locator('script[src*="/course/ntk/plotly.min.js"]').count() == 1
+        assert page.locator(".player .waiting").is_hidden()
+        page.route("**/plotly.min.js", lambda route: route.abort())
+        page.reload()
+        page.get_by_text("The charts could not be loaded").wait_for()

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.diagnosis import diagnose
 from ntk_game.analysis.evidence import Evidence
 from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
+from ntk_game.analysis.verdict import diagnose
 from ntk_game.experiment import Experiment
 from ntk_game.training.run import start
 
@@ -86,13 +86,6 @@ def test_a_cap_that_starves_a_metric_objective_is_called_out():
 def test_dual_ascent_is_never_blamed_on_a_cap():
     settings = {"data": "loans", "algorithm": "dual-ascent", "steps": 300, "width": 16}
     assert names(diagnose(train(kappa=0.001, **settings)))[0] == "steps"
-
-
-def test_the_headline_is_in_the_units_asked_for():
-    verdict = diagnose(train(constraint="recall", kappa=0))
-    recall = uniform(train(constraint="recall", kappa=0)).performance().shares()["tpr"]
-    assert verdict.headline == f"Not met: the recall is {recall:.1%} (target 80%)."
-    assert "1 point" in verdict.tolerance
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

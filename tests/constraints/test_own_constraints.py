@@ -2,8 +2,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from ntk_game.analysis.diagnosis import diagnose
 from ntk_game.analysis.mixtures import shrunk, uniform
+from ntk_game.analysis.verdict import diagnose
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.problems.rates import NEGATIVES, POSITIVES, Constraint, Convex, Linear, Rate, Slice

@@ -1,6 +1,9 @@
 """A small table with a bit of everything, and ways to look at what is made of it."""
 
+import io
+
 import numpy as np
+import openpyxl
 import pandas as pd
 
 from ntk_game.data.dataset import load_dataset
@@ -23,3 +26,14 @@ def people(rows=60, seed=0):
 
 def prepared(frame, **settings):
     return load_dataset(Experiment(**settings), table_from_frame(frame))
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

@@ -10,8 +10,10 @@ from sklearn.metrics import roc_auc_score
 from ntk_game.data import drawing, inputs
 from ntk_game.data.dataset import BUILT_IN, find_table, load_dataset
 from ntk_game.data.leaks import column_strengths
+from ntk_game.data.plan import plan_table
 from ntk_game.data.reading import table_from_frame
 from ntk_game.data.table import MEMO_BYTES, Memo, Story, Table
+from ntk_game.data.wild_cells import wild_cells
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
 from tests.data.tables import people, prepared
@@ -87,7 +89,9 @@ def test_unfit_columns_are_left_out_unless_kept():
         "remarks": None,
     }
     frame = PEOPLE.assign(**extra, salary=rows**2 + 900)
-    assert list(prepared(frame, label="hired").summary["left_out"]) == list(extra)
+    summary = prepared(frame, label="hired").summary
+    assert list(summary["left_out"]) == list(extra)
+    assert "does not see “row”, “customer_id”, “email”" in " ".join(summary["warnings"])
     kept = prepared(frame, label="hired", keep="row,email", drop="age")
     assert list(kept.encoder.numeric) == ["income", "row", "salary"]
     assert len(kept.encoder.categorical["email"]) == 50
@@ -99,9 +103,8 @@ def test_many_categories_are_capped_and_more_so_in_a_large_table(monkeypatch):
     values = dataset.encoder.categorical["job"]
     assert len(values) == 50 and {"job 0", "(other)"} < set(values)
     assert set(dataset.train.rows["job"]) <= set(values)
-    assert np.array_equal(
-        dataset.encoder.encode(frame.loc[dataset.test.rows.index]), dataset.test.x
-    )
+    again = dataset.schema.apply(frame.loc[dataset.test.rows.index])
+    assert np.array_equal(dataset.encoder.encode(again), dataset.test.x)
     monkeypatch.setattr(inputs, "MAX_ENCODED", 300 * 20)
     assert prepared(frame, label="hired").features == 20
 
@@ -134,8 +137,8 @@ def test_strength_is_the_area_under_the_curve():
     [
         ({"hired": "yes"}, {"label": "hired"}, "one class"),
         ({"hired": ["yes"] + ["no"] * 299}, {"group": "none"}, "only 1 row"),
-        ({"hired": np.resize(["no", "yes", "no"], 300)}, {"group": "sex"}, "“F”.*no positive"),
-        ({"sex": ["X", *PEOPLE["sex"][1:]]}, {"group": "sex"}, "“X”.*only one positive"),
+        ({}, {"categorical": "agee"}, "categorical cannot be"),
+        ({}, {"sheet": "a"}, "does not apply"),
         ({"sex": "F"}, {"group": "sex"}, "fewer than two"),
         ({}, {"label": "hird"}, "no such column.*“hired”"),
         ({}, {"positive": "maybe"}, "never has.*“no”, “yes”"),
@@ -160,8 +163,62 @@ def test_built_in_splits_keep_their_shapes_across_seeds(name):
     first, second = (load_dataset(Experiment(data=name, seed=seed)) for seed in (0, 1))
     assert first.train.x.shape == second.train.x.shape
     assert not np.array_equal(first.train.z, second.train.z)
-    assert len(first.test.z) / first.summary["rows"] == pytest.approx(0.3, abs=0.002)
+    may_train = first.summary["rows"] - first.table.test_only
+    assert len(first.train.z) / may_train == pytest.approx(0.7, abs=0.002)
+    assert first.train.rows.index.max() < may_train
     assert not first.summary["guesses"] and first.story == first.table.story
+
+
+@pytest.mark.parametrize("name", ["loans", "screening", "orchards"])
+def test_an_invented_set_has_test_rows_for_a_standard_error_under_two_points(name):
+    test = load_dataset(Experiment(data=name)).test
+    positives = np.bincount(test.group[test.z > 0])
+    assert np.sqrt((0.25 / positives).sum()) < 0.02  # a recall of one half is the noisiest
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "settings", "is_real"),
+    [
+        ("team", ["EU", "NA"], {}, True),
+        ("sales region", ["Europe", "Asia", "NA"], {}, True),
+        ("team", ["F", "M", "NA"], {}, False),
+        ("team", ["YES", "NO", "NA"], {}, False),
+        ("team", ["red", "blue", "NA"], {"categorical": "team"}, True),
+    ],
+)
+def test_na_is_a_category_among_codes_and_places(name, values, settings, is_real):
+    frame = PEOPLE.assign(**{name: np.resize(values, 300)})
+    summary = prepared(frame, label="hired", group=name, **settings).summary
+    assert summary["groups"]["NA" if is_real else "(missing)"]["rows"] == 300 // len(values)
+    assert ("NA" in summary["compared"]) == is_real
+
+
+def test_number_codes_can_be_categories():
+    frame = PEOPLE.assign(course_id=np.resize([33, 171, 9003, 9254], 300))
+    assert "course_id" in prepared(frame, label="hired").encoder.numeric
+    coded = prepared(frame, label="hired", categorical="Course ID").encoder.categorical
+    assert coded["course_id"] == ("33", "171", "9003", "9254")
+
+
+@pytest.mark.parametrize(("rows", "wild"), [([7], 999_999_999), ([3, 50, 51, 200], -1e7)])
+def test_wild_cells_are_named_and_do_not_flatten_their_column(rows, wild):
+    frame = PEOPLE.assign(income=PEOPLE["income"].mask(PEOPLE.index.isin(rows), wild))
+    dataset = prepared(frame)
+    tame = dataset.train.rows["income"].drop(rows, errors="ignore")
+    assert dataset.encoder.numeric["income"][:2] == pytest.approx((tame.mean(), tame.std(ddof=0)))
+    assert f"“{wild:.0f}” in row" in " ".join(dataset.summary["warnings"])
+    assert prepared(frame, keep="income").encoder.numeric["income"].spread > 10 * tame.std()
+
+
+def test_long_tails_and_the_built_in_sets_have_no_wild_cells():
+    random = np.random.default_rng(0)
+    for _ in range(50):
+        tail = random.lognormal(10, 1.2, 1000)
+        assert not len(wild_cells(tail))
+        assert not len(wild_cells(tail * (random.random(1000) < 0.03)))
+    for name in BUILT_IN:
+        experiment = Experiment(data=name)
+        assert not plan_table(experiment, find_table(experiment)).inputs.wild
 
 
 def test_built_in_tables_honour_table_settings():

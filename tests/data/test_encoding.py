@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, normalize
 
-from ntk_game.data.reading import read_table
+from ntk_game.data.new_rows import rows_from_file, rows_from_frame
 from ntk_game.errors import InputError
 from tests.data.tables import people, prepared
 
@@ -10,7 +10,14 @@ PEOPLE = people(120).assign(
     children=np.resize(["0", "1", "2", "3+"], 120), member=[True, False] * 60
 )
 DATASET = prepared(PEOPLE, label="hired")
-encode = DATASET.encoder.encode
+
+
+def encode(rows):
+    return DATASET.encoder.encode(rows_from_frame(rows, DATASET.schema).inputs)
+
+
+def notes(rows):
+    return rows_from_frame(rows, DATASET.schema).notes
 
 
 def test_matches_scikit_learn_fitted_on_the_training_rows():
@@ -34,7 +41,7 @@ def test_new_rows_may_be_written_differently():
     )
     messy = messy.drop(columns="hired").rename(columns=str.title).iloc[:, ::-1]
     assert np.array_equal(encode(messy), encode(PEOPLE))
-    assert DATASET.encoder.surprises(messy) == []
+    assert notes(messy) == []
 
 
 def test_a_row_is_encoded_the_same_alone():
@@ -44,7 +51,7 @@ def test_a_row_is_encoded_the_same_alone():
     together = encode(rows)
     for place in range(len(rows)):
         alone = rows[place : place + 1]
-        from_file = read_table(alone.to_csv(index=False).encode(), "row").frame
+        from_file = rows_from_file(alone.to_csv(index=False).encode(), "row", DATASET.schema).own
         for form in (alone, alone.infer_objects(), from_file):
             assert np.array_equal(encode(form)[0], together[place])
 
@@ -53,7 +60,7 @@ def test_missing_numbers_are_average_and_unseen_categories_are_nothing():
     row = PEOPLE[:1].assign(age=np.nan, town="Oslo")
     (x,) = encode(row)
     assert x[0] == 0 and not x[2:5].any() and np.linalg.norm(x) == pytest.approx(1)
-    age, town = DATASET.encoder.surprises(row)
+    age, town = notes(row)
     assert "training mean" in age and "“Oslo”" in town
 
 

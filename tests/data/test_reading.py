@@ -1,3 +1,4 @@
+import bz2
 import datetime
 import gzip
 import io
@@ -5,14 +6,14 @@ import unicodedata
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
 from ntk_game.data import limits
+from ntk_game.data.contents import Reading
 from ntk_game.data.reading import read_table, table_from_frame
 from ntk_game.errors import InputError
-from tests.data.tables import people
+from tests.data.tables import people, workbook
 
 CLEAN = people()
 CSV = CLEAN.to_csv(index=False, lineterminator="\n")
@@ -32,26 +33,21 @@ def with_income(style, **options):
     return saved(CLEAN.assign(income=CLEAN["income"].map(style)), **options)
 
 
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-def zipped(**files):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(method=zipfile.ZIP_DEFLATED, **files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
 
 
-def read(content):
-    return read_table(content.encode() if isinstance(content, str) else content, "file")
+def numpy_file(save):
+    save(file := io.BytesIO(), np.ones((9, 3)))
+    return file.getvalue()
+
+
+def read(content, **settings):
+    content = content.encode() if isinstance(content, str) else content
+    return read_table(content, "file", Reading(**settings))
 
 
 GERMAN = str.maketrans(",.", ".,")
@@ -86,6 +82,10 @@ SAME = {
     "decomposed accents": unicodedata.normalize("NFD", CSV),
     "gzip": gzip.compress(CSV.encode()),
     "zip": zipped(table=CSV),
+    "zip with bzip2": zipped(zipfile.ZIP_BZIP2, table=CSV),
+    "parquet of differences": CLEAN.to_parquet(
+        use_dictionary=False, column_encoding={"town": "DELTA_BYTE_ARRAY"}
+    ),
     "parquet": CLEAN.to_parquet(),
     "parquet with categories": CLEAN.astype({"town": "category"}).to_parquet(),
     "workbook": workbook(a=ROWS),
@@ -112,6 +112,7 @@ SAME_WITH_NOTE = {
     "closing full stop": (CSV.replace(",yes", ",yes.", 2), "“yes.”"),
     "workbook with a title": (workbook(a=[["Hiring"], [], *ROWS]), "“Hiring”"),
     "workbook with totals": (workbook(a=[*ROWS, [], ["Total", 2600]]), "totals"),
+    "parquet with lists": (CLEAN.assign(tags=[["a"]] * len(CLEAN)).to_parquet(), "“tags”"),
     "later sheet": (workbook(notes=[["Read me"]], data=ROWS), "sheet, “data”"),
 }
 
@@ -120,7 +121,7 @@ SAME_WITH_NOTE = {
 def test_saved_form_gives_the_clean_table(form):
     table = read(SAME[form])
     pd.testing.assert_frame_equal(table.frame, CLEAN, check_exact=True)
-    assert not table.story.notes
+    assert not table.notes(table.frame)
 
 
 @pytest.mark.parametrize("form", SAME_WITH_NOTE)
@@ -128,7 +129,7 @@ def test_what_was_skipped_or_assumed_is_reported(form):
     content, note = SAME_WITH_NOTE[form]
     table = read(content)
     pd.testing.assert_frame_equal(table.frame, CLEAN, check_exact=True)
-    assert note in " ".join(table.story.notes)
+    assert note in " ".join(table.notes(table.frame))
 
 
 @pytest.mark.parametrize(
@@ -156,9 +157,9 @@ def test_gap_in_numbers(gap):
 def test_doubtful_thousands_are_reported_unless_another_column_settles_them():
     doubtful = read('a,b\n"1,234",x\n"2,500",y\n')
     assert doubtful.frame["a"].tolist() == [1234, 2500]
-    assert "If it means 1.234" in doubtful.story.notes[0]
+    assert "If it means 1.234" in doubtful.notes("a")[0]
     settled = read('a,b\n"1,234","0,5"\n"2,500","1,25"\n')
-    assert settled.frame["a"].tolist() == [1.234, 2.5] and not settled.story.notes
+    assert settled.frame["a"].tolist() == [1.234, 2.5] and not settled.notes("ab")
 
 
 def test_a_stored_number_is_never_read_as_thousands():
@@ -206,6 +207,13 @@ REFUSED = {
     "empty workbook": (workbook(a=[]), "is empty"),
     "workbook without a header": (workbook(a=ROWS[1:]), "no header"),
     "bytes in parquet": (CLEAN.assign(photo=b"\xff").to_parquet(), "“photo” holds bytes"),
+    "git lfs": ("version https://git-lfs.github.com/spec/v1\noid sha256:0f\nsize 9\n", "Git LFS"),
+    "numpy array": (numpy_file(np.save), "NumPy array"),
+    "numpy arrays": (numpy_file(np.savez), "NumPy arrays"),
+    "json array": ("[1, 2, 3]\n[4, 5, 6]\n", "an array"),
+    "pickle": (b"\x80\x04\x95", "pickle"),
+    "bzip2": (bz2.compress(CSV.encode()), "archive to unpack"),
+    "arff with a stray value": ("@relation r\n@attribute a {x}\n@data\n5%\n", "ARFF.*line 4"),
     "several files": (zipped(a=CSV, b=CSV), "several files"),
     "a document": (zipped(**{"[Content_Types].xml": "<a/>", "b": "c"}), "not a workbook"),
 }
@@ -258,3 +266,79 @@ def test_a_frame_is_copied():
     table = table_from_frame(frame)
     frame.loc[0, ["age", "income"]] = -1
     pd.testing.assert_frame_equal(table.frame, CLEAN)
+
+
+def test_a_percentage_is_the_fraction_that_a_spreadsheet_stores():
+    table = read("a,b\n12.3%,x\n7 %,y\n-150%,x\n")
+    assert table.frame["a"].tolist() == [0.123, 0.07, -1.5]
+
+
+def test_a_last_person_whose_credit_is_average_is_no_row_of_totals():
+    rows = ["income,credit,repaid", "10,good,yes", "20,poor,no", "30,good,no", "40,average,yes"]
+    assert len(read(lines(*rows)).frame) == 4
+
+
+def test_a_sheet_can_be_chosen():
+    content = workbook(Small=ROWS[:11], Large=ROWS)
+    assert len(read(content).frame) == 60
+    assert read(content, sheet="small").frame.equals(CLEAN[:10])
+    with pytest.raises(InputError, match=r"no such sheet.*“Small”, “Large”"):
+        read(content, sheet="Tiny")
+
+
+@pytest.mark.parametrize("content", [lines(*LINES), workbook(a=ROWS[1:])], ids=["text", "workbook"])
+def test_a_file_may_have_no_header(content):
+    numbered = CLEAN.set_axis([f"column {n}" for n in range(1, 6)], axis=1)
+    pd.testing.assert_frame_equal(read(content, header="no").frame, numbered)
+
+
+def test_a_header_may_look_like_data():
+    assert list(read("0,1\n1,0\n0,1\n1,1\n", header="yes").frame) == ["0", "1"]
+
+
+def test_the_encoding_and_the_decimal_mark_can_be_named():
+    content = 'πόλη,b\nΑθήνα,"1,234"\nΠάτρα,"2,500"\n'.encode("cp1253")
+    table = read(content, encoding="cp1253", decimal="comma")
+    assert table.frame.to_dict("list") == {"πόλη": ["Αθήνα", "Πάτρα"], "b": [1.234, 2.5]}
+    assert not table.notes(table.frame)
+
+
+@pytest.mark.parametrize(
+    ("form", "settings", "cause"),
+    [
+        ("plain", {"sheet": "a"}, "does not apply to a text file"),
+        ("plain", {"encoding": "klingon"}, "encoding cannot be"),
+        ("plain", {"encoding": "ascii"}, "not ascii text"),
+        ("workbook", {"encoding": "utf-8"}, "does not apply to a workbook"),
+        ("parquet", {"header": "no"}, "names its columns"),
+    ],
+)
+def test_a_reading_setting_is_never_ignored(form, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        read(SAME[form], **settings)
+
+
+def test_arff_with_every_kind_of_attribute():
+    table = read(
+        lines(
+            "% A comment",
+            "@RELATION\tpeople",
+            "@ATTRIBUTE\t'home town'\t{'São Paulo',Köln}",
+            "@attribute code {1,20}",
+            "@attribute age integer",
+            '@attribute seen date "yyyy-MM-dd"',
+            "@attribute note string",
+            "@data",
+            "'São Paulo',20,30.5,2024-01-02,'a, b'",
+            "Köln,1,?,2024-01-03,c",
+            "{2 7, 3 2024-01-04, 4 d}",
+        )
+    )
+    assert table.frame.fillna(-1).to_dict("list") == {
+        "home town": ["São Paulo", "Köln", "São Paulo"],
+        "code": [20, 1, 1],
+        "age": [30.5, -1, 7],
+        "seen": ["2024-01-02", "2024-01-03", "2024-01-04"],
+        "note": ["a, b", "c", "d"],
+    }
+    assert table.origin.categorical == ("home town", "code")

@@ -1,12 +1,16 @@
+import re
 import subprocess
 import sys
+from typing import get_origin
 
 import pytest
 
+from ntk_game.cli.lessons import Roster
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.settings import as_text
 from ntk_game.studies.registry import all_studies
+from ntk_game.studies.sweep import Sweep
 
 
 @pytest.mark.parametrize(
@@ -51,3 +55,46 @@ def test_the_api_imports_no_streamlit_and_sets_nothing_in_jax():
         "assert all(jax.config.values[name] == value for name, value in before.items())"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "widths"),
+    [
+        ("256,1024,4096", (256, 1024, 4096)),
+        ("128,256,512", (128, 256, 512)),
+        ("16, 64, 256", (16, 64, 256)),
+        ("256, 1,024, 4,096", (256, 1024, 4096)),
+        ("512, 8,192, 16,384", (512, 8192, 16_384)),
+        ("1,024", (1024,)),
+    ],
+)
+def test_a_list_of_numbers_may_be_spelled_as_on_the_axes(typed, widths):
+    assert Sweep(widths=typed).widths == widths
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"widths": "256,1,024,4,096"},
+        {"widths": "16,256,512,1,024"},
+        {"widths": "64,128, 256"},
+        {"widths": "500, 1.000"},
+        {"radii": "0,5, 1,5"},
+        {"points": "1.000"},
+    ],
+)
+def test_numbers_with_two_readings_are_refused(settings):
+    with pytest.raises(InputError, match=f"{next(iter(settings))} cannot be"):
+        Sweep(**settings)
+
+
+def test_every_list_of_numbers_reads_thousands():
+    lists = [
+        (kind, name)
+        for kind in (*all_studies().values(), Roster)
+        for name, field in kind.model_fields.items()
+        if get_origin(field.annotation) is tuple and re.search("int|float", str(field.annotation))
+    ]
+    assert len(lists) > 6
+    for kind, name in lists:
+        assert getattr(kind(**{name: "8, 1,000"}), name) == (8, 1000)

@@ -1,9 +1,9 @@
 import io
 import json
 import shlex
-import zipfile
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,13 +11,10 @@ import pytest
 import ntk_game as ntk
 from ntk_game.export.findings import FORMATS
 from ntk_game.export.rerun import rerun
-from ntk_game.export.run_file import read_run, run_bytes
 from ntk_game.export.spreadsheet import csv_bytes
-from ntk_game.figures.chart import Axis, Chart, Series
+from ntk_game.figures.chart import Axis, Chart, Series, spaced_ticks
 from ntk_game.figures.to_matplotlib import picture
 from ntk_game.figures.to_plotly import plotly_json
-from ntk_game.training.driver import advance
-from ntk_game.training.run import start
 
 SETTINGS = {"data": "loans", "steps": 400, "changes": "100:kappa:0.01", "seed": 2}
 FLAGS = [f"--{name}={value}" for name, value in SETTINGS.items()]
@@ -66,55 +63,6 @@ def test_copied_code_reproduces_the_figure(tmp_path, cli, monkeypatch):
     assert Path("history.csv").read_bytes() == findings.table_file("history")
 
 
-@pytest.mark.parametrize("extra", [{}, {"algorithm": "dual-ascent"}, {"model": "infinite"}])
-def test_an_unfinished_run_resumes_from_its_file(extra):
-    run = advance(start(ntk.Experiment(**SETTINGS, **extra)), 133)
-    resumed = advance(read_run(run_bytes(run)))
-    np.testing.assert_array_equal(resumed.state.theta, advance(run).state.theta)
-
-
-def test_a_run_saved_in_format_1_still_opens():
-    folder = Path(__file__).parent / "format_1"
-    trained = ntk.load(folder / "run.ntk")
-    decisions = trained.predict(folder / "rows.csv")
-    assert decisions["prediction"].tolist() == pd.read_csv(folder / "rows.csv")["then"].tolist()
-
-
-def rewritten(content, name, change):
-    file = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
-        for member in old.namelist():
-            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
-    return file.getvalue()
-
-
-def test_damaged_and_future_files_get_a_message():
-    good = run_bytes(ntk.train(**SETTINGS).run)
-    cases = {
-        b"": "not a saved run",
-        good[: len(good) // 2]: "damaged",
-        rewritten(good, "state/0.npy", lambda old: old[:-8]): "damaged",
-        rewritten(good, "record.json", lambda old: old.replace(b": 201", b": 202")): "damaged",
-        rewritten(good, "record.json", lambda old: old.replace(b'n": 1,', b'n": 9,')): "Upgrade",
-    }
-    for content, message in cases.items():
-        with pytest.raises(ntk.InputError, match=message):
-            read_run(content)
-
-
-def test_predict_takes_new_rows_with_unseen_categories(people, tmp_path, cli, caplog):
-    trained = ntk.train(people, label="hired", positive="yes", group="town", steps=500)
-    trained.save(tmp_path / "run.ntk")
-    new = pd.DataFrame({"town": ["east", "NORTH", None], "score": [2.5, -2.5, 2.0]})
-    new.to_csv(tmp_path / "new.csv", index=False)
-    _, out, _ = cli("predict", tmp_path / "run.ntk", tmp_path / "new.csv")
-    assert pd.read_csv(io.StringIO(out))["prediction"].tolist() == [1, -1, 1]
-    assert "“east”" in caplog.text
-    assert out == csv_bytes(trained.predict(new)).decode()
-    with pytest.raises(ntk.InputError, match="score"):
-        trained.predict(new[["town"]])
-
-
 def test_rerun_of_own_data_needs_that_data(people, tmp_path, cli):
     ntk.study("run", people, group="town", steps=200).save(tmp_path / "loss.csv", "loss")
     people.to_csv(tmp_path / "same.csv", index=False)
@@ -146,9 +94,43 @@ def test_users_text_stays_text():
         (["predict", "nothing.ntk", "nothing.csv"], "Cannot read"),
         (["rerun", __file__], "no ntk-game record"),
         (["study", "run", "--steps", "9", "--out", "figure.gif"], ".pdf"),
+        (["train", "--target", "0.9"], "takes its level from slack"),
+        (["sweep", "--constraint", "recall", "--slack", "0.1"], "takes its level from target"),
     ],
 )
 def test_bad_input_exits_with_2_and_one_message(words, message, cli):
     code, out, err = cli(*words)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_a_csv_has_a_byte_order_mark_only_if_excel_needs_one():
+    assert csv_bytes(pd.DataFrame({"y⁰": [1]})) == "\ufeffy⁰\n1\n".encode()
+    assert csv_bytes(pd.DataFrame({"y": [1]})) == b"y\n1\n"
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("kind", ["pdf", "svg", "png"])
+@pytest.mark.parametrize("name", ["女性", "\U00012400"])
+def test_pictures_draw_no_boxes_and_ignore_the_users_own_style(kind, name):
+    chart = Chart(name, Axis(name), Axis("y"), [Series(name, [name, "b"], [1, 2], "bars")])
+    with matplotlib.rc_context({"text.usetex": True, "text.latex.preamble": r"\nonsense"}):
+        assert len(picture(chart, kind, "")) > 1000
+
+
+def test_ticks_of_crowded_widths_are_thinned():
+    assert spaced_ticks([16, 64, 256, 1024, 4096, 16_384]) == [16, 64, 256, 1024, 4096, 16_384]
+    assert spaced_ticks(range(1000, 8000, 1000)) == [1000, 2000, 3000, 4000, 6000]
+
+
+def test_no_export_holds_the_users_folder(people, tmp_path, cli):
+    folder = tmp_path / "private-folder"
+    folder.mkdir()
+    people.to_csv(data := folder / "people.csv", index=False)
+    flags = ["--data", data, "--group", "town", "--steps", 200]
+    printed = cli("train", *flags, "--json", "--out", tmp_path / "run.ntk")[1]
+    cli("study", "run", *flags, "--out", tmp_path / "loss.csv")
+    for content in (printed.encode(), *(path.read_bytes() for path in tmp_path.glob("*.*"))):
+        assert b"people.csv" in content and b"private-folder" not in content
+    assert cli("rerun", tmp_path / "loss.csv", "--data", data)[0] == 0
+    assert cli("rerun", tmp_path / "run.ntk", "--data", data)[0] == 0

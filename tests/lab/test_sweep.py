@@ -189,6 +189,8 @@ def test_cells_measured_under_other_settings_are_not_loaded(fresh):
     text = Cells(grid, bench).fill().dump(grid.places())
     assert Cells(grid, fresh(steps=100)).load(text) == 2
     assert Cells(grid, fresh(data="loans")).load(text) == 0
+    same_rows_as_a_file = replace(bench, table=replace(bench.table, defaults={}, memo=Memo()))
+    assert Cells(grid, same_rows_as_a_file).load(text) == 0
 
 
 @pytest.mark.parametrize(

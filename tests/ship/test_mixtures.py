@@ -2,6 +2,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.spatial import Delaunay
@@ -40,16 +41,14 @@ def test_a_mixtures_figures_are_the_expectation_of_its_decisions():
     assert mixture.performance("test").accuracy == pytest.approx(np.mean(each))
 
 
-def test_predictions_are_seeded_and_follow_the_coin():
-    mixture = uniform(train())
-    x = mixture.run.dataset.test.x
-    chance = mixture.chance_of_positive(x)
-    row = np.argmax(coin.disagreement(chance))
-    twins = np.repeat(x[row : row + 1], len(x), axis=0)
-    first, second = mixture.predict(twins, 1), mixture.predict(twins, 2)
-    assert (first == mixture.predict(twins, 1)).all()
-    assert np.mean(first > 0) == pytest.approx(chance[row], abs=0.07)
-    assert np.mean(first != second) == pytest.approx(coin.disagreement(chance[row]), abs=0.07)
+def test_coins_are_uniform_and_independent_across_rows_and_seeds():
+    rows = pd.DataFrame({"age": np.arange(20_000) // 2, "sex": ["F", "M"] * 10_000})
+    first, second = coin.coins(rows, 1), coin.coins(rows, 2)
+    assert stats.kstest(first, "uniform").pvalue > 0.01
+    for one, other in ((first, second), (first[::2], first[1::2]), (first[:-2], first[2:])):
+        assert abs(np.corrcoef(one, other)[0, 1]) < 0.03
+    said = coin.decide(np.full(len(rows), 0.3), rows, 1)
+    assert np.mean(said > 0) == pytest.approx(0.3, abs=0.01)
 
 
 def test_the_linear_program_matches_a_search_over_pairs():

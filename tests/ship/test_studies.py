@@ -48,7 +48,7 @@ def test_table_1_matches_fairlearn():
     theirs = MetricFrame(
         metrics={"Accuracy": accuracy_score, "Recall": recall_score},
         y_true=rows.z > 0,
-        y_pred=last(bench.run()).predict(rows.x) > 0,
+        y_pred=last(bench.run()).chance_of_positive(rows.x) > 0.5,
         sensitive_features=rows.rows["race"],
     ).by_group
     for group in table_one.PAPER_GROUPS:

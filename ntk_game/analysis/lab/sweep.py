@@ -95,5 +95,7 @@ class Cells:
             include=None if direction == "trained" else set(TABLE_SETTINGS),
             exclude={"data", "width", "radius", "seed", "model"},
         )
-        parts = self.bench.table.fingerprint, self.grid.points, self.grid.inputs, settings
+        table = self.bench.table
+        meaning = sorted(table.defaults.items()), table.origin.categorical, table.test_only
+        parts = table.fingerprint, meaning, self.grid.points, self.grid.inputs, settings
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -4,21 +4,16 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import fields, replace
-from typing import Any, NamedTuple
-
-from cachetools import LRUCache, cached
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import NamedTuple
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.lab.cells import Cell, Job, Place, measure
-from ntk_game.data.table import Table
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
-from ntk_game.problems.rates import Constraint
 
 LOCAL_THREADS = 2
 """More would multiply the memory, and crowd out the app's other visitors."""
-CONNECT_SECONDS = 10
 
 
 class Workers(NamedTuple):
@@ -46,39 +41,9 @@ def local_workers(bench: Bench) -> Iterator[Workers]:
 @contextmanager
 def dask_workers(bench: Bench, scheduler: str) -> Iterator[Workers]:
     """The table is sent to the workers, which need this package but not the file."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("scheduler needs Dask: pip install 'ntk-game[dask]'.") from None
-    try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"scheduler cannot be {scheduler[:60]!r}: {str(error).rstrip('.')}. Give the address "
-            "that dask scheduler prints, such as tcp://HOST:8786."
-        ) from None
-    with client:
-        if not (threads := sum(client.nthreads().values())):
-            raise InputError(f"The scheduler has no workers. Start some: dask worker {scheduler}")
-        table = bench.table
-        parts = {f.name: getattr(table, f.name) for f in fields(table) if f.name != "memo"}
-        (sent,) = client.scatter([parts], broadcast=True, hash=False)
-        shared = table.fingerprint, sent, bench.experiment, bench.own_constraints
-        executor = client.get_executor(pure=False)
-        yield Workers(lambda job: executor.submit(_measure_remotely, job, *shared), threads)
+    if not find_spec("distributed"):
+        raise InputError("scheduler needs Dask: pip install 'ntk-game[dask]'.")
+    from ntk_game.analysis.lab.cluster import connected
 
-
-@cached(LRUCache(1), key=lambda fingerprint, parts: fingerprint, lock=threading.Lock())
-def _received_table(fingerprint: str, parts: dict[str, Any]) -> Table:
-    return Table(**parts)
-
-
-def _measure_remotely(
-    job: Job,
-    fingerprint: str,
-    parts: dict[str, Any],
-    experiment: Experiment,
-    own_constraints: tuple[Constraint, ...],
-) -> dict[Place, Cell]:
-    table = _received_table(fingerprint, parts)
-    return measure(job, Bench(experiment, table, own_constraints=own_constraints))
+    with connected(bench, scheduler) as (submit, threads):
+        yield Workers(submit, threads)

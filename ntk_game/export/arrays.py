@@ -1,0 +1,43 @@
+"""A pytree's arrays in a zip, each under its name, such as ``state/theta.npy``."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+from zipfile import ZipFile
+
+import jax
+import numpy as np
+
+
+def write_arrays(archive: ZipFile, folder: str, tree: Any) -> None:
+    for path, leaf in jax.tree.leaves_with_path(tree):
+        with archive.open(f"{_name(folder, path)}.npy", "w", force_zip64=True) as member:
+            np.save(member, leaf, allow_pickle=False)
+
+
+def read_array(archive: ZipFile, name: str) -> np.ndarray:
+    return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+
+
+def read_arrays(
+    archive: ZipFile,
+    folder: str,
+    like: Any,
+    leading: tuple[int, ...] = (),
+    renamed: Mapping[str, str] | None = None,
+) -> Any:
+    """A tree shaped as ``like``, with ``leading`` axes. ``renamed`` gives an older file's names."""
+
+    def read(path: Any, leaf: Any) -> np.ndarray:
+        name = _name(folder, path)
+        stored = read_array(archive, renamed[name] if renamed else name)
+        fits = (stored.shape, stored.dtype) == ((*leading, *leaf.shape), leaf.dtype)
+        if not (fits and np.isfinite(stored).all()):
+            raise ValueError(f"{name} does not fit the settings")
+        return stored
+
+    return jax.tree.map_with_path(read, like)
+
+
+def _name(folder: str, path: Any) -> str:
+    return f"{folder}/{jax.tree_util.keystr(path, simple=True, separator='.')}"

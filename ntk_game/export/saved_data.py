@@ -1,0 +1,93 @@
+"""The data set inside a saved run."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, get_args
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from ntk_game.data import cells
+from ntk_game.data.columns import EMPTY
+from ntk_game.data.dataset import Description, Members, Saved, Split, SplitName, dataset_key
+from ntk_game.data.limits import check_bytes
+from ntk_game.data.parquet import read_parquet, text_bytes
+from ntk_game.data.table import Origin, Story, Table
+from ntk_game.experiment import Experiment
+from ntk_game.export.arrays import read_array, write_arrays
+from ntk_game.problems.task import Task
+
+
+@dataclass(frozen=True)
+class _Details:
+    """What ``data.json`` holds. A change to any of these classes needs a new format version."""
+
+    description: Description
+    story: Story
+    defaults: dict[str, Any]
+    origin: Origin
+    test_only: int
+    absent: dict[str, str]
+
+
+def write_data(archive: ZipFile, task: Task) -> None:
+    """Nothing of a column that the run does not use is written, but its name."""
+    dataset, table = task.dataset, task.dataset.table
+    absent = _unused_columns(task)
+    frame = table.frame.drop(columns=list(absent), errors="ignore")
+    texts = (column for _, column in frame.items() if not cells.holds_numbers(column))
+    check_bytes(text_bytes(map(cells.as_arrow, texts)))  # as reopening it will
+    origin = replace(
+        table.origin,
+        notations={name: each for name, each in table.origin.notations.items() if name in frame},
+        notes={name: each for name, each in table.origin.notes.items() if name in frame},
+    )
+    description = Description(*(getattr(dataset, field.name) for field in fields(Description)))
+    defaults = dict(table.defaults)
+    details = _Details(description, table.story, defaults, origin, table.test_only, absent)
+    archive.writestr("data.json", TypeAdapter(_Details).dump_json(details))
+    archive.writestr("table.parquet", frame.to_parquet(index=False))
+    for name in get_args(SplitName):
+        write_arrays(archive, name, dataset.split(name).members)
+
+
+def read_data(archive: ZipFile, experiment: Experiment, fingerprint: str) -> Table:
+    """A table that gives the run's data set just as it was."""
+    details = TypeAdapter(_Details).validate_json(archive.read("data.json"))
+    groups = len(details.description.groups)
+    members = _read_members(archive, "train", groups), _read_members(archive, "test", groups)
+    key = dataset_key(experiment)
+    saved = Saved(key, details.description, members, fingerprint, details.absent)
+    frame = read_frame(archive)
+    return Table(frame, details.story, details.defaults, details.origin, details.test_only, saved)
+
+
+def read_frame(archive: ZipFile) -> pd.DataFrame:
+    return read_parquet(archive.read("table.parquet")).rows
+
+
+def _read_members(archive: ZipFile, split: str, groups: int) -> Members:
+    members = Members(*(read_array(archive, f"{split}/{name}") for name in Members._fields))
+    aligned = all(array.shape == (len(members.z),) for array in members)
+    if not (aligned and np.isin(members.z, (-1, 1)).all() and members.group.max() < groups):
+        raise ValueError("a split does not fit its table")
+    return members
+
+
+def _unused_columns(task: Task) -> dict[str, str]:
+    """Each with its reason. A constraint written in Python may read a column that is no input."""
+    summary, train = task.dataset.summary, task.dataset.train
+    return {
+        name: reason
+        for name, reason in summary["left_out"].items()
+        if name != summary["group"] and reason != EMPTY and _selects_without(task, train, name)
+    }
+
+
+def _selects_without(task: Task, split: Split, column: str) -> bool:
+    less = replace(split, rows=split.rows.drop(columns=column, errors="ignore"))
+    try:
+        return all(np.array_equal(part.select(less), part.select(split)) for part in task.slices)
+    except Exception:  # the user's function, which can miss its column in any way
+        return False
