@@ -59,7 +59,7 @@ class Experiment(Settings):
         "auto",
         "Header",
         "Whether a row names the columns. Without one they are column 1, column 2 and so on.",
-        names={"auto": "Find it", "yes": "A row names the columns", "no": "There is none"},
+        names={"auto": "Find it", "yes": "Yes, a row names the columns", "no": "No, there is none"},
     )
     encoding: str | None = setting(
         None, "Encoding", "How a text file stores letters, such as utf-8. If not set, a guess."

@@ -104,7 +104,7 @@ def _left_out_warning(left_out: dict[str, str]) -> Iterator[str]:
             each = "" if len(names) == 1 else ", each"
             yield (
                 f"The network does not see {listed(names)}{each} because {reason}. "
-                "To use such a column, name it in keep."
+                "To use such a column, name it in keep, or take it off the columns to leave out."
             )
 
 

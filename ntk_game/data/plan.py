@@ -54,7 +54,7 @@ class Plan:
             "columns": {name: self._describe(column) for name, column in columns.items()},
             "leaks": list(leaks),
             "guesses": outcome.guesses + grouping.guesses,
-            "warnings": [*leaks.values(), *outcome.warnings, *grouping.warnings, *inputs.warnings],
+            "warnings": [*leaks.values(), *inputs.warnings, *outcome.warnings, *grouping.warnings],
             "notes": self.table.notes(self._used),
         }
 

@@ -1,20 +1,25 @@
 """CSV that a spreadsheet opens as data, never as formulas."""
 
+import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
+from ntk_game.data.cells import as_arrow
 from ntk_game.export.record import Record
 
 RECORD_COLUMN = "record"
 
-_FORMULA = r"\s*[=+@-]"
-_NUMBER = r"\s*[+-][\d.,]*\d([eE][+-]?\d+)? ?%?\s*"
+_FORMULA = r"^[\s\p{Z}]*[=+@-]"
+_NUMBER = r"^\s*[+-][\d.,]*\d([eE][+-]?\d+)? ?%?\s*$"
 
 
-def _inert(cells: pd.Series) -> pd.Series:
+def _inert(column: pd.Series) -> pd.Series:
     """With an apostrophe before whatever starts like a formula and is no number."""
-    text = cells.astype("str")
-    runs = text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)
-    return text.mask(runs, "'" + text) if runs.any() else cells
+    text = as_arrow(column).fill_null("")
+    runs = pc.and_not(*(pc.match_substring_regex(text, kind) for kind in (_FORMULA, _NUMBER)))
+    if not pc.any(runs).as_py():
+        return column
+    return column.astype("str").mask(np.asarray(runs), "'" + column.astype("str"))
 
 
 def csv_text(table: pd.DataFrame, record: Record | None = None) -> str:

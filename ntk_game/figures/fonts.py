@@ -32,8 +32,9 @@ def fonts_for(letters: frozenset[str]) -> Fonts:
 
 def _installed() -> list[str]:
     """Sans-serif first. Matplotlib's last resort is what draws the boxes."""
-    upright = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
-    names = {font.name for font in upright if "Last Resort" not in font.name}
+    fonts = font_manager.fontManager.ttflist
+    regular = (font for font in fonts if (font.style, font.weight) == ("normal", 400))
+    names = {font.name for font in regular if "Last Resort" not in font.name}
     return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))
 
 

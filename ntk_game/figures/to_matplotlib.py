@@ -137,7 +137,9 @@ def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
 def picture(chart: Chart, kind: str, description: str) -> bytes:
     """A ``pdf``, ``svg`` or ``png`` file, with ``description`` in its metadata."""
     fonts = fonts_for(frozenset(_words(chart)))
-    lettering = {"font.family": fonts.families}
+    lettering: dict[str, Any] = {"font.family": fonts.families}
+    if len(fonts.families) > 1:
+        lettering["pdf.fonttype"] = 3  # an installed font may not be TrueType
     with _STYLE_LOCK, style.context(["default", _STYLE, lettering]):  # not the user's own style
         figure = _figure(chart)
         if fonts.lacking:

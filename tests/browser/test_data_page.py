@@ -23,7 +23,10 @@ def shows(page, text):
 
 
 def pick(page, setting, option):
-    page.locator(f".st-key-control_{setting} input").click()
+    box = page.locator(f".st-key-control_{setting} input")
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(200)  # a list that is open closes when the page scrolls
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
     settle(page)
@@ -70,7 +73,7 @@ def test_each_guess_about_a_file_has_a_control(visit):
     page = visit("/data")
     upload(page, PEOPLE.to_csv(index=False, header=False))
     shows(page, "has no header")
-    pick(page, "header", "There is none")
+    pick(page, "header", "No, there is none")
     shows(page, "300 rows, of which 120 (40.0%) are positive")
     shows(page, "d = 8 features")
     pick(page, "categorical", "column 2")
