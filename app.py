@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ntk_game.ui.menu import show_app
-from ntk_game.ui.server import ROUTES, lifespan
+from ntk_game.ui.server import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:
@@ -11,4 +11,4 @@ def main() -> None:
 
 
 # With a callable, Streamlit leaves pages/ to the menu, even when the first visit is a deep link.
-app = st.App(main, routes=ROUTES, lifespan=lifespan)
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

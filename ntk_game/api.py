@@ -14,7 +14,7 @@ from ntk_game.analysis import mixtures
 from ntk_game.analysis.bench import Bench, Progress
 from ntk_game.analysis.coin import decide
 from ntk_game.analysis.results import classifier_table, remarks, results
-from ntk_game.analysis.verdict import Verdict, diagnose, shortcomings
+from ntk_game.analysis.verdict import Verdict, diagnose, judge, shortcomings
 from ntk_game.data.contents import Reading
 from ntk_game.data.dataset import data_file
 from ntk_game.data.names import titles
@@ -26,8 +26,8 @@ from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
 from ntk_game.export.files import check_outputs, read_file, write_file
 from ntk_game.export.findings import Findings
 from ntk_game.export.run_file import read_run, run_bytes
+from ntk_game.problems.levels import check_levels, idle_settings
 from ntk_game.problems.rates import Constraint
-from ntk_game.problems.unused import check_levels, idle_settings
 from ntk_game.progress import progress_bar
 from ntk_game.settings import unknown_setting
 from ntk_game.studies.registry import configure, find_study
@@ -69,7 +69,7 @@ class Trained:
         return history_table(self.run)
 
     def verdict(self, classifier: str = "uniform") -> Verdict:
-        """Whether the constraint was met and, if not, why."""
+        """Whether the constraint was met and, if not, why. That takes a few trial runs."""
         return diagnose(self.run, classifier)
 
     def figure(self, name: str = "rates") -> "Figure":
@@ -121,7 +121,8 @@ class Trained:
         write_file(path, run_bytes(self.run))
 
     def __repr__(self) -> str:
-        return f"{self.verdict().headline}\n{self.table().round(4).to_string(index=False)}"
+        verdict = judge(mixtures.uniform(self.run), explained=False)
+        return f"{verdict.headline}\n{self.table().round(4).to_string(index=False)}"
 
 
 def _path(data: object) -> str:
@@ -196,6 +197,7 @@ def study(
     values = _with_data(data, ({"constraint": "none"} if constraints else {}) | values)
     options, experiment = configure(find_study(name), values)
     with progress_bar(progress) as bar:
+        _notify(list(options.idle_settings(experiment).values()))
         return Findings.compute(options, _bench(data, experiment, constraints, bar))
 
 

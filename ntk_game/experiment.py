@@ -142,7 +142,7 @@ class Experiment(Settings):
     )  # fmt: skip
     steps: int = setting(
         10_000, "Steps T", "The number of gradient steps.", ge=1, le=10_000_000,
-        stops=(100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000),
+        stops=(100, 200, 300, 1000, 3000, 4000, 10_000, 30_000, 100_000, 300_000, 1_000_000),
     )  # fmt: skip
     batch_size: int = setting(
         16, "Batch size", "Rows drawn from each distribution at each step of the game.",

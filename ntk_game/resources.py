@@ -5,3 +5,8 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 ASSETS = ROOT / "assets"
+
+
+def script(page: str) -> Path:
+    """A page's file in pages/."""
+    return ROOT / "pages" / f"{page}.py"

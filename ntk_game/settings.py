@@ -42,6 +42,7 @@ def _split_numbers(value: Any) -> Any:
     """In ``256, 1,024`` the comma without a space marks thousands, as on our own axes."""
     if not isinstance(value, str):
         return value
+    value = value.strip(", ")
     items = _split_commas(value)
     spaced = re.split(r"\s*,\s+", value.strip())
     tight = [piece for piece in spaced if "," in piece]
@@ -106,6 +107,17 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+_PLAIN_REASONS = {
+    "int_parsing": "Give a whole number",
+    "int_from_float": "Give a whole number",
+    "float_parsing": "Give a number",
+    "too_short": "Give at least {min_length}, with commas between",
+    "too_long": "Give at most {max_length}",
+    "tuple_type": "Give a list",
+}
+"""For pydantic's kinds of error whose own words are about Python."""
+
+
 class Settings(BaseModel):
     """Frozen, hashable and validated once. Bad values raise `InputError`."""
 
@@ -134,12 +146,18 @@ class Settings(BaseModel):
     @classmethod
     def _explain(cls, error: Mapping[str, Any]) -> str:
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+        reason = _PLAIN_REASONS.get(error["type"], "").format(**error.get("ctx", {})) or reason
         if not error["loc"]:
             return str(reason)
         name = str(error["loc"][0])
         if name not in cls.model_fields:
             return unknown_setting(name, list(cls.model_fields))
         return f"{name} cannot be {as_text(error['input'])[:60]!r}. {reason.rstrip('.')}."
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """From those of ``values`` that are settings of this class."""
+        return cls(**{name: value for name, value in values.items() if name in cls.model_fields})
 
     def replace(self, **values: Any) -> Self:
         """A validated copy with some values changed."""

@@ -1,30 +1,34 @@
 """Upload or draw data, say what its columns mean, and see how it was read."""
 
+from contextlib import suppress
+from functools import partial
+
 import streamlit as st
 
 from ntk_game.data.table import Table
-from ntk_game.experiment import Experiment
-from ntk_game.resources import ROOT
 from ntk_game.studies.table import TableOverview
-from ntk_game.ui.controls import control
+from ntk_game.ui.address import GoneError
 from ntk_game.ui.data_drawing import show_drawing
 from ntk_game.ui.data_form import Form
 from ntk_game.ui.data_source import (
     Draft,
     Source,
     discard_draft,
+    forget_own_data,
     open_draft,
     source_switch,
-    stand_in_note,
-    switch_data,
+    train_on_it,
     uploader,
 )
 from ntk_game.ui.file_form import show_file_form
 from ntk_game.ui.page import Page, open_page
+from ntk_game.ui.problem_controls import data_control
 from ntk_game.ui.show import show_chart, show_table
 from ntk_game.ui.text import bullets, plain
+from ntk_game.ui.visitor import visitor
 
 PREVIEW_ROWS = 100
+DEFAULT_DATA = "loans"
 
 
 def show_in_use(page: Page) -> None:
@@ -34,10 +38,10 @@ def show_in_use(page: Page) -> None:
         size = findings.report.notes["size"]
         st.markdown(f"In use: **{plain(title)}**. {plain(size)}", width="stretch")
         if st.button("Train on it", type="primary"):
-            st.switch_page(ROOT / "pages" / "play.py")
+            train_on_it(page)
     if story := page.bench.table.story.text:
         st.caption(plain(story))
-    if warnings := [*summary["warnings"], *filter(None, [stand_in_note(page)])]:
+    if warnings := [*summary["warnings"], *page.stand_ins]:
         st.warning(bullets(warnings))
     if remarks := summary["notes"] + summary["guesses"]:
         st.info(bullets(remarks))
@@ -48,9 +52,13 @@ def show_in_use(page: Page) -> None:
 
 
 def show_fault(page: Page, draft: Draft) -> None:
+    if not visitor().draft:
+        st.warning(plain(draft.fault))
+        return
     st.error(plain(draft.fault))
     st.markdown("Until this is mended, the other pages keep the data and settings that they had.")
-    st.button(f"Go back to {plain(page.bench.table.story.title)}", on_click=discard_draft)
+    with suppress(GoneError):
+        st.button(f"Go back to {plain(page.bench.table.story.title)}", on_click=discard_draft)
     if draft.table and (notes := draft.table.notes(draft.table.frame)):
         st.info(bullets(notes))
 
@@ -64,16 +72,24 @@ def show_columns(page: Page, draft: Draft, table: Table) -> None:
     st.dataframe(frame.head(PREVIEW_ROWS), height=280, hide_index=True, placeholder="–")
 
 
+def switch(page: Page, **data: str) -> None:
+    discard_draft()
+    page.choose(**data)
+
+
 def show_upload(page: Page) -> None:
     draft = open_draft(page)
     choices, results = st.columns([2, 3], gap="large")
     with choices:
         uploader(page)
-        control(Experiment, "data", page.experiment.data, lambda data: switch_data(page, data))
+        if page.shows("data"):
+            data_control(partial(switch, page), visitor().link.get("data", DEFAULT_DATA))
         if draft.upload:
             show_file_form(page, draft, draft.upload)
         if draft.table:
             show_columns(page, draft, draft.table)
+        if visitor().shelf.latest():
+            st.button("Forget my tables and drawing", on_click=forget_own_data, args=(page,))
     with results:
         if draft.fault:
             show_fault(page, draft)
@@ -85,8 +101,8 @@ page = open_page(
     "Your data",
     "Bring a table or draw some points, and the other pages will train on them.",
     Source,
-    defaults={"data": "loans"},
-    shows_results=False,
+    defaults={"data": DEFAULT_DATA},
+    trains=False,
 )
 if source_switch(page) == "draw":
     show_drawing(page)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ntk_game.analysis.regrets import ASSUMED
-from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
+from ntk_game.problems.catalogue import chosen_levels
 from ntk_game.studies.guarantees import Certificate, Guarantees, Regrets, RegretTerms
 from ntk_game.studies.online import MirrorDescent
 from ntk_game.ui.page import open_page
@@ -54,9 +54,11 @@ elif section == "bounds":
     formulas("bounds")
 
 elif section == "certificate":
-    run_controls(page, "data", "step_sizes", "kappa")
-    gaps = [n for n in chosen_levels(page.experiment) if CATALOGUE[n].default_level is None]
-    found = page.findings(Certificate, constraint=(*gaps, "equal-opportunity")[0])
+    folded = tuple(name for name in FOLDED if name != "target")
+    run_controls(page, "data", "step_sizes", "kappa", folded=folded)
+    slack = chosen_levels(page.experiment).get("equal-opportunity", 0)
+    st.caption(f"This section is always about equal opportunity, here with a slack of {slack:g}.")
+    found = page.findings(Certificate, constraint="equal-opportunity", slack=slack, target=None)
     show_notes(found, "empty-set")
     show_charts(found, "empty-set", "certificate", height=320)
     show_notes(found, "certificate")

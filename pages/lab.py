@@ -2,11 +2,14 @@
 
 import streamlit as st
 
+from ntk_game.export.findings import Findings
+from ntk_game.resources import script
 from ntk_game.studies.premises import Premises
 from ntk_game.studies.sweep import Lab
 from ntk_game.ui.lab_sweep import HEIGHT, LabView, held_control, run_sweep
-from ntk_game.ui.page import open_page
+from ntk_game.ui.page import Page, open_page
 from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.text import plain
 
 WHY = """
 **Why is the measured error so far under the bound?** The network y and its linearization y⁰
@@ -23,6 +26,46 @@ GRADIENT = """
 of flipped gates, and the paper's proof bounds that share. So the error itself falls like
 $m^{-1/4}$, not $m^{-1/2}$.
 """
+
+
+def show_results(page: Page, found: Findings) -> None:
+    view, charts = page.options(LabView), found.report.charts
+    if view.section == "map":
+        if maps := [name for name in charts if name.startswith("map-")]:
+            show_charts(found, *maps)
+        else:
+            st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
+        show_notes(found, "not-reached", "zeros")
+        intervals = ", with its 95% interval" if page.value("seeds") > 1 else ""
+        show_table(found, "slopes", f"Every fitted slope{intervals}")
+    else:
+        by_width = view.section == "width"
+        figure, side = st.columns([5, 3], gap="medium")
+        with figure:
+            show_chart(found, view.measure + ("" if by_width else "-by-radius"), height=HEIGHT)
+        with side:
+            page.controls("measure", buttons=True)
+            held_control(page, "shown_radius" if by_width else "shown_width")
+            warnings = f"{view.section}-too-narrow", "not-reached", "zeros"
+            st.markdown(plain(found.report.numbers["sentences"][view.measure, view.section]))
+            if by_width and view.measure == "squared-error":
+                show_notes(found, "above")
+            show_notes(found, *warnings, *["fit-from"] * by_width)
+            if view.measure in ("gradient-error", "flips"):
+                st.markdown(GRADIENT)
+        figure, side = st.columns([5, 3], gap="medium")
+        with figure:
+            if by_width or "distance" in charts:
+                show_chart(found, "ratio" if by_width else "distance")
+        with side:
+            st.markdown(WHY)
+            st.page_link(
+                script("mechanism"), label="See it happen", icon=":material/arrow_forward:"
+            )
+
+    with st.expander("Every cell"):
+        show_table(found, "cells", "One row for each kind of θ, width, radius and seed")
+
 
 page = open_page(
     "How linear is a wide network?",
@@ -45,43 +88,16 @@ if view.section == "premises":
 with st.expander("Change the sweep"):
     page.controls("data", "widths", "radii", "seeds", "directions", columns=5)
     page.controls("points", "inputs", "fit_from", "constant", "seed", columns=5)
-    page.controls("constraint", "steps", "kappa", "batch_size", "algorithm", columns=5)
+    names = "constraint", "slack", "target", "steps", "kappa", "batch_size", "algorithm"
+    page.controls(*names, columns=6)
     st.caption(
         "Cells that have been measured are reused. Those of the default sweep ship with the app; "
         "the command under Export measures them again."
     )
 
-found = run_sweep(page)
-if not found:
-    st.stop()
-charts = found.report.charts
-
-if view.section == "map":
-    if maps := [name for name in charts if name.startswith("map-")]:
-        show_charts(found, *maps)
-    else:
-        st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
-    show_notes(found, "not-reached", "zeros")
-    show_table(found, "slopes", "Every fitted slope, with its 95% interval")
-else:
-    by_width = view.section == "width"
-    figure, side = st.columns([5, 3], gap="medium")
-    with figure:
-        show_chart(found, view.measure + ("" if by_width else "-by-radius"), height=HEIGHT)
-    with side:
-        page.controls("measure", buttons=True)
-        held_control(page, "shown_radius" if by_width else "shown_width")
-        warnings = f"{view.section}-too-narrow", "not-reached", "zeros"
-        show_notes(found, view.section, *["above"] * by_width, *warnings)
-        if view.measure in ("gradient-error", "flips"):
-            st.markdown(GRADIENT)
-    figure, side = st.columns([5, 3], gap="medium")
-    with figure:
-        if by_width or "distance" in charts:
-            show_chart(found, "ratio" if by_width else "distance")
-    with side:
-        st.markdown(WHY)
-        st.page_link("pages/mechanism.py", label="See it happen", icon=":material/arrow_forward:")
-
-with st.expander("Every cell"):
-    show_table(found, "cells", "One row for each kind of θ, width, radius and seed")
+progress, results = st.container(), st.empty()  # emptied at once, so that no old figure exports
+with progress:
+    found = run_sweep(page)
+if found:
+    with results.container():
+        show_results(page, found)

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from ntk_game.errors import InputError
 from ntk_game.lessons.course import read_lesson
-from ntk_game.lessons.trial import refuse_missing_charts
+from ntk_game.lessons.trial import refuse_missing_charts, refuse_missing_live_charts
 from ntk_game.ui.lesson_frame import open_pinned_page
 from ntk_game.ui.lesson_place import Place, show_heading
-from ntk_game.ui.lesson_steps import explain, predict, show_gauges, turn
+from ntk_game.ui.lesson_steps import explain, predict, show_export, show_gauges, show_settings, turn
 from ntk_game.ui.player import show_player
 from ntk_game.ui.show import show_charts
 from ntk_game.ui.text import plain
@@ -14,11 +15,15 @@ from ntk_game.ui.text import plain
 page = open_pinned_page("", "", Place)
 show_heading(page)
 place = page.options(Place)
-lesson = read_lesson(place.name)
+try:
+    lesson = read_lesson(place.name)
+except InputError as fault:
+    st.error(plain(fault))
+    st.stop()
 study, experiment = lesson.set_up(
     seed=place.seed, **{lesson.control.setting: place.position(lesson)}
 )
-page.pinned = dict(experiment)
+page.fix(experiment)
 
 words, pictures = st.columns([1, 2], gap="medium")
 with words:
@@ -27,11 +32,12 @@ with words:
         predict(page, lesson)
     with st.container(border=True, key="card_control"):
         turn(page, lesson)
-    st.caption(plain(page.bench.dataset.story.text))
+    show_settings(page, lesson)
 
 with pictures:
     show_gauges(page, lesson)
     if lesson.live:
+        refuse_missing_live_charts(lesson, page.bench.begin())
         show_player(page, lesson.live)
     if lesson.charts:
         findings = page.findings(study)
@@ -39,3 +45,5 @@ with pictures:
         show_charts(findings, *lesson.charts, height=240 if lesson.live else 320)
     with st.container(border=True, key="card_explanation"):
         explain(page, lesson)
+    if lesson.live:
+        show_export(page, lesson)

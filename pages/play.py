@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from ntk_game.studies.compare import Comparison
 from ntk_game.studies.run import OneRun
 from ntk_game.ui.page import open_page
 from ntk_game.ui.panels import PANELS, Panel
+from ntk_game.ui.pins import Pins, settle_pins
 from ntk_game.ui.player import show_player, steer
 from ntk_game.ui.server import LANDING
 from ntk_game.ui.text import plain
@@ -23,7 +23,8 @@ STEP_SETTINGS = {
     "dual-ascent": ("inner_start", "inner_steps", "eta_theta", "eta_lambda"),
 }
 
-page = open_page("", "", OneRun, Comparison, Panel, defaults=LANDING)
+page = open_page("", "", OneRun, Pins, Panel, defaults=LANDING)
+settle_pins(page)
 controls = partial(page.controls, choose=partial(steer, page))
 
 data, sliders = st.columns([6, 5] if visitor().view.projector else [2, 3], gap="medium")
@@ -34,11 +35,12 @@ with sliders:
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="story"):
     st.caption(plain(page.bench.dataset.story.text), width="stretch")
-    if "more" not in visitor().view.hide:
+    steps = STEP_SETTINGS[page.experiment.algorithm]
+    sections = MORE_SETTINGS | {"Steps and charts": (*steps, *EXTRA_CHARTS)}
+    page.offered.update(*sections.values())
+    if page.shows("more"):
         more = st.popover("More settings", type="tertiary", key="more", on_change="rerun")
         if more.open:
-            steps = STEP_SETTINGS[page.experiment.algorithm]
-            sections = MORE_SETTINGS | {"Steps and charts": (*steps, *EXTRA_CHARTS)}
             cells = more.container(width=680).columns(3, gap="medium")
             for cell, (title, names) in zip(cells, sections.items(), strict=True):
                 with cell:

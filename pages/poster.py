@@ -64,8 +64,8 @@ elif section == "last":
 
 elif section == "flip":
     st.markdown(
-        "**Counterfactual fairness:** change a protected column and nothing else. The prediction "
-        "should barely move: the mean KL divergence between before and after stays under c."
+        "**Counterfactual fairness** asks that the prediction barely move when a protected column, "
+        "and nothing else, is changed. It is measured by the KL divergence from before to after."
     )
     run_controls(page, "data", "flips", "row")
     found = page.findings(FlipOneRow)

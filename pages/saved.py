@@ -2,16 +2,26 @@
 
 import streamlit as st
 
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
 from ntk_game.export.run_file import read_run
+from ntk_game.resources import script
 from ntk_game.ui.page import open_page
-from ntk_game.ui.player import adopt
+from ntk_game.ui.saved_run import adopt
+from ntk_game.ui.text import plain
 
-page = open_page(
+open_page(
     "Open a saved run",
     "Choose a `.ntk` file, from **Export** on the Play page or from `ntk-game train --out`. It "
-    "stays in this tab's memory, and takes the place of any table that you uploaded.",
-    shows_results=False,
+    "sets up **Play** and **Which model ships?**, and its table joins those that you uploaded.",
+    pinned=dict(Experiment()),
+    trains=False,
 )
 if upload := st.file_uploader("A saved run"):
-    adopt(page, read_run(upload.getvalue()))
-    st.switch_page("pages/play.py")
+    try:
+        adopt(read_run(upload.getvalue()))
+    except InputError as error:
+        st.error(plain(f"{error} Nothing was changed."))
+        st.page_link(script("data"), label="To train on a table, upload it under Your data")
+    else:
+        st.switch_page(script("play"))

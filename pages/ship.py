@@ -5,6 +5,7 @@ import streamlit as st
 from ntk_game.analysis.table_one import papers_problem
 from ntk_game.studies.paper import FigureTwo, TableOne
 from ntk_game.studies.ship import Randomness, Ship, TradeOff
+from ntk_game.ui.advice import show_causes
 from ntk_game.ui.page import open_page
 from ntk_game.ui.ship_choices import (
     FOLDED,
@@ -36,7 +37,7 @@ if section == "choose":
         show_chart(found, "opened", height=300)
     show_notes(found, "shrinking")
     show_table(found, "classifiers", "The candidates")
-    show_notes(found, "cause")
+    show_causes(page, found.report.numbers["causes"])
     with st.expander("The members of the shrunk mixture"):
         show_table(found, "members", "Members")
 

@@ -47,7 +47,7 @@ class Card {
     }).observe(this.plot);
   }
 
-  show(chart, frame, extra, config, font) {
+  show(chart, summary, frame, extra, config, font) {
     const cut = (trace) =>
       trace.growing ? { ...trace, x: trace.x.slice(0, frame + 1), y: trace.y.slice(0, frame + 1) } : trace;
     const data = [...chart.data.map(cut), ...extra];
@@ -56,7 +56,7 @@ class Card {
     if (signature !== this.signature) this.legend.replaceChildren(...entries.map(legendEntry));
     this.signature = signature;
     this.title.textContent = chart.title;
-    this.summary.textContent = this.title.title = chart.summary;
+    this.summary.textContent = this.title.title = summary;
     this.figure = { data, layout: { ...chart.layout, font }, config };
     this.redraw();
   }

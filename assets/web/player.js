@@ -6,6 +6,8 @@ const RETRY_MS = 3000;
 const AHEAD = 30;
 const NO_CHARTS =
   "The charts could not be loaded. Reload the page. Behind a proxy, check that it passes on plotly.min.js.";
+const NO_SUMMARY = "Pause to read this chart's numbers.";
+const CHOICES = "button:not([aria-haspopup]),[role=radio],[data-testid=stRadioOption],summary";
 const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
 
 function unpack(_, value) {
@@ -27,10 +29,7 @@ class Player {
     this.speed = root.querySelector("select");
     this.playButton = root.querySelector('[data-action="play"]');
     for (const button of root.querySelectorAll("button")) {
-      button.onclick = (event) => {
-        this.act(button.dataset.action);
-        if (event.detail) button.blur(); // so that Space goes on meaning Play
-      };
+      button.onclick = () => this.act(button.dataset.action);
     }
     this.timeline.oninput = () => this.go(Number(this.timeline.value), false, true);
     this.timeline.onchange = () => this.go(Number(this.timeline.value), false);
@@ -41,7 +40,15 @@ class Player {
       event.preventDefault();
       this.act(KEYS[event.key]);
     };
+    // A choice that was clicked would keep the keys for itself. One reached by Tab still does.
+    this.onClick = (event) => {
+      const choice = event.target.closest(CHOICES);
+      if (event.detail && choice) {
+        setTimeout(() => document.activeElement?.closest("[role=dialog]") || document.activeElement?.blur());
+      }
+    };
     document.addEventListener("keydown", this.onKey);
+    document.addEventListener("click", this.onClick, true);
     this.timer = setInterval(() => this.tick(), 10);
     window.ntkPlotly.then((Plotly) => {
       this.Plotly = Plotly;
@@ -52,6 +59,7 @@ class Player {
   close() {
     clearInterval(this.timer);
     document.removeEventListener("keydown", this.onKey);
+    document.removeEventListener("click", this.onClick, true);
     this.cards.forEach((card) => card.remove());
   }
 
@@ -64,6 +72,10 @@ class Player {
   }
   get shown() {
     return Math.min(this.cursor, this.run.last);
+  }
+  // A run that is still being computed moves too, as it catches up with the cursor.
+  get moving() {
+    return this.playing || this.shown < this.cursor;
   }
   after(frame) {
     return Math.min((Math.floor(frame / this.stride) + 1) * this.stride, this.run.end);
@@ -85,7 +97,7 @@ class Player {
   act(action) {
     const { end } = this.run;
     const from = this.shown === end ? 0 : this.shown;
-    if (action === "play") this.go(this.playing ? this.shown : from, !this.playing);
+    if (action === "play") this.go(this.moving ? this.shown : from, !this.moving);
     if (action === "step") this.go(this.shown === end ? 0 : from + 1, false);
     if (action === "back") this.go(Math.max(this.shown - 1, 0), false);
     if (action === "replay") this.go(0, true);
@@ -140,7 +152,7 @@ class Player {
 
   draw() {
     const { run, shown, root } = this;
-    this.playButton.textContent = this.playing ? "❚❚ Pause" : "▶︎ Play";
+    this.playButton.textContent = this.moving ? "❚❚ Pause" : "▶︎ Play";
     if (!this.scrubbing) this.timeline.value = shown;
     const frame = this.frames[shown];
     if (!frame || !this.Plotly) return;
@@ -153,7 +165,8 @@ class Player {
     const { color, fontFamily: family } = getComputedStyle(root);
     for (const chart of run.cards) {
       const extra = chart.name === "boundary" ? frame.boundary : [];
-      this.cards.get(chart.name).show(chart, shown, extra, run.config, { color, family });
+      const summary = run.summaries.frame === shown ? run.summaries.texts[chart.name] : NO_SUMMARY;
+      this.cards.get(chart.name).show(chart, summary, shown, extra, run.config, { color, family });
     }
     Object.assign(root.dataset, { frame: shown, finished: shown === run.end && Boolean(run.outcome) });
   }

@@ -3,6 +3,7 @@
 from math import log, sqrt
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.bounds import data_free_flip_share
@@ -11,28 +12,43 @@ from ntk_game.analysis.history import Performance
 from ntk_game.analysis.regrets import Play
 from ntk_game.experiment import Experiment
 from ntk_game.problems.task import Task
+from ntk_game.training.game import Game
 from ntk_game.training.run import Run
-from ntk_game.training.step_sizes import constants, player_scales
+from ntk_game.training.step_sizes import Scales, constants, player_scales
 
 DELTA = 0.05
 """The chance with which a high-probability bound may fail."""
 
 
 def regret_bounds(run: Run) -> dict[str, float]:
-    """Each player's expected regret under the corrected step sizes, with every constant.
+    """Each player's expected regret under the step sizes that it really used, with every constant.
 
     The network's needs no assumption on the data, and so falls only like m^(−1/6).
     """
-    settings = run.experiment
+    settings, game = run.experiment, run.algorithm_at(0)
+    assert isinstance(game, Game)
     scales = player_scales(settings, run.task.problem)
-    rate = {name: reach * size / sqrt(settings.steps) for name, (reach, size) in scales.items()}
+    sizes = {"theta": game.eta_theta, "xi": game.eta_xi, "lam": game.eta_lambda}
+    descent = {name: _descent_bound(scales[name], sizes[name], settings.steps) for name in scales}
     flipped = data_free_flip_share(settings.radius, settings.width, run.dataset.features)
     bending = 2 * sqrt(2 * flipped) * settings.radius * scales["theta"].gradient
     return {
-        "theta": 2 * rate["theta"] + (bending if settings.model == "network" else 0),
-        "xi": rate["xi"],
-        "lam": 2 * rate["lam"],
+        "theta": 2 * descent["theta"] + (bending if settings.model == "network" else 0),
+        "xi": descent["xi"],
+        "lam": 2 * descent["lam"],
     }
+
+
+def _descent_bound(scales: Scales, step_sizes: ArrayLike, steps: int) -> float:
+    """R²/(2ηT) + ηW²/2, for projected gradient steps. η may differ between coordinates.
+
+    No regret can pass 2RW, which is all that is known of a player who does not move.
+    """
+    reach, gradient = scales
+    least, most = float(np.min(step_sizes)), float(np.max(step_sizes))
+    if not least:
+        return 2 * reach * gradient
+    return reach**2 / (2 * least * steps) + most * gradient**2 / 2
 
 
 def theorem_11(settings: Experiment, lipschitz: float) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """How a run went, in a sentence."""
 
 from ntk_game.analysis.history import Performance
-from ntk_game.analysis.mixtures import last, uniform
+from ntk_game.analysis.mixtures import uniform
 from ntk_game.problems.task import Task
 from ntk_game.training.run import Run
 
@@ -13,8 +13,8 @@ def readings(task: Task, performance: Performance) -> list[str]:
 
 
 def outcome_sentence(run: Run, unconstrained: Run) -> str:
-    """The uniform mixture of a finished run, against the last model of the same run at κ = 0."""
-    mixture, baseline = uniform(run), last(unconstrained)
+    """The uniform mixture of a finished run, against that of the same run at κ = 0."""
+    mixture, baseline = uniform(run), uniform(unconstrained)
     accuracy = float(mixture.performance("test").accuracy)
     found = " and ".join(readings(run.task, mixture.performance("train")))
     if not found:
@@ -22,7 +22,8 @@ def outcome_sentence(run: Run, unconstrained: Run) -> str:
     sentence = f"The mixture ends with training {found} and test accuracy {accuracy:.1%}"
     if run.experiment == unconstrained.experiment:
         return f"{sentence}; at κ = 0 nothing enforces the constraint."
-    cost = 100 * (float(baseline.performance("test").accuracy) - accuracy)
+    # The difference of the two figures as they are printed, so that a reader's sum agrees.
+    cost = round(100 * float(baseline.performance("test").accuracy), 1) - round(100 * accuracy, 1)
     before = " and ".join(readings(unconstrained.task, baseline.performance("train")))
-    comparison = f"{abs(cost):.1f} points {'below' if cost >= 0 else 'above'}"
-    return f"{sentence}, which is {comparison} the unconstrained model ({before})."
+    comparison = f"{abs(cost):.1f} points {'below' if cost > 0 else 'above'}" if cost else "that of"
+    return f"{sentence}, which is {comparison} the unconstrained mixture ({before})."

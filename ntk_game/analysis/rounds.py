@@ -16,7 +16,10 @@ from ntk_game.training.run import Run
 
 
 def unconstrained(bench: Bench) -> Mixture:
-    """The last model at κ = 0. Fresh rounds with no prices are all alike, so one will do."""
+    """The last model at κ = 0, to set beside the last one.
+
+    Fresh rounds with no prices are all alike, so one will do.
+    """
     free = bench.unconstrained()
     settings = free.experiment
     if (settings.algorithm, settings.inner_start, settings.changes) == ("dual-ascent", "fresh", ()):

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.intervals import interval
-from ntk_game.analysis.mixtures import CLASSIFIERS, last
+from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
+from ntk_game.data.builtin import built_in_table
 from ntk_game.data.dataset import Dataset, SplitName
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
@@ -36,9 +37,12 @@ PROBLEM_SETTINGS = ("data", *TABLE_SETTINGS, "constraint", "slack", "objective",
 
 
 def is_papers_problem(bench: Bench) -> bool:
+    """Told by the table and not by its name, since a saved run brings its own copy."""
+    compas, table = built_in_table("compas"), bench.table
+    same_table = table.fingerprint == compas.fingerprint and bool(table.defaults)
     differences = bench.experiment.differences().keys() & PROBLEM_SETTINGS
-    same_groups = set(bench.dataset.groups) == set(PAPER_GROUPS)
-    return differences <= {"groups", "flips"} and same_groups and not bench.own_constraints
+    same_settings = differences <= {"data", "groups", "flips"} and not bench.own_constraints
+    return same_table and same_settings and set(bench.dataset.groups) == set(PAPER_GROUPS)
 
 
 def papers_problem() -> dict[str, Any]:
@@ -71,7 +75,7 @@ def one_seed(bench: Bench) -> pd.DataFrame:
     """The five models' exact expected figures: one row for each model, split and measure."""
     run = bench.run(measured=False)
     mixtures = {name: choose(run) for name, choose in CLASSIFIERS.items()}
-    mixtures["unconstrained"] = last(bench.unconstrained().run(measured=False))
+    mixtures["unconstrained"] = uniform(bench.unconstrained().run(measured=False))
     rows = []
     for model in PAPER_NAMES:
         for split in SPLITS:

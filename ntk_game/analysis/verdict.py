@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ntk_game.analysis import mixtures
-from ntk_game.analysis.diagnosis import Cause, find_causes, one_answer
+from ntk_game.analysis.bench import Progress, silent
+from ntk_game.analysis.diagnosis import find_causes, gives_one_answer
 from ntk_game.analysis.evidence import Evidence, evidence_on
+from ntk_game.analysis.suspects import Cause
 from ntk_game.problems.rates import Metric
 from ntk_game.training.run import Run
 
@@ -27,14 +29,16 @@ class Verdict:
 
 
 def diagnose(run: Run, classifier: str = "uniform") -> Verdict:
-    """Judge one of a run's classifiers from the checkpoints alone, with no more training."""
+    """Judge one of a run's classifiers, by its name."""
     return judge(mixtures.classifier(run, classifier))
 
 
-def judge(mixture: mixtures.Mixture) -> Verdict:
+def judge(
+    mixture: mixtures.Mixture, explained: bool = True, progress: Progress = silent
+) -> Verdict:
+    """Causes are checked by training again. Without ``explained``, none is looked for."""
     cases = evidence_on(mixture)
-    causes = find_causes(mixture, cases)
-    is_constant = any(cause.name == "constant" for cause in causes)
+    causes = find_causes(mixture, progress) if explained else ()
     missed = [case for case in cases if not case.met]
     if cases:
         headline = f"{_on_training_rows(cases)} {_on_test_rows(missed or cases)}"
@@ -46,7 +50,7 @@ def judge(mixture: mixtures.Mixture) -> Verdict:
             "on the test rows."
         )
         tolerance = ""
-    if is_constant:
+    if gives_one_answer(mixture):
         return Verdict(not missed, f"{ONE_ANSWER} {headline}", causes, tolerance, "bad")
     if missed:
         return Verdict(False, headline, causes, tolerance, "bad")
@@ -56,7 +60,7 @@ def judge(mixture: mixtures.Mixture) -> Verdict:
 
 def shortcomings(mixture: mixtures.Mixture) -> list[str]:
     """What someone who is about to use a classifier must know. Only its members are scored."""
-    sentences = [ONE_ANSWER] if one_answer(mixture) else []
+    sentences = [ONE_ANSWER] if gives_one_answer(mixture) else []
     if missed := mixture.missed():
         readings = "; ".join(_reading(metric, mixture.value(metric)) for metric in missed)
         sentences.append(f"It missed its constraint on the training rows: {readings}.")

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.cli.flags import add_json, add_settings, given
-from ntk_game.cli.output import print_json, terminal_progress
+from ntk_game.cli.output import print_json, print_notes, terminal_progress
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.lessons.course import find_file, lesson_files, lesson_folder, read_lesson
+from ntk_game.lessons.course import find_file, lesson_files, lesson_folders, read_lesson
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.trial import Trial
@@ -47,18 +47,37 @@ def _line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _work_out(lessons: dict[str, Lesson], seeds: tuple[int, ...], checking: bool) -> Rows:
+def _read(names: list[str], faults: list[str]) -> dict[str, Lesson]:
+    """The lessons that can be read. A faulty file costs only itself."""
+    lessons = {}
+    for name in names:
+        find_file(name)  # a name that is no lesson is a slip in the command
+        try:
+            lessons[name] = read_lesson(name)
+        except InputError as error:
+            faults.append(str(error))
+    return lessons
+
+
+def _work_out(
+    lessons: dict[str, Lesson], seeds: tuple[int, ...], checking: bool, faults: list[str]
+) -> Rows:
+    """A lesson that turns out to have a fault is taken out of ``lessons``."""
     rows: Rows = []
     with terminal_progress() as progress:
         bench = Bench.of(Experiment(), progress=progress)
         for (name, seed), part in bench.each(list(product(lessons, seeds)), "Lesson"):
+            if name not in lessons:
+                continue
             trial = Trial(lessons[name], seed, part)
             try:
                 if checking:
                     trial.rehearse()
                 verdicts = (trial.verdicts() if checking else []) + trial.answers()
             except InputError as error:
-                raise InputError(f"{find_file(name).name} has a fault. {error}") from None
+                faults.append(f"{find_file(name).name} has a fault. {error}")
+                del lessons[name]
+                continue
             rows += [
                 {"lesson": name, "seed": seed, "holds": holds, "text": _line(text)}
                 for holds, text in verdicts
@@ -90,10 +109,16 @@ def run(arguments: argparse.Namespace) -> int:
     if action == "mathematics":
         print(mathematics().as_markdown())
         return 0
-    lessons = {name: read_lesson(name) for name in arguments.names or lesson_files()}
+    faults: list[str] = []
+    lessons = _read(arguments.names or list(lesson_files()), faults)
     if action in ("homework", "key"):
         lessons = {name: lesson for name, lesson in lessons.items() if lesson.homework}
-    rows = _work_out(lessons, seeds, action == "check") if action in ("check", "key") else []
+    rows = []
+    if action in ("check", "key"):
+        rows = _work_out(lessons, seeds, action == "check", faults)
+    print_notes(f"ntk-game: {fault}" for fault in faults)
+    if faults and not lessons:
+        return 2
     if arguments.json:
         shown = {
             name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.question}
@@ -102,7 +127,9 @@ def run(arguments: argparse.Namespace) -> int:
         print_json({"lessons": shown, "results": rows})
     elif action == "list":
         print(*(f"{name:<14}{lesson.title}" for name, lesson in lessons.items()), sep="\n")
-        print(f"\nThe files are in {lesson_folder()}")
+        print("\nThe files are in", " and ".join(map(str, lesson_folders())))
     else:
         print(*(_checked if action == "check" else _sheet)(lessons, rows), sep="\n")
+    if faults and (action == "check" or arguments.names):
+        return 2
     return int(action == "check" and not all(row["holds"] for row in rows))

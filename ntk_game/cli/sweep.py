@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with terminal_progress() as progress:
         bench = Bench.of(experiment, progress=progress)
-        print_notes(remarks(bench.dataset))
+        print_notes([*remarks(bench.dataset), *sweep.idle_settings(experiment).values()])
         cells = Cells(sweep.grid(experiment), bench)
         began, compiling = time.perf_counter(), compile_log.seconds
         _fill(cells, journal, arguments.scheduler)

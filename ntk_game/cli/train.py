@@ -22,12 +22,13 @@ def run(arguments: argparse.Namespace) -> None:
 
     # Imported after that check, so that help and slips are answered without waiting for JAX.
     from ntk_game.analysis.bench import Bench
+    from ntk_game.analysis.mixtures import uniform
     from ntk_game.analysis.results import classifier_table, measure_everything, remarks, results
-    from ntk_game.analysis.verdict import diagnose
+    from ntk_game.analysis.verdict import judge
     from ntk_game.compiled import compile_log
     from ntk_game.data.dataset import data_file
     from ntk_game.export.run_file import run_bytes, run_record
-    from ntk_game.problems.unused import check_levels, idle_settings
+    from ntk_game.problems.levels import check_levels, idle_settings
 
     check_levels(experiment, typed)
     check_outputs({"the run": arguments.out}, {"the data": data_file(experiment)})
@@ -41,7 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.out:
             write_file(arguments.out, run_bytes(trained))
         measure_everything(trained, progress)
-    found, verdict = results(trained), diagnose(trained)
+        verdict = judge(uniform(trained), progress=progress)
+    found = results(trained)
     if arguments.json:
         extras = {
             "seconds": {"compile": compile_log.seconds - compiled_before, "train": training},

@@ -5,7 +5,7 @@ import html
 import shlex
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,8 @@ FORMATS = {
     "html": "text/html",
     "csv": "text/csv",
 }
+IDLE = "idle-"
+"""Starts the key of a note on a setting that the study has no use for."""
 RECORD_MARK = "ntk-game-record:"
 """In a picture's metadata: this, the record as compressed JSON in Base64, and a semicolon."""
 
@@ -52,6 +54,11 @@ def check_export(study: Study, name: str | None, path: str | Path | None) -> Non
     is_table = name in study.table_names and kind == "csv"
     if name is not None and not is_table and not study.may_draw(name):
         raise _no_such_chart(study.chart_names, study.table_names)
+
+
+def _with_idle_settings(study: Study, bench: Bench) -> Report:
+    report, idle = study.report(bench), study.idle_settings(bench.experiment)
+    return replace(report, notes=report.notes | {f"{IDLE}{n}": why for n, why in idle.items()})
 
 
 def _kind(path: str | Path) -> str:
@@ -84,7 +91,7 @@ class Findings:
         """Run the study, or reuse its report if it has been run on this table."""
         report = bench.table.memo.fetch(
             ("report", study, bench.experiment, bench.own_constraints),
-            lambda: study.report(bench),
+            lambda: _with_idle_settings(study, bench),
             size=lambda _: 1_000_000,
         )
         names = tuple(constraint.name for constraint in bench.own_constraints)

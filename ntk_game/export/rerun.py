@@ -111,7 +111,7 @@ def rerun(content: bytes, data: Path | None = None, progress: Progress = silent)
     else:
         table = _table_of(record, data)
         if record.format_version == 1:
-            experiment = version_1.experiment_for(experiment, table)
+            experiment = version_1.recorded_experiment(record, table)
     bench = Bench(experiment, table, progress)
     if record.study:
         findings = Findings.compute(find_study(record.study)(**record.options), bench)

@@ -12,7 +12,8 @@ from ntk_game.data.notation import guess_notation
 from ntk_game.data.plan import plan_table
 from ntk_game.data.table import Origin, Story, Table
 from ntk_game.data.tidy import without_empty_rows
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
+from ntk_game.export.record import Record
 from ntk_game.export.saved_data import read_frame
 
 _STATES = {
@@ -76,3 +77,11 @@ def experiment_for(experiment: Experiment, table: Table) -> Experiment:
     """Settings that do today what these did then, when wild cells had a say in the scale."""
     wild = plan_table(experiment, table).inputs.wild
     return experiment.replace(keep=(*experiment.keep, *wild))
+
+
+def recorded_experiment(record: Record, table: Table) -> Experiment:
+    """The same for an export. Pinned runs took nothing from their experiment but its data."""
+    experiment = experiment_for(Experiment(**record.experiment), table)
+    if record.options.get("pins"):
+        return experiment.with_defaults(Experiment.model_fields.keys() - {"data", *TABLE_SETTINGS})
+    return experiment

@@ -93,7 +93,8 @@ def residual_chart(rounds: pd.DataFrame) -> Chart:
     return Chart("How far each solve was from converged", Axis("Round"), y, [line], summary)
 
 
-def flipped_row_chart(row: FlippedRow, positive: str) -> Chart:
+def flipped_row_chart(row: FlippedRow, positive: str, is_held: bool) -> Chart:
+    """``is_held`` says whether the run enforces counterfactual fairness."""
     table = row.probabilities
     places, labels, ends = -np.arange(len(table)), list(table.index), (0.5 - len(table), 0.5)
     layers: list[Layer] = []
@@ -106,11 +107,12 @@ def flipped_row_chart(row: FlippedRow, positive: str) -> Chart:
         ]
     moves = _listed(100 * (table - table.iloc[0]).abs().max(), "{:.1f}".format)
     summary = (
-        f"The lines mark the row as recorded. The most that a flip moves it, in points: {moves}. "
-        "The constraint holds the mean over all rows, so one row can move more."
+        f"The lines mark the row as recorded. The most that a flip moves it, in points: {moves}."
         if len(table) > 1
         else "No flip changes this row: its values are not among those that are swapped."
     )
+    if is_held and len(table) > 1:
+        summary += " The constraint holds the mean over all rows, so one row can move more."
     y = Axis("Flip", range=ends, ticks=places.tolist(), tick_labels=labels)
     shown = (max(table.min(axis=None) - 0.1, 0), min(table.max(axis=None) + 0.1, 1))
     x = Axis(f"Predicted chance of “{positive}”", percent=True, range=shown)

@@ -75,12 +75,16 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
     across = np.concatenate([corners[:, 0], shown[:1], [rule.x or 0 for rule in rules]])
     margin = 0.08 * np.ptp(across) or 0.01
     x_axis = replace(x_axis, range=(across.min() - margin, across.max() + margin))
-    meeting = int(np.sum(task.violation(history(run).rates[kept]) <= epsilon))
+    allowed = kept[task.violation(history(run).rates[kept]) <= epsilon]
+    meeting, accuracy = len(allowed), points[allowed, 1]
+    theirs = ""
+    if meeting:
+        ends = dict.fromkeys(f"{end:.1%}" for end in (accuracy.min(), accuracy.max()))
+        theirs = f", with accuracy {' to '.join(ends)}"
     summary = (
         f"Of the {len(kept)} checkpoints after the first tenth of training, {meeting or 'none'} "
-        f"{'is' if meeting <= 1 else 'are'} within what is allowed. Their accuracy runs from "
-        f"{points[kept, 1].min():.1%} to {points[kept, 1].max():.1%}. For every point in the "
-        "shaded region, some mixture of them is as accurate and violates no more."
+        f"{'is' if meeting <= 1 else 'are'} within what is allowed{theirs}. For every point in "
+        "the shaded region, some mixture of checkpoints is as accurate and violates no more."
     )
     return Chart("Every checkpoint, and what mixing reaches", x_axis, y_axis, layers, summary)
 

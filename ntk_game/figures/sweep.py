@@ -105,7 +105,8 @@ class SweepCharts:
     @property
     def method(self) -> str:
         kinds = " ".join(self.kinds[kind] for kind in self.results.grid.directions)
-        return f"Means over {self.sample}; bands span the seeds. {kinds}"
+        bands = "; bands span the seeds" if len(self.results.grid.seeds) > 1 else ""
+        return f"Means over {self.sample}{bands}. {kinds}"
 
     def measure(self, measure: Measure, against: Against, held: float) -> Chart:
         results, layers, slopes = self.results, list[Layer](), []
@@ -126,7 +127,8 @@ class SweepCharts:
         layers += self._theory(measure, x, widths, radii)
 
         at = f"D = {held:g}" if against == "width" else f"m = {held:,}"
-        fit = f"Slopes over the shaded range, with 95% intervals: {'; '.join(slopes)}. "
+        intervals = ", with 95% intervals" if "±" in "".join(slopes) else ""
+        fit = f"Slopes over the shaded range{intervals}: {'; '.join(slopes)}. "
         return Chart(
             f"{measure.title} at {at}",
             width_axis(results.grid.widths) if against == "width" else self._distance_axis(),

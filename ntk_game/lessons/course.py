@@ -9,20 +9,37 @@ from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.text_file import read_file
 from ntk_game.resources import ASSETS
 
+_NUMBER = re.compile(r"^(\d+)-")
 
-def lesson_folder() -> Path:
-    return Path(os.environ.get("NTK_GAME_LESSONS") or ASSETS / "lessons")
+
+def lesson_folders() -> list[Path]:
+    """Ours, and then the teacher's own if there is one."""
+    own = os.environ.get("NTK_GAME_LESSONS")
+    return [ASSETS / "lessons", *([Path(own)] if own else [])]
 
 
 def lesson_files() -> dict[str, Path]:
-    """Name → file, in the order of the files. ``03-kappa.toml`` has the name ``kappa``."""
+    """Name → file, by the files' numbers. ``03-kappa.toml`` has the name ``kappa``.
+
+    A teacher's lesson takes the place of one of ours only if it has the same name.
+    """
     files: dict[str, Path] = {}
-    for path in sorted(lesson_folder().glob("[!.]*.toml")):
-        name = re.sub(r"^\d+-", "", path.stem)
+    for folder in lesson_folders():
+        files |= _files_in(folder)
+    return dict(sorted(files.items(), key=lambda item: _place(item[1])))
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*.toml"), key=_place):
+        name = _NUMBER.sub("", path.stem)
         files[path.stem if name in files else name] = path
-    if not files:
-        raise InputError("NTK_GAME_LESSONS names a folder with no .toml files. Unset it to go on.")
     return files
+
+
+def _place(path: Path) -> tuple[float, str]:
+    number = _NUMBER.match(path.name)
+    return int(number[1]) if number else float("inf"), path.name
 
 
 def find_file(name: str) -> Path:

@@ -38,7 +38,9 @@ class Prediction(Part):
     question: str
     choices: tuple[str, ...] = Field(min_length=2)
     answer: int
-    """The number of the choice that is right whenever the claims hold, counted from 1."""
+    """The number of the choice that is usually right, counted from 1."""
+    claims: tuple[int, ...] = Field((1,), min_length=1)
+    """The numbers of the claims that must hold for it to be right."""
 
     @model_validator(mode="after")
     def _answer_is_a_choice(self) -> Self:
@@ -57,7 +59,9 @@ class Control(Part):
 
     @model_validator(mode="after")
     def _stops_agree(self) -> Self:
-        if self.before == self.after or not {self.before, self.after} <= set(self.stops):
+        # As text, since to Python true is 1, while to a link it is not.
+        ends = {as_text(self.before), as_text(self.after)}
+        if len(ends) < 2 or not ends <= set(map(as_text, self.stops)):
             raise ValueError("before and after must be two different stops")
         if self.labels and len(self.labels) != len(self.stops):
             raise ValueError("Give as many labels as stops, or none")
@@ -108,10 +112,19 @@ class Lesson(Scene):
         more = {name: after | changes for name, changes in self.also.items()}
         return more | {"before": {setting: self.control.before}, "after": after}
 
+    @property
+    def differences(self) -> dict[str, Any]:
+        """Each setting in which it departs from the defaults, but for the one that is turned."""
+        _, experiment = self.set_up(**self.runs["before"])
+        fixed = experiment.differences() | {"data": experiment.data}
+        return {name: value for name, value in fixed.items() if name != self.control.setting}
+
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
         if not (self.live or self.charts):
             raise ValueError("There is nothing to show. Name some charts in live or in charts")
+        if not set(self.prediction.claims) <= set(range(1, len(self.claims) + 1)):
+            raise ValueError(f"prediction claims must be numbers from 1 to {len(self.claims)}")
         if "seed" in self.settings:
             raise ValueError("The seed is the student's to choose. Take it out of settings")
         stops = [{self.control.setting: stop} for stop in self.control.stops]

@@ -9,6 +9,7 @@ from ntk_game.lessons.formula import evaluate, fill
 from ntk_game.lessons.lesson import Lesson, Scene
 from ntk_game.lessons.readings import Readings
 from ntk_game.studies.study import Report
+from ntk_game.training.run import Run
 
 EXCEPTION = "**This seed is an exception.** It does not bear out the usual conclusion: “{}”"
 UNUSUAL_ANSWER = " **This seed is an exception:** its numbers do not fit that reasoning."
@@ -25,6 +26,13 @@ def refuse_missing_charts(scene: Scene, report: Report) -> None:
             f"The study {scene.study} has no chart {name[:60]!r}. "
             f"It has: {', '.join(report.charts)}."
         )
+
+
+def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
+    if "boundary" in lesson.live and not run.dataset.plane:
+        raise InputError("live: the chart boundary needs data with just two inputs.")
+    if "multipliers" in lesson.live and not run.task.rates:
+        raise InputError("live: the chart multipliers needs a constraint.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,5 +83,8 @@ class Trial:
         lesson = self.lesson
         self.gauges(lesson.control.before)
         self.fill(lesson.idea)
+        for stop in lesson.control.stops if lesson.live else ():
+            run = self.readings(**{lesson.control.setting: stop}).bench.begin()
+            refuse_missing_live_charts(lesson, run)
         if lesson.charts:
             refuse_missing_charts(lesson, self.readings(**lesson.runs["after"]).report)

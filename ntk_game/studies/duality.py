@@ -21,6 +21,7 @@ class Duality(Study):
     """The duality gap and the poster's bounds, on a toy problem that uses no data."""
 
     name = "duality"
+    reads_only = ()
     chart_names = ("sets", "dual", "ascent", "gap", "deviation")
     table_names = ("bounds",)
 

@@ -14,6 +14,7 @@ from ntk_game.analysis.comparators import opposed_pair
 from ntk_game.analysis.history import history
 from ntk_game.analysis.regrets import refuse_outside_theory
 from ntk_game.analysis.together import seeds_from, together
+from ntk_game.data.wording import counted
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.figures import guarantees as figures
@@ -61,34 +62,23 @@ def _means(sweep: Sweep) -> dict[str, Any]:
     return {"values": list(sweep.values)} | {c: sweep.band(c).mean.tolist() for c in columns}
 
 
-def _steps_caveat(bench: Bench) -> dict[str, str]:
-    settings = bench.experiment
-    overrides = {settings.eta_theta, settings.eta_xi, settings.eta_lambda} - {None}
-    if settings.step_sizes == "theorem-corrected" and not overrides:
-        return {}
-    return {
-        "steps": "Theorem 11's corrected bounds are proved for its corrected step sizes. These "
-        "runs use others, so those lines are only for reference."
-    }
-
-
 class Regrets(Swept):
     """The three players' regrets (11a–c) against the number of steps."""
 
     name = "regrets"
+    sets_itself = ("steps",)
     chart_names = ("theta", "xi", "lam")
     table_names = ("runs",)
 
     def report(self, bench: Bench) -> Report:
         sweep = self.sweep(bench, "steps", guarantees.regrets)
         total = np.sum([sweep.band(player).mean for player in ("theta", "xi", "lam")], axis=0)
-        finding = (
-            f"The three regrets add up to {total[0]:.3g} after {sweep.values[0]:,.0f} steps and to "
-            f"{total[-1]:.3g} after {sweep.values[-1]:,.0f}. A regret can be negative: a player "
-            "who moves can beat every fixed choice."
-        )
+        ends = (f"{total[i]:.3g} after {sweep.values[i]:,.0f} steps" for i in (0, -1))
+        finding = f"The three regrets add up to {' and to '.join(dict.fromkeys(ends))}."
+        if (sweep.runs[["theta", "xi", "lam"]] < 0).any(axis=None):
+            finding += " A regret can be negative: a player who moves can beat every fixed choice."
         charts = figures.regret_charts(sweep, curved=not bench.begin().task.problem.is_linear)
-        notes = {"finding": finding} | _steps_caveat(bench)
+        notes = {"finding": finding}
         return Report(charts, {"runs": sweep.runs}, notes, _means(sweep))
 
 
@@ -101,6 +91,9 @@ class Guarantees(Swept):
     vary: Literal["steps", "kappa", "width", "radius"] = setting(
         "steps", "Vary", "The setting along the horizontal axis.", names=TITLES
     )
+
+    def own_settings(self) -> tuple[str, ...]:
+        return (self.vary,)
 
     def report(self, bench: Bench) -> Report:
         if bench.experiment.kappa == 0 and self.vary != "kappa":
@@ -122,17 +115,20 @@ class Guarantees(Swept):
             "finding": f"Proposition 4 holds in {held.sum()} of these {len(runs)} runs. None "
             f"violates by more than {max(runs['violation'].max(), 0):.2g}, while Theorem 11's (25) "
             f"never promises less than {runs['violation_printed'].min():.3g}, with its constant "
-            f"set to 1. The mixture's loss is below the benchmark's in "
-            f"{np.sum(runs['excess_loss'] < 0)} runs: the benchmark must satisfy the surrogates, "
-            "which is harder than satisfying the constraint."
+            "set to 1."
         }
+        if below := int(np.sum(runs["excess_loss"] < 0)):
+            notes["below"] = (
+                f"The mixture's loss is below the benchmark's in {counted(below, 'run')}: the "
+                "benchmark must satisfy the surrogates, which is harder than satisfying the "
+                "constraint."
+            )
         if not covered.all():
             missing = ", ".join(f"{value:,.7g}" for value in np.array(sweep.values)[~covered])
             notes["missing"] = (
                 f"At {sweep.title.split()[-1]} = {missing}, no network that satisfies the "
                 "surrogates was found for some seed, so no bound is drawn there."
             )
-        notes |= _steps_caveat(bench)
         return Report(figures.promise_charts(sweep), {"runs": sweep.runs}, notes, numbers)
 
 
@@ -145,6 +141,14 @@ def _no_benchmark(bench: Bench) -> str:
     return (
         "No network that satisfies this constraint's surrogates was found, so the bounds are not "
         "known to apply, and none is drawn. Loosen the target, raise D, or choose a recall floor."
+    )
+
+
+def _with_loose_slack(bench: Bench) -> str:
+    found = "a network" if guarantees.benchmark(bench) else "no network"
+    return (
+        "With this much slack, every classifier meets the constraint, and the surrogates' sum no "
+        f"longer rules them out. A search found {found} whose surrogates meet it."
     )
 
 
@@ -172,7 +176,7 @@ class Certificate(Study):
                 "constraint. For a gap between groups there is none, so the theorem does not cover "
                 "the paper's own experiment."
                 if floor > 0
-                else "With this much slack the surrogates can be met, but so can anything."
+                else _with_loose_slack(bench)
             )
         charts["certificate"] = figures.certificate_chart(table)
         notes["certificate"] = (
@@ -190,6 +194,7 @@ class RegretTerms(Swept):
     """Theorem 9's split of the network's regret into terms I, II and III, against the width."""
 
     name = "regret-terms"
+    sets_itself = ("width",)
     chart_names = ("terms",)
     table_names = ("runs",)
 

@@ -26,6 +26,7 @@ from ntk_game.studies.study import Report, Study
 class Ladder(Study):
     """Compares a few widths."""
 
+    sets_itself = ("width", "model")
     experiment_defaults: ClassVar[dict[str, Any]] = {"data": "orchards", "radius": 5, "steps": 1000}
 
     widths: NumberList[Annotated[int, Field(ge=1, le=8192)]] = setting(

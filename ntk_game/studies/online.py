@@ -20,7 +20,7 @@ SEESAW_STEPS = 100
 SEESAW_SIZES = (0.1, 0.3, 1, 3, 10, 30, 100)
 
 
-def _path_chart(shape: mirror.Geometry, played: mirror.Chase) -> Chart:
+def _path_chart(shape: mirror.Geometry, played: mirror.Chase, is_biased: bool) -> Chart:
     outline, path, best = (
         shape.axes @ (np.atleast_2d(points) - shape.centre).T
         for points in (shape.outline, played.path, played.best)
@@ -35,8 +35,10 @@ def _path_chart(shape: mirror.Geometry, played: mirror.Chase) -> Chart:
     ]
     summary = (
         f"After {PATH_HORIZON:,} steps the learner is {np.linalg.norm(path[:, -1:] - best):.2f} "
-        "from the best fixed point. Noise averages out; bias does not."
+        "from the best fixed point."
     )
+    if is_biased:
+        summary += " Noise averages out; bias does not."
     return Chart("Where the learner goes", Axis("Across Θ"), Axis("Up Θ"), layers, summary)
 
 
@@ -71,6 +73,7 @@ class MirrorDescent(Study):
     """Mirror descent with biased gradients, beside Lemma 5 and Proposition 6."""
 
     name = "mirror-descent"
+    reads_only = ("seed",)
     chart_names = ("regret", "path", "misprint")
     bias: float = setting(
         0.3, "Gradient bias ‖β‖", "An error in every gradient that always points the same way.",
@@ -110,7 +113,7 @@ class MirrorDescent(Study):
         return Report(
             charts={
                 "regret": Chart("Regret with biased gradients", x_axis, y_axis, layers, summary),
-                "path": _path_chart(shape, played[PATH_HORIZON]),
+                "path": _path_chart(shape, played[PATH_HORIZON], self.bias > 0),
                 "misprint": _misprint_chart(),
             },
             numbers={"regret": mean[-1], "lemma_5": lemma[-1], "proposition_6": proposition[-1]},

@@ -61,7 +61,9 @@ def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
     tested = cells.xs("test", level="rows")["mean"]
     figures = ", ".join(f"{n.lower()} {v:.1%}" for n, v in zip(labels, tested, strict=True))
     x_axis = Axis("Model", ticks=places.tolist(), tick_labels=labels)
-    text = f"On test rows: {figures}. Bars are 95% intervals of the mean over seeds."
+    text = f"On test rows: {figures}."
+    if (cells["high"] > cells["low"]).any():
+        text += " Bars are 95% intervals of the mean over seeds."
     return Chart(measure, x_axis, Axis(measure, percent=True), layers, text)
 
 
@@ -138,6 +140,7 @@ class TableOne(Study):
             if self.seeds > 1
             else "Percentages, from one seed."
         )
+        reading += " Unconstrained is the uniform mixture of the same run at κ = 0."
         comparable = table_one.is_papers_problem(bench)
         if comparable:
             summary["paper"] = table_one.paper()

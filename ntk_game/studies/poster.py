@@ -18,9 +18,14 @@ from ntk_game.figures import rounds as figures
 from ntk_game.figures.chart import Axis
 from ntk_game.figures.rounds import decimal
 from ntk_game.figures.style import CLASSIFIER_NAMES
+from ntk_game.problems.catalogue import chosen_levels
 from ntk_game.problems.counterfactual import chosen_flips
 from ntk_game.settings import NumberList, setting
 from ntk_game.studies.study import Report, Study
+
+NOT_HELD = (
+    "Counterfactual fairness is not enforced in this run, so nothing holds these moves small."
+)
 
 
 class PosterStudy(Study):
@@ -97,14 +102,15 @@ class FlipOneRow(PosterStudy):
         trained = last(bench.run())
         models = {"unconstrained": unconstrained(bench), "last": trained}
         row = flipped_row(models, self.row)
+        is_held = "counterfactual" in chosen_levels(bench.experiment) and bench.experiment.kappa > 0
         table, positive = row.probabilities, bench.dataset.story.positive
         return Report(
-            charts={"flip": figures.flipped_row_chart(row, positive)},
+            charts={"flip": figures.flipped_row_chart(row, positive, is_held)},
             tables={
                 "row": row.inputs,
                 "predictions": table.rename(columns=CLASSIFIER_NAMES).reset_index(),
             },
-            notes={"proxies": _proxies(trained)},
+            notes={"proxies": _proxies(trained)} if is_held else {"constraint": NOT_HELD},
             numbers={"row": row.number, "largest_move": dict((table - table.iloc[0]).abs().max())},
         )
 
@@ -127,6 +133,7 @@ class Richness(PosterStudy):
     """The largest violation among dual ascent's late rounds, against the network's width."""
 
     name = "richness"
+    sets_itself = ("width",)
     chart_names = ("violation", "accuracy")
     table_names = ("runs",)
 
@@ -176,7 +183,9 @@ def richness_finding(runs: pd.DataFrame, start: str) -> str:
     by_seed = own.pivot(index="seed", columns="width", values="max_violation")
     narrow, wide = by_seed.iloc[:, 0], by_seed.iloc[:, -1]
     fell = int((wide < narrow).sum())
-    if wide.mean() >= narrow.mean():
+    if not (narrow.any() or wide.any()):
+        verdict = "Neither breaks a constraint, so there is nothing for width to mend."
+    elif wide.mean() >= narrow.mean():
         verdict = "It does not fall with width here, although the poster reports that it does."
     else:
         factor = f"by a factor of {narrow.mean() / wide.mean():.1f}" if wide.any() else "to 0"

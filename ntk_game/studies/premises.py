@@ -23,6 +23,7 @@ class Premises(Study):
     """Assumption 7, Proposition 3 (|y| < 2D) and Proposition 8.1 (‖∇y‖ ≤ 1), on your data."""
 
     name = "premises"
+    sets_itself = ("model",)
     chart_names = ("assumption-7", "gradient", "output", "output-chance")
     experiment_defaults: ClassVar[dict[str, Any]] = Lab.experiment_defaults
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from ntk_game import studies
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.problems.unused import check_levels
+from ntk_game.problems.levels import check_levels
 from ntk_game.settings import unknown_setting
 from ntk_game.studies.study import Study
 

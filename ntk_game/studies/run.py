@@ -6,9 +6,10 @@ import pandas as pd
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import checkpoint_steps, multipliers
+from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.outcome import outcome_sentence
 from ntk_game.analysis.results import classifier_table
-from ntk_game.analysis.verdict import diagnose
+from ntk_game.analysis.verdict import judge
 from ntk_game.figures.boundary import boundary_chart
 from ntk_game.figures.live import Timeline
 from ntk_game.settings import setting
@@ -67,7 +68,8 @@ class OneRun(Study):
             run = run.rewound(checkpoint_at(run, self.at))
         if run.finished:
             baseline = bench.unconstrained().run(measured=False)
-            notes = {"outcome": outcome_sentence(run, baseline), "verdict": diagnose(run).headline}
+            verdict = judge(uniform(run), explained=False)
+            notes = {"outcome": outcome_sentence(run, baseline), "verdict": verdict.headline}
         charts = Timeline(run).charts(self.show_surrogates)
         if run.dataset.plane:
             charts["boundary"] = boundary_chart(run)

@@ -104,8 +104,15 @@ class Ship(Study):
             index = checkpoint_at(run, int(self.opened))
             key, title = str(steps[index]), f"Step {steps[index]:,}"
             models[title] = mixtures.single(run, index)
-        opened, verdict = models[title], judge(models[title])
-        asked_for = opened is small and self.epsilon > 0 and not verdict.met
+        opened = models[title]
+        violation = float(task.violation(opened.performance().rates))
+        is_allowed = self.epsilon > 0 and violation <= self.epsilon + mixtures.ROUNDING
+        verdict = judge(opened, explained=not is_allowed, progress=bench.progress)
+        allowance = ""
+        if is_allowed and not verdict.met:
+            allowance = (
+                f"Within the extra ε = {self.epsilon:g} that you allow. Against the limit itself: "
+            )
 
         points = place(task, history(run))
         places = {
@@ -130,14 +137,15 @@ class Ship(Study):
             },
             notes={
                 "shrinking": _shrinking_note(small, self.epsilon),
-                "verdict": f"{title}. {verdict.headline}",
-                **({"cause": verdict.causes[0].text} if verdict.causes and not asked_for else {}),
+                "verdict": f"{title}. {allowance}{verdict.headline}",
+                **({"cause": verdict.causes[0].text} if verdict.causes else {}),
             },
             numbers={
                 "members": len(small.members),
                 "feasible": small.feasible,
                 "opened": key,
                 "places": places,
+                "causes": verdict.causes[:1],
             },
         )
 
@@ -209,6 +217,9 @@ class TradeOff(Study):
         5, "Seeds for each point", "More seeds narrow the intervals.",
         ge=1, le=30, stops=(1, 2, 3, 5, 10, 20),
     )  # fmt: skip
+
+    def own_settings(self) -> tuple[str, ...]:
+        return ("slack",) if self.vary == "slack" else ()
 
     def report(self, bench: Bench) -> Report:
         refuse_if_unconstrained(bench)

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from ntk_game.analysis.bench import Bench
+from ntk_game.experiment import Experiment
 from ntk_game.figures.chart import Chart
-from ntk_game.settings import Settings
+from ntk_game.settings import Settings, as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,26 @@ class Study(Settings):
     """All that its report may hold, so that a slip is refused before the work. N is any number."""
     experiment_defaults: ClassVar[dict[str, Any]] = {}
     """Where its experiment's defaults differ from `Experiment`'s."""
+
+    sets_itself: ClassVar[tuple[str, ...]] = ()
+    """The experiment settings for which it tries values of its own."""
+    reads_only: ClassVar[tuple[str, ...] | None] = None
+    """For a study that trains nothing: the only experiment settings that matter to it."""
+
+    def own_settings(self) -> tuple[str, ...]:
+        """`sets_itself`, for a study in which that depends on its options."""
+        return self.sets_itself
+
+    def idle_settings(self, experiment: Experiment) -> dict[str, str]:
+        """Each setting that is given and cannot change the report, with a sentence on why."""
+        sentences = {}
+        for name, value in experiment.differences(Experiment(**self.experiment_defaults)).items():
+            setting = f"{Experiment.model_fields[name].title} = {as_text(value)[:60]}"
+            if name in self.own_settings():
+                sentences[name] = f"{setting} is not used here: this tries values of its own."
+            elif self.reads_only is not None and name not in self.reads_only:
+                sentences[name] = f"{setting} is not used here: nothing is trained."
+        return sentences
 
     @classmethod
     def may_draw(cls, name: str) -> bool:

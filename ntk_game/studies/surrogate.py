@@ -27,6 +27,7 @@ class Surrogate(Study):
     """What one person adds to a rate and to its surrogate, against their score."""
 
     name = "surrogate"
+    reads_only = ("constraint", "surrogates")
     chart_names = ("bound",)
 
     def report(self, bench: Bench) -> Report:

@@ -14,8 +14,8 @@ from ntk_game.analysis.lab.slopes import Against, Results, Slope, asymptotic_wid
 from ntk_game.analysis.lab.sweep import Cells
 from ntk_game.data.wording import counted
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
-from ntk_game.figures.sweep import KINDS, MEASURES, SweepCharts, signed, slope_text
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
+from ntk_game.figures.sweep import KINDS, MEASURES, Measure, SweepCharts, signed, slope_text
 from ntk_game.resources import ASSETS
 from ntk_game.settings import CommaList, NumberList, setting
 from ntk_game.studies.study import Report, Study
@@ -99,6 +99,17 @@ class Sweep(Study):
     def _once_each(cls, directions: tuple[Direction, ...]) -> tuple[Direction, ...]:
         return tuple(kind for kind in KINDS if kind in directions)
 
+    def own_settings(self) -> tuple[str, ...]:
+        return ("width", "model", "radius") if self.radii else ("width", "model")
+
+    def idle_settings(self, experiment: Experiment) -> dict[str, str]:
+        idle = super().idle_settings(experiment)
+        if "trained" not in self.directions:
+            for name in experiment.differences(Experiment(**self.experiment_defaults)):
+                if name not in ("data", *TABLE_SETTINGS, "radius", "seed"):
+                    idle.setdefault(name, f"{name} is not used: no kind of θ here is trained.")
+        return idle
+
     def grid(self, experiment: Experiment) -> Grid:
         seeds = range(experiment.seed, experiment.seed + self.seeds)
         if seeds[-1] >= 2**32:
@@ -151,6 +162,11 @@ class Sweep(Study):
                 "ratio": float(at_widest["ratio"].mean()),
                 "distance": float(at_widest["distance"].mean()),
             }
+        numbers["sentences"] = {
+            (name, against): slope_note(results, measure, against, value)
+            for name, measure in MEASURES.items()
+            for against, value in held.items()
+        }
         tables = {"cells": table, "slopes": pd.DataFrame(slopes, columns=columns)}
         return Report(charts, tables, _notes(results, held, numbers), numbers)
 
@@ -185,25 +201,35 @@ def _method(results: Results, bench: Bench) -> tuple[str, dict[Direction, str]]:
     return sample, kinds
 
 
+def slope_note(results: Results, measure: Measure, against: Against, held: Any) -> str:
+    """One measure's slopes beside that of its bound. Empty if none could be fitted."""
+    fits = _fits(results, measure.column, against, held)
+    if not fits:
+        return ""
+    by_width = against == "width"
+    symbol, at = ("m", f"D = {held:g}") if by_width else ("D", f"m = {held:,}")
+    claimed = measure.power * (-0.5 if by_width else 3 if measure.of_output else 1)
+    bound = "The paper's bound" if measure.of_output else "The corrected bound"
+    measured = "; ".join(f"{KINDS[kind].lower()} {slope_text(fit)}" for kind, fit in fits.items())
+    return (
+        f"{bound} on the {measure.title.lower()} has slope {signed(claimed)} in {symbol}. "
+        f"Measured at {at}: {measured}."
+    )
+
+
+def _fits(results: Results, column: str, against: Against, held: Any) -> dict[Direction, Slope]:
+    fits = {kind: results.slope(column, kind, against, held) for kind in results.grid.directions}
+    return {kind: fit for kind, fit in fits.items() if fit}
+
+
 def _notes(results: Results, held: dict[Against, Any], numbers: dict[str, Any]) -> dict[str, str]:
     grid, notes = results.grid, dict[str, str]()
-    symbols: dict[Against, tuple[str, str, float]] = {
-        "width": ("m", f"D = {held['width']:g}", -0.5),
-        "radius": ("D", f"m = {held['radius']:,}", 3),
-    }
-    for against, (symbol, at, claimed) in symbols.items():
-        fits = {
-            kind: fit
-            for kind in grid.directions
-            if (fit := results.slope("mean_squared_error", kind, against, held[against]))
-        }
+    symbols: dict[Against, str] = {"width": "m", "radius": "D"}
+    for against, symbol in symbols.items():
+        fits = _fits(results, "mean_squared_error", against, held[against])
         if not fits:
             continue
-        measured = "; ".join(f"{KINDS[k].lower()} {slope_text(fit)}" for k, fit in fits.items())
-        notes[against] = (
-            f"The paper's bound on the squared error has slope {signed(claimed)} in {symbol}. "
-            f"Measured at {at}: {measured}."
-        )
+        notes[against] = slope_note(results, MEASURES["squared-error"], against, held[against])
         if not all(fit.asymptotic for fit in fits.values()):
             radius = held["width"] if against == "width" else max(f.fit_to for f in fits.values())
             notes[f"{against}-too-narrow"] = (
@@ -211,6 +237,11 @@ def _notes(results: Results, held: dict[Against, Any], numbers: dict[str, Any]) 
                 f"{radius:g} those need m of {asymptotic_width(radius, results.features):,.0f} "
                 "or more throughout the fitting range."
             )
+    if results.fit_from and sum(width >= results.fit_from for width in grid.widths) < 2:
+        notes["fit-from"] = (
+            f"Fewer than two widths reach {results.fit_from:,}, so slopes cannot be fitted from "
+            "there. The widest networks are used instead."
+        )
     if "worst" in grid.directions and numbers["worst"]["ratio"] > 1:
         notes["above"] = (
             f"At m = {grid.widths[-1]:,} the worst case is {numbers['worst']['ratio']:.2g} times "

@@ -7,6 +7,7 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.data.dataset import Dataset
 from ntk_game.data.limits import MAX_GROUPS
 from ntk_game.data.overview import column_table, group_table, headline
+from ntk_game.experiment import TABLE_SETTINGS
 from ntk_game.figures.chart import Axis, Chart, Rule, Series
 from ntk_game.figures.style import FAINT, MEASURED
 from ntk_game.studies.study import Report, Study
@@ -18,6 +19,7 @@ class TableOverview(Study):
     """Group sizes, base rates, and how each column was read."""
 
     name = "table"
+    reads_only = ("data", *TABLE_SETTINGS)
     chart_names = ("base_rates",)
     table_names = ("groups", "columns")
 

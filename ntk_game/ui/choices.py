@@ -1,152 +1,236 @@
-"""A page's settings: its defaults, overlaid with a link and with the visitor's choices."""
+"""How a page's address changes: by a link, by the menu, or by a control."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from ntk_game.analysis.bench import Bench
-from ntk_game.data.builtin import BUILT_IN, built_in_table
 from ntk_game.errors import InputError
-from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
-from ntk_game.problems.unused import check_levels, ignored_levels, without_ignored_levels
-from ntk_game.settings import Settings, as_text, unknown_setting
-from ntk_game.ui.visitor import View, visitor
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Change, Experiment
+from ntk_game.problems.catalogue import named_constraints
+from ntk_game.problems.levels import LEVELS, own_levels, settings_for
+from ntk_game.problems.obstacles import workable
+from ntk_game.settings import Settings, as_text
+from ntk_game.ui import browser
+from ntk_game.ui.address import FOLLOWING, OF_THE_DATA, TABLE, Vocabulary, part_of, without
+from ntk_game.ui.visitor import Link, View, visitor
 
 S = TypeVar("S", bound=Settings)
 
-LIMIT_SECONDS = 600
-"""The app refuses any one piece of work that is estimated to take longer."""
+MOST_PARAMETERS = 100
 
 
 @dataclass
 class Choices:
-    option_classes: Sequence[type[Settings]] = ()
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    """Where this page's experiment differs from `Experiment`'s defaults."""
-    pinned: Mapping[str, Any] = field(default_factory=dict)
-    """Settings that hold on this page whatever the visitor chose elsewhere."""
-
-    @property
-    def experiment(self) -> Experiment:
-        """A slack or target that was set for another page's constraint is not part of it."""
-        return without_ignored_levels(self._experiment(visitor().settings))
+    vocabulary: Vocabulary
+    trains: bool = True
+    """Whether the page shows runs of the visitor's experiment."""
+    _resolved: dict[str, tuple[Bench, list[str]]] = field(default_factory=dict)
 
     @property
     def bench(self) -> Bench:
-        return _bench(self.experiment)
+        return self._resolve(visitor().link)[0]
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.bench.experiment
+
+    @property
+    def stand_ins(self) -> list[str]:
+        """A sentence on each constraint that had to give way to another."""
+        return self._resolve(visitor().link)[1]
 
     def options(self, kind: type[S]) -> S:
-        return _subset(kind, visitor().page_options)
-
-    def owner(self, name: str) -> type[Settings]:
-        """The class that declares a setting."""
-        classes: tuple[type[Settings], ...] = (*self.option_classes, Experiment, View)
-        for kind in classes:
-            if name in kind.model_fields:
-                return kind
-        raise InputError(unknown_setting(name, [n for kind in classes for n in kind.model_fields]))
+        return kind.of(visitor().link)
 
     def value(self, name: str) -> Any:
-        kind = self.owner(name)
-        if kind is Experiment:
-            experiment = self.experiment
-            return getattr(experiment.at(experiment.steps), name)
-        return getattr(visitor().view if kind is View else self.options(kind), name)
+        """A setting as it stands at the step that is on screen."""
+        kind = self.vocabulary.owner(name)
+        if kind is not Experiment:
+            return getattr(self.options(kind), name)
+        experiment = self.experiment
+        return getattr(experiment.at(int(visitor().link.get("at", experiment.steps))), name)
+
+    def fix(self, experiment: Experiment) -> None:
+        """For a page that works out its own experiment from its options."""
+        self.vocabulary = replace(self.vocabulary, pinned=dict(experiment))
+        self._resolved.clear()
+
+    def _resolve(self, link: Link) -> tuple[Bench, list[str]]:
+        if (key := repr(link)) not in self._resolved:
+            bench = self.vocabulary.bench(link, visitor().shelf)
+            experiment, notes = workable(bench.experiment, bench.dataset)
+            self._resolved[key] = replace(bench, experiment=experiment), notes
+        return self._resolved[key]
+
+    # A control
 
     def choose(self, **values: Any) -> None:
         """Apply all the values, or none of them and queue a message."""
         try:
             self.apply(values)
         except InputError as error:
-            visitor().messages.append(f"{error} Nothing was changed.")
-
-    def _experiment(self, settings: Mapping[str, Any]) -> Experiment:
-        if "data" in self.pinned and self.pinned["data"] != settings.get("data"):
-            settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
-        return Experiment(**{**self.defaults, **settings, **self.pinned})
+            visitor().has_acted = True
+            visitor().messages.append(("warning", f"{error} Nothing was changed."))
 
     def apply(self, values: Mapping[str, Any]) -> None:
         """Like `choose`, but a refusal is raised."""
         me = visitor()
-        owners = {name: self.owner(name) for name in values}
-        chosen = {name: value for name, value in values.items() if owners[name] is Experiment}
-        looks = {name: value for name, value in values.items() if owners[name] is View}
-        options = me.page_options | {n: v for n, v in values.items() if n not in chosen | looks}
-        for kind in self.option_classes:
-            _subset(kind, options)
-        view = me.view.replace(**looks)
-        if chosen:
-            me.settings = self._settings_with(chosen)
-        me.view = view
-        me.page_options.update(options)
+        link, notes = self._link_after(values)
+        # Data is never refused over settings that do not suit it. The page then asks for others.
+        changes_the_run = any(map(self.vocabulary.takes, values)) and "data" not in values
+        if changes_the_run and (refusal := self._refusal(link)) and not self._refusal(me.link):
+            raise InputError(refusal)
+        self._adopt(link, chosen=values.keys())
+        me.has_acted = True
+        for note in notes:
+            me.tell(note)
 
-    def _settings_with(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
-        """The visitor's experiment settings after this choice, if a run can begin with them."""
-        me = visitor()
-        settings = dict(me.settings)
-        if "data" in chosen:
-            settings = {n: v for n, v in settings.items() if n not in TABLE_SETTINGS}
-            if chosen["data"] == OWN_DATA and me.table:
-                settings |= me.table.origin.reading.settings
-        if "changes" not in chosen:
-            # A fresh start goes on with the values that the sliders show.
-            settings |= {change.name: change.value for change in settings.pop("changes", ())}
-        experiment = self._experiment({**settings, **chosen})
-        # A level that is set now must be of use. An earlier one leaves with its constraint.
-        left_over = set(ignored_levels(experiment)) - chosen.keys()
-        experiment = experiment.with_defaults(left_over)
-        check_levels(experiment, chosen)
-        _bench(experiment).begin()
-        if "constraint" in chosen:
-            settings = {name: value for name, value in settings.items() if name not in left_over}
-        return settings | {name: getattr(experiment, name) for name in chosen.keys() - self.pinned}
-
-    def read_link(self) -> None:
-        """If the address holds parameters that the app did not write, start from those."""
-        me, link = visitor(), st.query_params.to_dict()
-        if not me.is_new_link(link):
-            return
-        me.forget_settings()
-        me.playback = None
+    def refusal_of(self, **values: Any) -> str:
+        """Why choosing these would be refused. Empty if it would not."""
         try:
-            self.apply(link)
+            link, _ = self._link_after(values)
+        except InputError as error:
+            return str(error)
+        return "" if self._refusal(visitor().link) else self._refusal(link)
+
+    def _refusal(self, link: Link) -> str:
+        """Why no run can begin with this link."""
+        try:
+            if self.trains:
+                bench, _ = self._resolve(link)
+                bench.keep(bench.begin())
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def _link_after(self, values: Mapping[str, Any]) -> tuple[Link, list[str]]:
+        """The link, and a sentence on whatever else these values took out of it."""
+        me = visitor()
+        link: dict[str, Any] = me.link
+        if "data" in values:
+            link = without(link, OF_THE_DATA) | me.roles.get(values["data"], {})
+        link = link | dict(values)
+        if "constraint" in values and values.keys().isdisjoint(LEVELS):
+            link |= self._with_own_levels(values["constraint"])
+        notes: list[str] = []
+        if "changes" in me.link and "changes" not in values:
+            link["changes"], notes = self._changes_after(values)
+        return self.vocabulary.link_for(link, me.shelf), notes
+
+    def _with_own_levels(self, constraint: str) -> dict[str, Any]:
+        """A level stays with its constraint, and leaves with it."""
+        kept = own_levels(self.experiment)
+        named = named_constraints(Experiment(constraint=constraint))
+        return settings_for({name: kept.get(name) if own is None else own for name, own in named})
+
+    def _changes_after(self, values: Mapping[str, Any]) -> tuple[list[Change], list[str]]:
+        """Mid-run changes stay, unless their setting is set afresh or the run ends before them."""
+        experiment = self.vocabulary.experiment(visitor().link, visitor().shelf)
+        steps = int(values.get("steps") or experiment.steps)
+        kept, notes = [], []
+        for change in experiment.changes:
+            if change.name in values:
+                notes.append(f"{in_words(change)} is gone: it now has one value throughout.")
+            elif change.step >= steps:
+                notes.append(f"{in_words(change)} is gone: the run now ends before that.")
+            else:
+                kept.append(change)
+        return kept, notes
+
+    # An address
+
+    def arrive(self) -> None:
+        """Bring the link in line with the address, or the address with the link."""
+        me, address = visitor(), st.query_params.to_dict()
+        by_history, is_other_page = browser.came_by_history(), me.link_path != me.path
+        if is_other_page and me.link_path is not None and not address and not by_history:
+            self._start_over(self._link_from_menu(), chosen=())
+        # A control that is used twice in a row may send the address from before the first time.
+        elif is_other_page or by_history or (address != me.link and not me.has_acted):
+            self._start_over(self._usable_part(address), chosen=(*FOLLOWING, "data"))
+        me.has_acted = False
+
+    def write_address(self) -> None:
+        if visitor().link != st.query_params.to_dict():
+            st.query_params.from_dict(visitor().link)
+
+    def show_step(self, step: int | None) -> None:
+        """Put the timeline's position in the link. Slow motion counts its moves from there."""
+        me = visitor()
+        if me.link.get("at") != (None if step is None else str(step)):
+            at = {} if step is None else {"at": str(step)}
+            self._adopt(without(me.link, ("at", "move")) | at, chosen=())
+
+    def _start_over(self, link: Link, chosen: Container[str]) -> None:
+        me = visitor()
+        me.playback = None
+        me.draft = None
+        self._adopt(link, chosen)
+
+    def _adopt(self, link: Link, chosen: Container[str]) -> None:
+        """``chosen`` names what the visitor has just decided, and so takes along to other pages."""
+        me = visitor()
+        me.link = me.left_at[me.path] = link
+        me.link_path = me.path
+        names = {*View.model_fields, *(name for name in FOLLOWING if name in chosen)}
+        if any(name in chosen for name in OF_THE_DATA):
+            names |= set(OF_THE_DATA)
+        names = {name for name in names if name in View.model_fields or self.vocabulary.takes(name)}
+        me.carried = without(me.carried, names) | part_of(link, names)
+        if link.get("data", OWN_DATA) != OWN_DATA:
+            me.roles[link["data"]] = part_of(link, TABLE_SETTINGS)
+
+    def _usable_part(self, address: Link) -> Link:
+        """The link of an address, with a message on each part that is a slip."""
+        me = visitor()
+        try:
+            return self.vocabulary.link_for(address, me.shelf)
         except InputError:
-            # Keep what can be kept. Mid-run changes are declared last, and so applied last.
-            order = list(Experiment.model_fields)
-            for name in sorted(link, key=lambda n: order.index(n) if n in order else -1)[:100]:
-                try:
-                    self.apply({name: link[name]})
-                except InputError as error:
-                    me.messages.append(f"Part of this link was not used. {error}")
+            pass
+        # Mid-run changes are declared last, and so are tried after the steps that they need.
+        order = {name: place for place, name in enumerate((TABLE, *Experiment.model_fields))}
+        kept: Link = {}
+        for name in sorted(address, key=lambda name: order.get(name, -1))[:MOST_PARAMETERS]:
+            try:
+                self.vocabulary.link_for(kept | {name: address[name]}, me.shelf)
+            except InputError as error:
+                me.messages.append(("error", f"Part of this link was not used. {error}"))
+            else:
+                kept[name] = address[name]
+        return self.vocabulary.link_for(kept, me.shelf)
 
-    def write_link(self) -> None:
-        """Put everything that differs from the page's defaults into the address bar."""
-        me, experiment = visitor(), self.experiment
-        values = experiment.differences(self._experiment({}))
-        if experiment.data == OWN_DATA:
-            values = {name: value for name, value in values.items() if name not in TABLE_SETTINGS}
-        for options in (*map(self.options, self.option_classes), me.view):
-            values |= options.differences()
-        me.replace_link({n: as_text(value) for n, value in values.items() if value is not None})
-        if me.link != st.query_params.to_dict():
-            st.query_params.from_dict(me.link)
+    def _link_from_menu(self) -> Link:
+        """The page as it was left, with what the visitor carries, where the page can use it."""
+        me, vocabulary = visitor(), self.vocabulary
+        link = without(me.left_at.get(me.path, {}), View.model_fields)
+        link |= part_of(me.carried, View.model_fields)
+        if "data" in me.carried and vocabulary.takes("data"):
+            link = without(link, OF_THE_DATA) | part_of(me.carried, OF_THE_DATA)
+        following = {
+            name: value
+            for name, value in part_of(me.carried, FOLLOWING).items()
+            if vocabulary.takes(name)
+        }
+        if not following or not self._refusal(link | following) or self._refusal(link):
+            return self._usable_part(link | following)
+        for name, value in following.items():
+            if refusal := self._refusal(link | {name: value}):
+                title = Experiment.model_fields[name].title
+                me.tell(f"{title} = {value} was not taken along to this page. {refusal}")
+            else:
+                link[name] = value
+        return self._usable_part(link)
+
+    def reset(self) -> None:
+        """Back to the page's own settings. The data and its roles stay."""
+        me = visitor()
+        self._start_over(part_of(me.link, (*OF_THE_DATA, *View.model_fields)), chosen=())
+        me.has_acted = True
 
 
-def _subset(kind: type[S], values: Mapping[str, Any]) -> S:
-    return kind(**{name: value for name, value in values.items() if name in kind.model_fields})
-
-
-def _bench(experiment: Experiment) -> Bench:
-    """The app's only way to a table, so that no link or upload can name a file on the server."""
-    if experiment.data in BUILT_IN:
-        return Bench(experiment, built_in_table(experiment.data), limit_seconds=LIMIT_SECONDS)
-    if experiment.data != OWN_DATA:
-        raise InputError(
-            f"data cannot be {experiment.data[:60]!r}. Choose from {', '.join(BUILT_IN)}, or "
-            "upload a file under Your data."
-        )
-    if not (table := visitor().table):
-        raise InputError("Uploaded data never travels in a link. Upload it under Your data.")
-    return Bench(experiment, table, limit_seconds=LIMIT_SECONDS)
+def in_words(change: Change) -> str:
+    title = Experiment.model_fields[change.name].title
+    return f"The change of {title} to {as_text(change.value)} at step {change.step:,}"

@@ -1,33 +1,23 @@
 """The widget for a setting, made from its declaration."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
 from typing import Any, get_args, get_origin
 
 import streamlit as st
 
-from ntk_game.data.builtin import BUILT_IN, built_in_table
-from ntk_game.experiment import OWN_DATA
-from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.settings import Settings, as_text
 from ntk_game.ui.text import plain
-from ntk_game.ui.visitor import visitor
 
 AUTOMATIC = "auto"
 
 
-def _names(kind: type[Settings], name: str) -> dict[Any, str]:
-    if name == "data":
-        own = visitor().table
-        titles = {key: built_in_table(key).story.title for key in BUILT_IN}
-        return titles | ({OWN_DATA: own.story.title} if own else {})
-    if name == "constraint":
-        return {key: entry.title for key, entry in CATALOGUE.items()}
-    return kind.choices(name)
-
-
 def _number(value: Any) -> str:
     return value if value == AUTOMATIC else f"{value:,.10g}"
+
+
+def not_available(reasons: Mapping[str, str]) -> str:
+    """For a control's help: each choice that is left out, with why."""
+    return "".join(f"\n\n**Not available: {plain(n)}.** {plain(why)}" for n, why in reasons.items())
 
 
 def control(
@@ -36,55 +26,50 @@ def control(
     value: Any,
     choose: Callable[..., Any],
     buttons: bool = False,
-    idle: str = "",
+    refused: Mapping[Any, str] | None = None,
+    **looks: str,
 ) -> None:
     """Show ``value``. When the visitor changes it, call ``choose(name=new value)``.
 
-    ``idle`` disables the control, and says why.
+    ``refused`` holds the choices that cannot be made, each with why. ``looks`` may give the widget
+    another ``label`` or ``key``.
     """
-    field, key = kind.model_fields[name], f"control_{name}"
+    field, refused = kind.model_fields[name], refused or {}
+    key = looks.get("key", f"control_{name}")
     types = get_args(field.annotation) or (field.annotation,)
-    is_list, names, stops = (
-        get_origin(field.annotation) is tuple,
-        _names(kind, name),
-        kind.stops(name),
-    )
+    is_list = get_origin(field.annotation) is tuple
+    names = kind.choices(name)
 
     def changed() -> None:
         new = st.session_state[key]
-        if name == "constraint":
-            new = ",".join(new) or "none"
         choose(**{name: None if new == AUTOMATIC else new})
 
+    reasons = {names.get(choice, str(field.title)): why for choice, why in refused.items()}
     common: dict[str, Any] = {
-        "label": plain(field.title),
-        "help": plain(idle or field.description),
-        "disabled": bool(idle),
+        "label": plain(looks.get("label", field.title)),
+        "help": plain(field.description) + not_available(reasons),
         "key": key,
         "on_change": changed,
     }
     if name == "section":
         common["label_visibility"] = "collapsed"
-    if name == "constraint":
-        value, is_list = [item for item in value.split(",") if item != "none"], True
     if names:
         st.session_state[key] = list(value) if is_list else value
-        options = list(dict.fromkeys([*names, *(value if is_list else [value])]))
-        widget: Any = st.multiselect if is_list else st.selectbox
-        labels = {item: names.get(item, str(item)) for item in options}
+        options = [choice for choice in names if choice not in refused]
         if buttons:
-            widget, labels = (
-                partial(st.pills, required=True),
-                {k: plain(v) for k, v in labels.items()},
+            st.pills(
+                options=options, format_func=lambda c: plain(names[c]), required=True, **common
             )
-        widget(options=options, format_func=labels.__getitem__, **common)
+        else:
+            widget: Any = st.multiselect if is_list else st.selectbox
+            widget(options=options, format_func=names.__getitem__, **common)
     elif is_list or str in types:
         st.session_state[key] = "" if value is None else as_text(value)
         st.text_input(**common)
     elif bool in types:
         st.session_state[key] = value
-        st.toggle(**common)
-    elif stops:
+        st.toggle(disabled=bool(refused), **common)
+    elif stops := kind.stops(name):
         # A link may hold a value between two stops; it gets a stop of its own.
         cast = int if int in types else float
         positions = sorted({cast(stop) for stop in stops} | {value} - {None})

@@ -1,5 +1,7 @@
 """The canvas on which a visitor places clusters. Python makes the points; the script shows them."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,10 +12,13 @@ from ntk_game.data.wording import counted
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA
 from ntk_game.figures.style import look
-from ntk_game.resources import ASSETS, ROOT
-from ntk_game.ui.data_source import Draft, offer, open_draft
+from ntk_game.resources import ASSETS
+from ntk_game.ui.address import TABLE, own_data
+from ntk_game.ui.data_source import shelve, train_on_it
 from ntk_game.ui.page import Page
+from ntk_game.ui.shelf import DRAWING, OwnData
 from ntk_game.ui.text import plain
+from ntk_game.ui.visitor import visitor
 
 _SCRIPT, _STYLE = ((ASSETS / "web" / f"draw.{kind}").read_text("utf-8") for kind in ("js", "css"))
 _OUTCOMES = {True: "Positive (filled)", False: "Negative (hollow)"}
@@ -23,18 +28,41 @@ _UNDO_STEPS = 50
 
 def _versions() -> list[tuple[Cluster, ...]]:
     """The drawing after each edit; the last is on screen."""
-    return st.session_state.setdefault("drawings", [drawing.EXAMPLE])
+    return visitor().shelf.drawings or [drawing.EXAMPLE]
 
 
-def _record(clusters: tuple[Cluster, ...]) -> None:
-    st.session_state.drawings = [*_versions()[-_UNDO_STEPS:], clusters]
+def _record(page: Page, clusters: tuple[Cluster, ...]) -> None:
+    _keep(page, [*_versions()[-_UNDO_STEPS:], clusters])
 
 
-def _undo() -> None:
-    st.session_state.drawings = _versions()[:-1] or _versions()
+def _undo(page: Page) -> None:
+    _keep(page, _versions()[:-1] or _versions())
 
 
-def _edited() -> None:
+def _keep(page: Page, versions: list[tuple[Cluster, ...]]) -> None:
+    """Once a drawing has been trained on, its table follows each edit that leaves it fit to be."""
+    me = visitor()
+    me.shelf.drawings = versions
+    if not _is_shelved():
+        return
+    in_use = own_data(me.link, me.shelf)
+    with suppress(InputError):  # the page says what the drawing lacks
+        key = _shelved(versions[-1])
+        if in_use and in_use.source == DRAWING:
+            page.choose(data=OWN_DATA, **{TABLE: key})
+
+
+def _is_shelved() -> bool:
+    return any(own.source == DRAWING for own in visitor().shelf.latest().values())
+
+
+def _shelved(clusters: tuple[Cluster, ...]) -> str:
+    drawing.check_drawing(clusters)
+    table = drawing.drawn_table(clusters)
+    return shelve(OwnData(table, table.story.title, source=DRAWING))
+
+
+def _edited(page: Page) -> None:
     """The canvas sends a new cluster's place and spread, or an old one's index and new place."""
     state, clusters = st.session_state, list(_versions()[-1])
     if not (edit := state.canvas.edit):
@@ -47,7 +75,7 @@ def _edited() -> None:
         clusters[index] = clusters[index]._replace(centre=edit["centre"])
     elif index in range(len(clusters)):
         del clusters[index]
-    _record(tuple(map(drawing.on_canvas, clusters)))
+    _record(page, tuple(map(drawing.on_canvas, clusters)))
 
 
 def _picture(clusters: tuple[Cluster, ...]) -> dict[str, Any]:
@@ -85,7 +113,7 @@ def show_drawing(page: Page) -> None:
     canvas, tools = st.columns([3, 2], gap="large")
     with canvas:
         component = st.components.v2.component("drawing", js=_SCRIPT, css=_STYLE)
-        component(data=_picture(clusters), key="canvas", on_edit_change=_edited)
+        component(data=_picture(clusters), key="canvas", on_edit_change=partial(_edited, page))
     with tools:
         _brush()
         st.caption(
@@ -94,8 +122,8 @@ def show_drawing(page: Page) -> None:
             "removes. The network sees the two inputs, not the group."
         )
         with st.container(horizontal=True):
-            st.button("Undo", on_click=_undo, disabled=len(_versions()) < 2)
-            st.button("Clear", on_click=_record, args=((),), disabled=not clusters)
+            st.button("Undo", on_click=_undo, args=(page,), disabled=len(_versions()) < 2)
+            st.button("Clear", on_click=_record, args=(page, ()), disabled=not clusters)
         full = " That is the most it can hold." if len(clusters) == drawing.MOST_CLUSTERS else ""
         rows = sum(cluster.rows for cluster in clusters)
         positives = sum(cluster.rows for cluster in clusters if cluster.positive)
@@ -105,11 +133,9 @@ def show_drawing(page: Page) -> None:
         try:
             drawing.check_drawing(clusters)
         except InputError as error:
-            st.info(plain(error))
+            meanwhile = " Until then, the other pages keep the drawing as it was."
+            st.info(plain(f"{error}{meanwhile if _is_shelved() else ''}"))
             return
         if st.button("Train on this drawing", type="primary"):
-            offer(page, Draft(OWN_DATA, drawing.drawn_table(clusters)))
-            if fault := open_draft(page).fault:
-                st.error(plain(fault))
-            else:
-                st.switch_page(ROOT / "pages" / "play.py")
+            page.apply({"data": OWN_DATA, TABLE: _shelved(clusters)})
+            train_on_it(page)

@@ -5,8 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
+from ntk_game.data import cells
 from ntk_game.data.columns import MISSING, Column, columns_of, find_names
 from ntk_game.data.groups import (
     NO_GROUP,
@@ -33,6 +35,17 @@ from ntk_game.ui.page import Page
 from ntk_game.ui.text import plain
 
 MOST_OPTIONS = 200
+
+
+def _step(column: Column) -> float:
+    """A power of ten that crosses the bulk of the column in ten to a hundred clicks."""
+    numbers = cells.finite(column.numbers)
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return 1.0
+    spread = np.ptp(np.quantile(numbers, [0.02, 0.98])) or 10
+    step = 10.0 ** np.floor(np.log10(spread / 10))
+    return float(max(step, 1) if (numbers % 1 == 0).all() else step)
 
 
 @dataclass(frozen=True)
@@ -95,7 +108,9 @@ class Form:
             positive, threshold = usual_positive(self.table, label)
         can_cut = label.numbers is not None and label.distinct > 2
         if threshold is not None:
-            self._widget(st.number_input, "threshold", threshold, value=None, step=1.0, format="%g")
+            self._widget(
+                st.number_input, "threshold", threshold, value=None, step=_step(label), format="%g"
+            )
         else:
             with suppress(InputError):
                 positive = find_value(label, "positive", str(positive))
@@ -140,7 +155,8 @@ class Form:
                 self._widget(
                     st.number_input, "group_threshold", cut,
                     lambda new: {"group": column.name, "group_threshold": new, "groups": ()},
-                    value=None, step=1.0, format="%g", placeholder="One group for each value",
+                    value=None, step=_step(column), format="%g",
+                    placeholder="One group for each value",
                 )  # fmt: skip
         if outcome:
             with suppress(InputError):

@@ -6,31 +6,32 @@ from typing import Any, Literal, Self
 
 import streamlit as st
 
-from ntk_game.data.builtin import built_in_table
 from ntk_game.data.contents import Reading
 from ntk_game.data.dataset import load_dataset
 from ntk_game.data.groups import NO_GROUP
 from ntk_game.data.limits import MAX_ROWS
+from ntk_game.data.names import unused
 from ntk_game.data.reading import read_table
 from ntk_game.data.table import Table
 from ntk_game.data.wording import listed
 from ntk_game.errors import InputError
 from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, TABLE_SETTINGS, Experiment
-from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
+from ntk_game.ui.address import TABLE, GoneError, own_data
 from ntk_game.ui.page import Page
+from ntk_game.ui.shelf import KEPT_HOURS, OwnData
 from ntk_game.ui.upload import Upload
 from ntk_game.ui.visitor import visitor
-
-WITHOUT_GROUPS = "recall"
-"""The constraint that stands in while a table has no groups to compare."""
 
 
 class Source(Settings):
     source: Literal["upload", "draw"] = setting(
-        "upload", "Source", "Where your data comes from.",
+        "upload",
+        "Source",
+        "Where your data comes from.",
         names={"upload": "Upload a table", "draw": "Draw points"},
-    )  # fmt: skip
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ class Draft:
     """None if the upload has yet to be read with these settings, or cannot be."""
     settings: dict[str, Any] = field(default_factory=dict)
     upload: Upload | None = None
+    earlier: OwnData | None = None
+    """The version on the shelf that this one follows."""
     fault: str = ""
 
     @property
@@ -56,24 +59,30 @@ class Draft:
 
 def open_draft(page: Page) -> Draft:
     """The table that is being mended, or else the one in use."""
-    if draft := st.session_state.get("data_draft"):
-        return draft
-    bench = page.bench
+    me = visitor()
+    if me.draft:
+        return me.draft
+    try:
+        bench = page.bench
+    except GoneError as error:
+        return Draft(OWN_DATA, None, fault=str(error))
     settings = {name: getattr(bench.experiment, name) for name in TABLE_SETTINGS}
-    upload = visitor().upload if bench.experiment.data == OWN_DATA else None
-    return Draft(bench.experiment.data, bench.table, settings, upload)
+    own = own_data(me.link, me.shelf)
+    return Draft(bench.experiment.data, bench.table, settings, own.upload if own else None, own)
 
 
 def discard_draft() -> None:
-    st.session_state.pop("data_draft", None)
+    visitor().draft = None
 
 
-def switch_data(page: Page, data: str) -> None:
+def shelve(own: OwnData) -> str:
+    """Keep a table for this browser, under a title that no other of its tables has."""
     me = visitor()
-    if data != OWN_DATA:
-        offer(page, Draft(data, built_in_table(data)))
-    elif me.table:
-        offer(page, Draft(data, me.table, me.table.origin.reading.settings, me.upload))
+    others = [other.title for other in me.shelf.latest().values() if other.source != own.source]
+    key = me.shelf.put(replace(own, title=unused(own.title, others)))
+    if gone := me.shelf.trim():
+        me.tell(f"To make room, the app has let go of {listed(gone)}.")
+    return key
 
 
 def offer(page: Page, draft: Draft) -> None:
@@ -83,7 +92,7 @@ def offer(page: Page, draft: Draft) -> None:
             draft = _read(draft, draft.upload)
         _adopt(page, draft)
     except InputError as error:
-        st.session_state.data_draft = replace(draft, fault=str(error))
+        visitor().draft = replace(draft, fault=str(error))
     else:
         discard_draft()
 
@@ -97,7 +106,7 @@ def _read(draft: Draft, upload: Upload) -> Draft:
     gone = set(named) - {NO_GROUP, *table.frame.columns}
     if not gone:
         return replace(draft, table=table)
-    visitor().messages.append(
+    visitor().tell(
         f"Read this way, the file has no column {listed(sorted(gone))}, so what its columns mean "
         "was guessed afresh."
     )
@@ -105,38 +114,31 @@ def _read(draft: Draft, upload: Upload) -> Draft:
 
 
 def _adopt(page: Page, draft: Draft) -> None:
-    me, state = visitor(), st.session_state
+    assert draft.table
     load_dataset(draft.experiment, draft.table)
-    # Try the constraint that an earlier table could not meet, then the present one, then any.
-    current, (displaced, stand_in) = page.experiment.constraint, state.get("displaced", ("", ""))
-    wanted = displaced if current == stand_in else current
-    earlier, refusals = me.table, []
-    if draft.data == OWN_DATA:
-        me.table = draft.table
-    for constraint in dict.fromkeys([wanted, Experiment().constraint, WITHOUT_GROUPS]):
-        change = {} if constraint == current else {"constraint": constraint}
-        try:
-            page.apply({"data": draft.data, **draft.settings, **change})
-        except InputError as refusal:
-            refusals.append(refusal)
-        else:
-            state.displaced = (wanted, constraint)
-            if draft.data == OWN_DATA:
-                me.upload = draft.upload
-            return
-    me.table = earlier
-    raise refusals[-1]
+    if draft.data != OWN_DATA:
+        page.apply({"data": draft.data, **draft.settings})
+        return
+    own = draft.earlier or OwnData(draft.table, draft.table.story.title, upload=draft.upload)
+    own = replace(own, table=draft.table).with_roles(draft.settings)
+    page.apply({"data": OWN_DATA, TABLE: shelve(own)})
 
 
-def stand_in_note(page: Page) -> str:
-    """Says so if the visitor's constraint had to give way to another."""
-    wanted, used = st.session_state.get("displaced", ("", ""))
-    if wanted == used or page.experiment.constraint != used:
-        return ""
-    return (
-        f"The constraint “{wanted}” needs groups, rows or columns that this table does not "
-        f"give it, so the constraint is now {CATALOGUE[used].title}."
-    )
+def train_on_it(page: Page) -> None:
+    """Go to Play. Data that was only this page's default now counts as chosen."""
+    if "data" not in visitor().link:
+        page.choose(data=page.experiment.data)
+    st.switch_page(script("play"))
+
+
+def forget_own_data(page: Page) -> None:
+    me = visitor()
+    me.shelf.clear()
+    me.left_at = {path: link for path, link in me.left_at.items() if TABLE not in link}
+    discard_draft()
+    if me.link.get("data") == OWN_DATA:
+        page.choose(data=page.vocabulary.defaults["data"])
+    me.tell("Your tables and your drawing are forgotten.")
 
 
 def source_switch(page: Page) -> str:
@@ -146,9 +148,14 @@ def source_switch(page: Page) -> str:
     names = Source.choices("source")
     st.session_state.source = page.options(Source).source
     st.segmented_control(
-        "Source", list(names), format_func=names.__getitem__, key="source", required=True,
-        on_change=changed, label_visibility="collapsed",
-    )  # fmt: skip
+        "Source",
+        list(names),
+        format_func=names.__getitem__,
+        key="source",
+        required=True,
+        on_change=changed,
+        label_visibility="collapsed",
+    )
     return page.options(Source).source
 
 
@@ -159,7 +166,7 @@ def uploader(page: Page) -> None:
 
     st.file_uploader(
         f"CSV, TSV, Excel, Parquet or ARFF, with up to {MAX_ROWS:,} rows. It is kept in memory, "
-        "for this tab alone.",
+        f"for this browser alone, until {KEPT_HOURS} hours after your last visit.",
         key="upload",
         on_change=received,
     )

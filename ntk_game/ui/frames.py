@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ntk_game.analysis.history import Performance
 from ntk_game.figures.boundary import boundary_chart, boundary_layers
 from ntk_game.figures.chart import Chart
 from ntk_game.figures.live import Growing, Timeline
 from ntk_game.figures.to_plotly import CONFIG, Json, chart_layout, traces
 from ntk_game.studies.run import OneRun
+from ntk_game.ui.address import part_of
 from ntk_game.ui.playback import Playback
 
 
@@ -37,22 +39,34 @@ def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
     return {
         "name": name,
         "title": chart.title,
-        "summary": chart.summary,
         "data": data,
         "layout": layout,
     }
 
 
 def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
-    task, mixture = timeline.run.task, timeline.mixture
-    accuracy, values = mixture.accuracy, task.values(mixture.rates)
-    readings = [(metric, metric.read(values)) for metric in task.metrics]
+    task = timeline.run.task
+
+    def figures(performance: Performance, index: int) -> str:
+        values = task.values(performance.rates[index])
+        readings = [f"{m.name} {m.show(float(m.read(values)))}" for m in task.metrics]
+        return ", ".join([*readings, f"accuracy {performance.accuracy[index]:.1%}"])
+
     return [
-        "The mixture so far, on the training rows: "
-        + "".join(f"{metric.name} {metric.show(series[i])}, " for metric, series in readings)
-        + f"accuracy {accuracy[i]:.1%}."
-        for i in indices
+        f"On the training rows, the mixture so far: {figures(timeline.mixture, index)}. "
+        f"The current model: {figures(timeline.current, index)}."
+        for index in indices
     ]
+
+
+def _summaries(playback: Playback, charts: dict[str, Chart], surrogates: bool) -> Json:
+    """Each chart's sentence, for the frame on which the timeline stands."""
+    run, frame = playback.run, playback.shown
+    if playback.playing:
+        return {"frame": None, "texts": {}}
+    if frame < len(run.checkpoints) - 1:
+        charts = Timeline(run.rewound(frame)).charts(surrogates) | part_of(charts, ["boundary"])
+    return {"frame": frame, "texts": {name: chart.summary for name, chart in charts.items()}}
 
 
 def message(
@@ -73,7 +87,7 @@ def message(
     if not (options.show_orbit or "orbit" in only):
         del charts["orbit"]
     charts = lead | charts
-    charts = {name: chart for name, chart in charts.items() if name in only} or charts
+    charts = {name: chart for name, chart in charts.items() if name in only or not only}
     last = len(run.checkpoints) - 1
     indices = sorted({min(index, last) for index in wanted})
     frames = {
@@ -93,6 +107,7 @@ def message(
         "outcome": playback.outcome,
         "cards": [_card(name, chart, playback, scale) for name, chart in charts.items()],
         "frames": frames,
+        "summaries": _summaries(playback, charts, options.show_surrogates),
         "config": CONFIG | {"displayModeBar": False, "doubleClick": False, "showTips": False},
         "scale": scale,
         **extra,

@@ -7,6 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from ntk_game.analysis.lab.cells import Place
+from ntk_game.analysis.lab.slopes import Against
 from ntk_game.analysis.lab.sweep import Cells
 from ntk_game.export.findings import Findings
 from ntk_game.figures.sweep import MEASURES
@@ -15,7 +16,7 @@ from ntk_game.settings import Settings, setting
 from ntk_game.studies.sweep import SAVED_CELLS, Lab
 from ntk_game.ui.page import Page
 from ntk_game.ui.show import chart_scale
-from ntk_game.ui.visitor import visitor
+from ntk_game.ui.text import plain
 
 REDRAW_SECONDS = 0.5
 HEIGHT = 430
@@ -50,7 +51,7 @@ def held_control(page: Page, name: Literal["shown_radius", "shown_width"]) -> No
     lab = page.options(Lab)
     grid, field = lab.grid(page.experiment), Lab.model_fields[name]
     stops = grid.radii if name == "shown_radius" else grid.widths
-    if len(stops) < 2 or name in visitor().view.hide:
+    if len(stops) < 2 or not page.shows(name):
         return
     key = f"control_{name}"
     st.session_state[key] = lab.held(grid)["width" if name == "shown_radius" else "radius"]
@@ -82,9 +83,13 @@ def run_sweep(page: Page) -> Findings | None:
             nonlocal drawn, count
             if time.perf_counter() < drawn + REDRAW_SECONDS or cells.table().empty:
                 return
-            measure = MEASURES[page.options(LabView).measure]
-            chart = lab.charts(cells).measure(measure, "width", lab.held(cells.grid)["width"])
-            preview.plotly_chart(
+            view = page.options(LabView)
+            against: Against = "radius" if view.section == "radius" else "width"
+            held = lab.held(cells.grid)[against]
+            chart = lab.charts(cells).measure(MEASURES[view.measure], against, held)
+            so_far = preview.container()
+            so_far.markdown(f"**{plain(chart.title)}, so far**")
+            so_far.plotly_chart(
                 plotly_json(chart, 1.1 * chart_scale()), height=HEIGHT, config=CONFIG,
                 key=f"sweep_so_far_{count}", alt=f"{chart.title}, so far",
             )  # fmt: skip

@@ -1,11 +1,8 @@
 """A page whose settings come from a text file, and not from the visitor."""
 
-import streamlit as st
-
 from ntk_game.experiment import Experiment
 from ntk_game.settings import Settings, setting
 from ntk_game.ui.page import Page, open_page
-from ntk_game.ui.visitor import visitor
 
 
 class OwnSeed(Settings):
@@ -17,8 +14,4 @@ class OwnSeed(Settings):
 
 
 def open_pinned_page(title: str, introduction: str, options: type[OwnSeed]) -> Page:
-    for name in sorted(st.query_params.keys() & Experiment.model_fields.keys() - {"seed"}):
-        visitor().messages.append(
-            f"Part of this link was not used. This page fixes its own settings, such as {name}."
-        )
-    return open_page(title, introduction, options, pinned=dict(Experiment()))
+    return open_page(title, introduction, options, pinned=dict(Experiment()), trains=False)

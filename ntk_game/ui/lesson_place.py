@@ -44,7 +44,12 @@ class Place(OwnSeed):
 
     def has_acted(self, lesson: Lesson) -> bool:
         arrived = self.explained or self.value == as_text(lesson.control.after)
-        return arrived and self.guess is not None
+        return arrived and self.may_turn
+
+    @property
+    def may_turn(self) -> bool:
+        """The control waits for a prediction, unless the link hides that."""
+        return self.guess is not None or "guess" in visitor().view.hide
 
 
 def go_to(page: Page, name: str) -> None:
@@ -66,7 +71,7 @@ def show_heading(page: Page) -> None:
     titles = {key: f"{n}. {_title(key)}" for n, key in enumerate(lesson_files(), 1)}
     heading, menu, seed = st.columns([8, 5, 2], vertical_alignment="center")
     heading.title(plain(titles[name]), anchor=False)
-    if "lesson" not in visitor().view.hide:
+    if page.shows("lesson"):
         st.session_state.control_lesson = name
         menu.selectbox(
             "Lesson",

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from ntk_game.errors import InputError
-from ntk_game.resources import ASSETS, ROOT
-from ntk_game.ui.text import plain
+from ntk_game.resources import ASSETS, script
 from ntk_game.ui.visitor import visitor
 
 MENU = {
@@ -19,23 +18,24 @@ MENU = {
 }
 """Section → script in pages/ → title. The first is the landing page."""
 
+_HISTORY = (ASSETS / "web" / "history.js").read_text("utf-8")
+
 
 def show_app() -> None:
     st.set_page_config(page_icon=ASSETS / "web" / "icon.svg", layout="wide")
     st.html(ASSETS / "web" / "app.css")
+    with st.container(key="unseen_history"):
+        st.html(f"<script>{_HISTORY}</script>", unsafe_allow_javascript=True)
     st.logo(ASSETS / "web" / "logo.svg")
     sections = {
-        section: [
-            st.Page(script, title=title)
-            for name, title in pages.items()
-            if (script := ROOT / "pages" / f"{name}.py").exists()
-        ]
+        section: [st.Page(script(name), title=title) for name, title in pages.items()]
         for section, pages in MENU.items()
     }
     page = st.navigation(sections, position="top")
-    visitor().arrive(page.url_path)
+    me = visitor()
+    me.path = page.url_path
     try:
         page.run()
     except InputError as error:
-        st.error(plain(str(error)))
-        st.button("Go back to this page's own settings", on_click=visitor().forget_settings)
+        assert me.page, "every page starts with open_page"
+        me.page.show_refusal(error)

@@ -1,9 +1,10 @@
 """What a script in pages/ is written with."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,23 +12,47 @@ import streamlit as st
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.results import cautions
-from ntk_game.experiment import OWN_DATA
+from ntk_game.errors import InputError
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.export.findings import Findings
-from ntk_game.problems.unused import LEVELS, unused_levels, why_unused
-from ntk_game.resources import ROOT
+from ntk_game.problems.levels import LEVELS
+from ntk_game.resources import script
 from ntk_game.settings import Settings
+from ntk_game.studies.run import OneRun
 from ntk_game.studies.study import Study
+from ntk_game.ui.address import FOLLOWING, OF_THE_DATA, GoneError, Vocabulary, without
 from ntk_game.ui.choices import Choices
 from ntk_game.ui.controls import control
+from ntk_game.ui.problem_controls import (
+    constraint_control,
+    constraints_with,
+    data_control,
+    level_control,
+)
 from ntk_game.ui.sharing import share_button
 from ntk_game.ui.text import bullets, plain
-from ntk_game.ui.visitor import visitor
+from ntk_game.ui.visitor import View, visitor
 
 PROGRESS_AFTER_SECONDS = 0.4
 PROJECTOR_CSS = "<style>html { font-size: 20px !important; }</style>"
+TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
+"""Some choices of these rule each other out, so each is tried before it is offered."""
 
 
+@dataclass
 class Page(Choices):
+    offered: set[str] = field(default_factory=set)
+    """The settings that have a control here, be it hidden or folded away."""
+    drawn: set[str] = field(default_factory=set)
+
+    def shows(self, name: str) -> bool:
+        """Ask this before drawing a setting's control. The link may hide it."""
+        self.offered.add(name)
+        if name in visitor().view.hide:
+            return False
+        self.drawn.add(name)
+        return True
+
     def controls(
         self,
         *names: str,
@@ -39,23 +64,59 @@ class Page(Choices):
 
         With ``buttons``, a choice is a row of buttons instead of a list that drops down.
         """
-        shown = [name for name in names if name not in visitor().view.hide]
-        per_row = columns or max(len(shown), 1)
-        for first in range(0, len(shown), per_row):
+        choose = choose or self.choose
+        widgets = [draw for name in names for draw in self._widgets(name, choose, buttons)]
+        per_row = columns or max(len(widgets), 1)
+        for first in range(0, len(widgets), per_row):
             cells = st.columns(per_row, gap="medium") if per_row > 1 else [st.container()]
-            for cell, name in zip(cells, shown[first:], strict=False):
+            for cell, draw in zip(cells, widgets[first:], strict=False):
                 with cell:
-                    kind, value = self.owner(name), self.value(name)
-                    control(kind, name, value, choose or self.choose, buttons, self._idle(name))
+                    draw()
 
-    def _idle(self, name: str) -> str:
-        """Why a control would do nothing, if it would."""
-        is_idle = name in LEVELS and name in unused_levels(self.experiment)
-        return why_unused(self.experiment) if is_idle else ""
+    def _widgets(
+        self, name: str, choose: Callable[..., Any], buttons: bool
+    ) -> list[Callable[[], None]]:
+        if not self.shows(name):
+            return []
+        if name == "data":
+            return [partial(data_control, choose, self.value("data"), buttons)]
+        if name == "constraint":
+            return [partial(constraint_control, self.bench, choose)]
+        if name in LEVELS:
+            constraints = constraints_with(name, self.experiment)
+            return [partial(level_control, each, self.experiment, choose) for each in constraints]
+        kind, value = self.vocabulary.owner(name), self.value(name)
+        refused = {}
+        if name in TRIED_FIRST:
+            others = (other for other in kind.choices(name) or (True, False) if other != value)
+            refused = {each: why for each in others if (why := self.refusal_of(**{name: each}))}
+        return [partial(control, kind, name, value, choose, buttons, refused)]
+
+    def show_refusal(self, error: InputError) -> None:
+        """Say why the rest of the page is missing, with a control for each setting it names."""
+        st.warning(plain(str(error)))
+        if isinstance(error, GoneError):
+            if "data" not in self.drawn:
+                data_control(self.choose, OWN_DATA, buttons=True)
+            st.page_link(script("data"), label="Upload it again")
+            return
+        words = set(re.findall(r"\w+", str(error)))
+        classes = self.vocabulary.classes
+        named = {name: kind for kind in classes for name in kind.model_fields if name in words}
+        missing = [
+            name
+            for name, kind in named.items()
+            if name not in self.drawn and (kind is not Experiment or self.vocabulary.takes(name))
+        ]
+        self.controls(*(name for name in missing if name not in TABLE_SETTINGS), columns=4)
+        if any(name in TABLE_SETTINGS for name in missing):
+            st.page_link(script("data"), label="Choose what the columns mean")
+        if without(visitor().link, (*OF_THE_DATA, *View.model_fields)):
+            st.button("Go back to this page's own settings", on_click=self.reset)
 
     def more_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
         """The same, folded away under More settings."""
-        if "more" not in visitor().view.hide:
+        if self.shows("more"):
             with st.expander("More settings"):
                 self.controls(*names, columns=4, choose=choose)
 
@@ -89,7 +150,11 @@ class Page(Choices):
         """Run a study with these settings changed. A class gets the visitor's options."""
         with self.working() as bench:
             chosen = self.options(study) if isinstance(study, type) else study
-            return Findings.compute(chosen, bench.using(**settings))
+            findings = Findings.compute(chosen, bench.using(**settings))
+        for name, why in chosen.idle_settings(findings.experiment).items():
+            if name in FOLLOWING and name in visitor().link:
+                st.caption(plain(why))
+        return findings
 
 
 def _show_cautions(page: Page) -> None:
@@ -101,7 +166,7 @@ def _show_cautions(page: Page) -> None:
     more = f" And {len(others)} more." if others else ""
     with st.expander(plain(f"{first}{more}"), icon=":material/warning:"):
         st.markdown(bullets(others))
-        st.page_link(ROOT / "pages" / "data.py", label="Change how the table is read")
+        st.page_link(script("data"), label="Change how the table is read")
 
 
 def open_page(
@@ -110,15 +175,21 @@ def open_page(
     *options: type[Settings],
     defaults: Mapping[str, Any] | None = None,
     pinned: Mapping[str, Any] | None = None,
-    shows_results: bool = True,
+    trains: bool = True,
 ) -> Page:
-    """Read the link, draw the heading, and show any refusal. Every page starts with this."""
-    page = Page(options, defaults or {}, pinned or {})
-    page.read_link()
-    page.write_link()
+    """Read the address, draw the heading, and say what is to be said. Every page starts with this.
+
+    Pass ``trains=False`` if the page shows no run of the visitor's experiment.
+    """
     me = visitor()
+    offered = me.page.offered if me.page and me.link_path == me.path else set()
+    page = me.page = Page(Vocabulary(options, defaults or {}, pinned or {}), trains)
+    page.arrive()
+    if me.playback and OneRun in options:
+        page.show_step(me.playback.paused_step)
+    page.write_address()
     with st.container(key="frame"):
-        share_button(page)
+        share_button(page, offered)
         if me.view.projector:
             st.html(PROJECTOR_CSS)
     # One container, whatever is in it, so that what follows keeps its place and is not redrawn.
@@ -127,7 +198,10 @@ def open_page(
             st.title(title, anchor=False)
             st.markdown(introduction)
         while me.messages:
-            st.error(plain(me.messages.pop(0)))
-        if shows_results:
+            kind, text = me.messages.pop(0)
+            getattr(st, kind)(plain(text))
+        if trains:
+            for note in page.stand_ins:
+                st.info(plain(note))
             _show_cautions(page)
     return page

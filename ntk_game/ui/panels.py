@@ -7,25 +7,29 @@ from typing import Literal
 
 import streamlit as st
 
-from ntk_game.analysis.diagnosis import one_answer
+from ntk_game.analysis.diagnosis import gives_one_answer
 from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.moves import moves
-from ntk_game.analysis.verdict import ONE_ANSWER, diagnose
-from ntk_game.experiment import Experiment
+from ntk_game.analysis.verdict import ONE_ANSWER, judge
+from ntk_game.data.builtin import BUILT_IN
+from ntk_game.experiment import TABLE_SETTINGS
 from ntk_game.export.run_file import run_bytes
 from ntk_game.resources import ASSETS
 from ntk_game.settings import Settings, setting
-from ntk_game.studies.compare import MOST_PINS, Comparison, pin_of, pinned_settings, recall_gap
+from ntk_game.studies.compare import recall_gap
 from ntk_game.studies.run import OneRun
 from ntk_game.studies.splits import Splits
 from ntk_game.training.driver import advance
+from ntk_game.ui.advice import show_causes
 from ntk_game.ui.page import Page
+from ntk_game.ui.pins import compare
 from ntk_game.ui.playback import Playback
 from ntk_game.ui.sharing import current_address
-from ntk_game.ui.show import downloads, show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.show import downloads, show_chart, show_notes
 from ntk_game.ui.text import plain
 
 CHALLENGE_GAP = 0.03
+MOST_MOVES = 3000
 UNFINISHED = "This appears when the run reaches its end. Press Skip to end to hurry it."
 
 
@@ -40,7 +44,9 @@ class Panel(Settings):
             "export": "Export",
         },
     )  # fmt: skip
-    move: int = setting(0, "Move", "Slow motion: moves made since the step shown.", ge=0, le=3000)
+    move: int = setting(
+        0, "Move", "Slow motion: moves made since the step shown.", ge=0, le=MOST_MOVES
+    )
 
 
 def verdict(page: Page, playback: Playback) -> None:
@@ -56,20 +62,23 @@ def verdict(page: Page, playback: Playback) -> None:
             "models seen so far at random for each decision, leaving out the first tenth. The "
             "paper's guarantee is about the mixture."
         )
-    if not playback.outcome:
+    is_at_end = playback.paused_step is None
+    if not (playback.outcome if is_at_end else playback.shown == playback.cursor):
         judgement.info(UNFINISHED)
         return
-    found = diagnose(run)
+    if not is_at_end:
+        run = run.rewound(playback.shown)
     with judgement:
+        found = judge(uniform(run), explained=False)
         box = {"good": st.success, "unsure": st.info, "bad": st.warning}[found.standing]
-        box(plain(found.headline))
-        for cause in found.causes:
-            turn = Experiment.model_fields[cause.control].title if cause.control else None
-            st.markdown(
-                f"- {plain(cause.text)}" + (f" Control: **{plain(turn)}**." if turn else "")
-            )
+        when = "At the end of training" if is_at_end else f"So far, at step {run.step:,}"
+        box(plain(f"{when}. {found.headline}"))
+        if is_at_end:
+            with page.working() as bench:
+                causes = judge(uniform(run), progress=bench.progress).causes
+            show_causes(page, causes)
         st.caption(plain(found.tolerance))
-    if run.task.constraints:
+    if run.task.constraints and is_at_end:
         _ten_splits(page)
 
 
@@ -90,15 +99,29 @@ def _ten_splits(page: Page) -> None:
 
 
 def players(page: Page, playback: Playback) -> None:
-    count = page.options(Panel).move
-    frame = playback.shown if playback.shown < playback.end else 0
-    run = playback.run.rewound(frame)
-    run = advance(run, min(count // 3, run.experiment.steps - run.step - 1))
+    if page.experiment.algorithm != "game":
+        st.info("Slow motion shows the three-player game, and this run is dual ascent.")
+        page.offer("Play the game instead", algorithm="game")
+        return
+    if playback.shown < playback.cursor:
+        st.info(UNFINISHED)
+        return
+    # Under finished charts it shows the run's last stretch, since no step follows the end.
+    run = playback.run.rewound(min(playback.shown, playback.end - 1))
+    last_move = min(3 * (run.experiment.steps - run.step) - 1, MOST_MOVES)
+    count = min(page.options(Panel).move, last_move)
+    run = advance(run, count // 3)
     picture, words = st.columns([2, 3], gap="large")
     with words:
         turn = count % 3
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Next move", type="primary", on_click=partial(page.choose, move=count + 1))
+            st.button(
+                "Next move",
+                type="primary",
+                disabled=count == last_move,
+                help="This is the last move from here." if count == last_move else None,
+                on_click=partial(page.choose, move=count + 1),
+            )
             st.button("Back", disabled=not count, on_click=partial(page.choose, move=count - 1))
             st.markdown(f"Step {run.step:,} → {run.step + 1:,}, move {turn + 1} of 3")
         move = moves(run)[turn]
@@ -118,29 +141,6 @@ def players(page: Page, playback: Playback) -> None:
     )
 
 
-def compare(page: Page, playback: Playback) -> None:
-    pins, this = page.options(Comparison).pins, pin_of(page.experiment)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Pin this run",
-            type="primary",
-            disabled=this in pins or len(pins) == MOST_PINS,
-            on_click=partial(page.choose, pins=(*pins, this)),
-        )
-        for index, (letter, pin) in enumerate(zip("ABCD", pins, strict=False)):
-            others = pins[:index] + pins[index + 1 :]
-            st.button(f"Open {letter}", on_click=partial(page.choose, **pinned_settings(pin)))
-            st.button(
-                f"Unpin {letter}", type="tertiary", on_click=partial(page.choose, pins=others)
-            )
-    if not pins:
-        st.markdown("Pin this run, turn a control, and pin again. Up to four runs are overlaid.")
-        return
-    findings = page.findings(Comparison)
-    show_charts(findings, "gap", "accuracy", height=300)
-    show_table(findings, "values", "Exact values of each mixture")
-
-
 def challenge(page: Page, playback: Playback) -> None:
     st.markdown(
         "**Reach the best test accuracy that you can, with a training recall gap under "
@@ -148,15 +148,21 @@ def challenge(page: Page, playback: Playback) -> None:
         "Whoever opens your link gets the same run and the same score."
     )
     run = playback.run
-    if len(run.dataset.groups) < 2:
-        st.info("The challenge needs data with two or more groups.")
+    roles = run.experiment.differences().keys() & set(TABLE_SETTINGS) - {"flips"}
+    if run.experiment.data not in BUILT_IN or roles:
+        st.info(
+            "No score: the challenge is played on a built-in data set, with its own outcome, "
+            "groups and inputs."
+        )
+        data = run.experiment.data if run.experiment.data in BUILT_IN else "loans"
+        page.offer("Use the challenge's problem", data=data, **dict.fromkeys(TABLE_SETTINGS))
     elif not playback.outcome:
         st.info(UNFINISHED)
     else:
         gap = float(recall_gap(uniform(run).performance("train")))
         accuracy = float(uniform(run).performance("test").accuracy)
         entry = f"{run.dataset.story.title}, seed {run.experiment.seed}: gap {100 * gap:.2f} points"
-        if one_answer(uniform(run)):
+        if gives_one_answer(uniform(run)):
             st.warning(plain(f"No score. {ONE_ANSWER} {entry}."))
         elif gap < CHALLENGE_GAP:
             st.success(plain(f"Score: {accuracy:.2%}. {entry}. Hand in this link:"))

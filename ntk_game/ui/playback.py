@@ -3,11 +3,14 @@
 import time
 import uuid
 from dataclasses import dataclass, field
+from typing import get_args
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import history
+from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.outcome import outcome_sentence
+from ntk_game.data.dataset import SplitName
 from ntk_game.figures.chart import Series
 from ntk_game.figures.live import Timeline, faint_copy
 from ntk_game.training.driver import advance
@@ -33,8 +36,6 @@ class Playback:
     """The previous run's lines, by chart title."""
     token: str = field(default_factory=_token)
     """Changes whenever the frames that the browser holds stop being valid."""
-    tested: int = 0
-    """Checkpoints measured on the test rows, which only the outcome needs."""
     baseline: Run | None = None
     outcome: str = ""
 
@@ -78,9 +79,18 @@ class Playback:
         """Move to another experiment, from its start or from a fork. This run stays as a trace."""
         charts = Timeline(self.run).charts().values() if bench.table is self.bench.table else ()
         self.ghost = {chart.title: faint_copy(chart) for chart in charts}
-        self.bench, self.run = bench, fork or bench.begin()
-        self.token, self.tested, self.baseline, self.outcome = _token(), 0, None, ""
-        cursor = len(fork.checkpoints) - 1 if fork else 0 if self.playing else self.end
+        paused_step = self.paused_step
+        self.bench = bench
+        self.run = fork or bench.begin()
+        self.token = _token()
+        self.baseline = None
+        self.outcome = ""
+        if fork:
+            cursor = len(fork.checkpoints) - 1
+        elif self.playing:
+            cursor = 0
+        else:
+            cursor = self.end if paused_step is None else paused_step // self.run.spacing
         self.report(cursor, self.playing, self.frames_per_second)
 
     def work(self, frame: int, seconds: float) -> None:
@@ -92,15 +102,22 @@ class Playback:
             self.run = advance(self.run, goal - self.run.step, seconds=seconds / 8)
             history(self.run), drift(self.run)
             self.bench.keep(self.run)
-        if self.run.finished and not self.outcome:
-            for index in range(self.tested, self.end + 1):
-                if time.perf_counter() > deadline:
-                    return
-                history(self.run, "test", [index])
-                self.tested = index + 1
+        if self.run.finished and not self.outcome and _measure(self.run, deadline):
             unconstrained = self.bench.unconstrained()
             left = deadline - time.perf_counter()
             self.baseline = advance(self.baseline or unconstrained.begin(), seconds=left)
             unconstrained.keep(self.baseline)
-            if self.baseline.finished:
-                self.outcome, self.baseline = outcome_sentence(self.run, self.baseline), None
+            if self.baseline.finished and _measure(self.baseline, deadline):
+                self.outcome = outcome_sentence(self.run, self.baseline)
+                self.baseline = None
+
+
+def _measure(run: Run, deadline: float) -> bool:
+    """Score the mixture's members on both splits. False if time ran out; the work is kept."""
+    for index in uniform(run).members:
+        for split in get_args(SplitName):
+            if split not in run.checkpoints[index].memo:
+                history(run, split, [index])
+                if time.perf_counter() > deadline:
+                    return False
+    return True

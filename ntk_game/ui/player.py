@@ -6,17 +6,15 @@ Nothing runs between requests, so a closed tab costs nothing and a dropped conne
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from typing import Any, Literal
 
 import streamlit as st
 from pydantic import BaseModel, Field
 
-from ntk_game.experiment import LIVE_SETTINGS, OWN_DATA
-from ntk_game.problems.unused import without_ignored_levels
+from ntk_game.experiment import LIVE_SETTINGS
 from ntk_game.resources import ASSETS
 from ntk_game.studies.run import OneRun
-from ntk_game.training.run import Run
+from ntk_game.ui.choices import in_words
 from ntk_game.ui.frames import message
 from ntk_game.ui.page import Page
 from ntk_game.ui.playback import Playback
@@ -84,9 +82,12 @@ def steer(page: Page, **values: Any) -> None:
         return
     trunk = playback.run.rewound(playback.shown)
     changes = trunk.experiment.changed_at(trunk.step, **values).changes
+    later = [change for change in trunk.experiment.changes if change.step > trunk.step]
     page.choose(changes=changes)
     if page.experiment.changes == changes:
         playback.switch(page.bench, fork=trunk.changed(**values))
+        for change in later:
+            visitor().tell(f"{in_words(change)} is gone: the run now forks before that.")
 
 
 def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
@@ -94,18 +95,19 @@ def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
     timeline's position in the link."""
     with st.container(key="unseen"):
         st.html(f"<script>{_LOADER}</script>", unsafe_allow_javascript=True)
+    page.offered.add("seed")
     arriving, playback = not visitor().playback, playback_of(page)
     playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
-    if OneRun in page.option_classes:
-        visitor().page_options["at"] = playback.paused_step
-        page.write_link()
+    if OneRun in page.vocabulary.option_classes:
+        page.show_step(playback.paused_step)
+        page.write_address()
     _player(page, only, playback.standing)
     return playback
 
 
 @st.fragment
 def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
-    playback, key = playback_of(page), f"player_{visitor().page}"
+    playback, key = playback_of(page), f"player_{visitor().path}"
     sent = st.session_state.get(key, {}).get("pull")
     request = Request.model_validate(sent) if sent else None
     wanted = [playback.cursor]
@@ -115,6 +117,7 @@ def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
             playback.playing = True
             page.choose(seed=(page.experiment.seed + 1) % 2**32)
         if request.action:
+            visitor().has_acted = True
             st.rerun()
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     with _turn() if request and request.wanted else nullcontext():
@@ -132,19 +135,3 @@ def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
             page_is_stale=not playback.playing and page_shows != playback.standing,
         )
     _component(key=key, data=content, on_pull_change=lambda: None)
-
-
-def adopt(page: Page, run: Run) -> None:
-    """Make a run from a file the visitor's own.
-
-    Its table counts as an upload even if it began as a built-in one, so that a file's weights never
-    reach the cache that visitors share.
-    """
-    experiment = without_ignored_levels(run.experiment).replace(data=OWN_DATA)
-    me = visitor()
-    bench = replace(page.bench, experiment=experiment, table=run.dataset.table)
-    bench.keep(replace(run, experiment=experiment))
-    bench.begin()  # refuses a run that is past the app's limits
-    me.table = bench.table
-    me.upload = None
-    me.settings = dict(experiment)

@@ -8,7 +8,6 @@ import streamlit as st
 from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
 from ntk_game.settings import Settings, as_text, setting
 from ntk_game.ui.page import Page
-from ntk_game.ui.visitor import visitor
 
 FOLDED = (
     "data", "constraint", "flips", "width", "steps", "inner_steps", "inner_start", "radius",
@@ -39,9 +38,9 @@ def run_controls(
     page: Page, *front: str, without: str = "", choose: Callable[..., Any] | None = None
 ) -> None:
     """These controls in front, and the rest of dual ascent's folded away."""
-    levels, hidden = chosen_levels(page.experiment), visitor().view.hide
+    levels = chosen_levels(page.experiment)
     only_flips = list(levels) == ["counterfactual"]
-    shown = [name for name in (*front, *["slack"] * only_flips) if name not in hidden]
+    shown = [name for name in (*front, *["slack"] * only_flips) if page.shows(name)]
     for cell, name in zip(st.columns(len(shown) or 1, gap="medium"), shown, strict=False):
         with cell:
             if name == "slack":
@@ -51,7 +50,12 @@ def run_controls(
             else:
                 page.controls(name, choose=choose)
     folded = FOLDED if only_flips else (*FOLDED, "slack", "target")
-    page.more_controls(*(name for name in folded if name not in (*front, without)), choose=choose)
+    names = [name for name in folded if name not in (*front, without, "flips")]
+    if page.shows("more"):
+        with st.expander("More settings"):
+            page.controls(*names, columns=4, choose=choose)
+            if "flips" not in front and page.shows("flips"):
+                _flips_control(page)
 
 
 def _flips_control(page: Page) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -21,7 +22,9 @@ from ntk_game.data.limits import MAX_BYTES
 from ntk_game.data.table import Memo
 from ntk_game.experiment import Experiment
 from ntk_game.figures.boundary import boundary_layers
+from ntk_game.ui.browser import BrowserCookie
 from ntk_game.ui.playback import Playback
+from ntk_game.ui.shelf import forget_expired
 
 LANDING: dict[str, Any] = {"data": "loans"}
 """Where the Play page's experiment differs from `Experiment`'s defaults."""
@@ -43,6 +46,7 @@ def _plotly(request: Request) -> Response:
 
 
 ROUTES = [Route("/{base_path:path}plotly.min.js", _plotly)]
+MIDDLEWARE = [Middleware(BrowserCookie)]
 
 
 def _get_ready() -> None:
@@ -59,6 +63,7 @@ def _free_closed_tabs() -> None:
     server = runtime.get_instance()
     server._session_mgr.list_sessions()  # looking drops the expired ones; there is no public way
     server.media_file_mgr.remove_orphaned_files()  # download buttons hold their tables
+    forget_expired()
     Memo.forget_unused()
     gc.collect()  # a table and its cached runs refer to each other
     pyarrow.default_memory_pool().release_unused()

@@ -1,11 +1,12 @@
 """Copy link: the address of what is on screen, its QR code, and the teacher's switches."""
 
+from collections.abc import Collection
 from urllib.parse import urlencode
 
 import segno
 import streamlit as st
 
-from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.settings import Settings
 from ntk_game.ui.choices import Choices
 from ntk_game.ui.controls import control
@@ -19,7 +20,8 @@ def current_address() -> str:
     return (st.context.url or "/") + (f"?{query}" if query else "")
 
 
-def share_button(choices: Choices) -> None:
+def share_button(choices: Choices, offered: Collection[str]) -> None:
+    """``offered`` names the controls that the page has, which are those that a link can hide."""
     popover = st.popover("Copy link", icon=":material/link:", key="share", on_change="rerun")
     if not popover.open:
         return
@@ -31,21 +33,20 @@ def share_button(choices: Choices) -> None:
             code = segno.make(address, micro=False).png_data_uri(scale=8, border=3)
             st.image(code, width=240, alt="A QR code of the link")
         if me.link.get("data") == OWN_DATA:
-            st.caption("Your data and its column names are not in the link.")
+            st.caption("The link holds none of your data, so it opens only in this browser.")
         control(View, "projector", me.view.projector, choices.choose)
-        kinds: list[type[Settings]] = [*choices.option_classes, Experiment]
+        kinds: list[type[Settings]] = [Experiment, *choices.vocabulary.option_classes]
         titles = {"more": "Everything under More settings"} | {
-            name: field.title or name
-            for kind in kinds
-            for name, field in kind.model_fields.items()
-            if name not in (*TABLE_SETTINGS, "changes")
+            name: field.title or name for kind in kinds for name, field in kind.model_fields.items()
         }
+        titles = {name: title for name, title in titles.items() if name in offered}
+        elsewhere = [name for name in me.view.hide if name not in titles]
         st.session_state.hidden_controls = [name for name in me.view.hide if name in titles]
         st.multiselect(
             "Controls to hide",
             list(titles),
             format_func=titles.__getitem__,
             key="hidden_controls",
-            on_change=lambda: choices.choose(hide=st.session_state.hidden_controls),
+            on_change=lambda: choices.choose(hide=elsewhere + st.session_state.hidden_controls),
             width=340,
         )

@@ -22,12 +22,13 @@ class Topic(Settings):
 
 FORMULAS = {
     "regrets": r"""
-Each player takes steps of $\eta=R/(W\sqrt T)$, where $R$ is its distance to any fixed move and $W$
-bounds its gradients. Then, in expectation,
+Let $R$ be a player's distance to any fixed move, $W$ bound its gradients, and $\eta$ be the step
+that it really took. With $B=R^2/(2\eta_{\min}T)+\eta_{\max}W^2/2$, in expectation,
 
-$\epsilon_\xi\le RW/\sqrt T,\qquad\epsilon_\lambda\le2RW/\sqrt T,\qquad
-\epsilon_\theta\le2DW/\sqrt T+2\sqrt2\,DW\sqrt\varphi.$
+$\epsilon_\xi\le B,\qquad\epsilon_\lambda\le2B,\qquad\epsilon_\theta\le2B+2\sqrt2\,DW\sqrt\varphi.$
 
+Theorem 11's corrected step, $\eta=R/(W\sqrt T)$, makes $B=RW/\sqrt T$. The steps of a KL divergence
+are scaled to its own unit, which loosens $B$.
 Here $\varphi\le(6dD^2/\pi m)^{1/3}$ is the share of gates that can flip. These replace the paper's
 (23), which states no constants.
 """,

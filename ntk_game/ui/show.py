@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ntk_game.export.findings import FORMATS, Findings
+from ntk_game.export.findings import FORMATS, IDLE, Findings
 from ntk_game.figures.to_plotly import CONFIG, plotly_json
 from ntk_game.ui.text import plain
 from ntk_game.ui.visitor import visitor
@@ -75,9 +75,9 @@ def show_charts(findings: Findings, *names: str, height: int = 360) -> None:
             show_chart(findings, name, height=height)
 
 
-def show_table(findings: Findings, name: str, title: str, **frame: Any) -> None:
+def show_table(findings: Findings, name: str, title: str, key: str = "", **frame: Any) -> None:
     """``frame`` goes to `st.dataframe`."""
-    table, key = findings.tables[name], f"{findings.study.name}_table_{name}"
+    table, key = findings.tables[name], f"{key or findings.study.name}_table_{name}"
     with st.container(border=True, key=f"card_{key}"):
         _card_heading(title, findings, name, key)
         st.dataframe(table, hide_index=table.index.names == [None], placeholder="–", **frame)
@@ -86,5 +86,5 @@ def show_table(findings: Findings, name: str, title: str, **frame: Any) -> None:
 def show_notes(findings: Findings, *names: str) -> None:
     """The named notes that the report has, or all of them."""
     for name, note in findings.report.notes.items():
-        if not names or name in names:
+        if name in names or not (names or name.startswith(IDLE)):
             st.markdown(plain(note))

@@ -1,19 +1,21 @@
-"""What one visitor has chosen. It follows them from page to page, and no one else can see it."""
+"""One tab: its address, and what it remembers so that the menu can lead back."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
-from cachetools import TTLCache
 
 from ntk_game.settings import CommaList, Settings, setting
+from ntk_game.ui import browser
+from ntk_game.ui.shelf import Shelf, shelf_of
 
 if TYPE_CHECKING:
-    from ntk_game.data.table import Table
+    from ntk_game.ui.data_source import Draft
+    from ntk_game.ui.page import Page
     from ntk_game.ui.playback import Playback
-    from ntk_game.ui.upload import Upload
 
-ECHO_SECONDS = 5
+Link = dict[str, str]
+"""The parameters of an address."""
 
 
 class View(Settings):
@@ -27,49 +29,44 @@ class View(Settings):
 
 @dataclass
 class Visitor:
-    settings: dict[str, Any] = field(default_factory=dict)
-    """The experiment settings that they chose. Each page has its own defaults for the rest."""
-    options: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Page → the options that they chose there."""
-    view: View = field(default_factory=View)
-    table: "Table | None" = None
-    """Their own data. It lives here and nowhere else."""
-    upload: "Upload | None" = None
-    """The file behind that table, so that it can be read again in another way."""
+    """What is on screen depends on ``link`` and the shelf alone."""
+
+    browser: str
+    path: str = ""
+    """Of the page that was asked for."""
+    link: Link = field(default_factory=dict)
+    link_path: str | None = None
+    """The page that the link belongs to. None in a new tab."""
+    has_acted: bool = False
+    """Whether a control has changed the link, which the browser's address has yet to show."""
+    carried: Link = field(default_factory=dict)
+    """The settings that follow the visitor from page to page."""
+    left_at: dict[str, Link] = field(default_factory=dict)
+    """Path → the link with which that page was left."""
+    roles: dict[str, Link] = field(default_factory=dict)
+    """Built-in data set → the table settings with which it was last used."""
+    page: "Page | None" = None
     playback: "Playback | None" = None
     """Their place in the run that the open page is playing."""
-    messages: list[str] = field(default_factory=list)
-    """Refusals that have yet to be shown."""
-    page: str | None = None
-    link: dict[str, str] = field(default_factory=dict)
-    """The parameters that the app last wrote into the address bar."""
-    _replaced: TTLCache[frozenset[tuple[str, str]], bool] = field(
-        default_factory=lambda: TTLCache(50, ECHO_SECONDS)
-    )
-
-    def arrive(self, page: str) -> None:
-        if page != self.page:
-            self.page, self.playback = page, None
-            self.replace_link({})
-
-    def replace_link(self, link: dict[str, str]) -> None:
-        self._replaced[frozenset(self.link.items())] = True
-        self.link = link
-
-    def is_new_link(self, link: dict[str, str]) -> bool:
-        """A quick second click arrives with the address from before the first, which is not new."""
-        return bool(link) and link != self.link and frozenset(link.items()) not in self._replaced
+    draft: "Draft | None" = None
+    """A table that is being mended on the data page."""
+    messages: list[tuple[Literal["error", "warning", "info"], str]] = field(default_factory=list)
+    """What has yet to be said, each with its kind of box."""
 
     @property
-    def page_options(self) -> dict[str, Any]:
-        return self.options.setdefault(self.page or "", {})
+    def shelf(self) -> Shelf:
+        return shelf_of(self.browser)
 
-    def forget_settings(self) -> None:
-        self.settings = {}
-        self.page_options.clear()
+    @property
+    def view(self) -> View:
+        return View.of(self.link)
+
+    def tell(self, text: str) -> None:
+        """Say what became of something that they had set."""
+        self.messages.append(("info", text))
 
 
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        st.session_state.visitor = Visitor()
+        st.session_state.visitor = Visitor(browser.browser_name())
     return st.session_state.visitor

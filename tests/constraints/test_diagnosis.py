@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ntk_game.analysis import trials
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.evidence import Evidence
 from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
@@ -28,6 +29,7 @@ def names(verdict):
         ({"constraint": "recall", "kappa": 0.05}, "cap", {"kappa": 1}),
         ({"changes": "3000:kappa:0.01"}, "cap", {"kappa": 1, "changes": ()}),
         ({"data": "orchards", "constraint": "g-mean", "radius": 1}, "ball", {"radius": 10}),
+        ({"kappa": 0, "changes": "2500:kappa:1"}, "late-change", {"kappa": 1, "changes": ()}),
         ({"steps": 300}, "steps", {"steps": 10_000}),
         ({"eta_lambda": 2}, "oscillation", {"eta_lambda": None}),
         ({"constraint": "g-mean"}, "out-of-reach", {"target": 0.67}),
@@ -41,6 +43,28 @@ def test_the_cause_is_named_and_its_control_cures_it(settings, name, cure):
     assert not verdict.met
     assert (verdict.causes[0].name, verdict.causes[0].control) == (name, next(iter(cure)))
     assert diagnose(train(**settings | cure)).met
+    if name != "out-of-reach":
+        tried = uniform(train(**settings | verdict.causes[0].remedy))
+        (metric,) = tried.run.task.metrics
+        assert verdict.causes[0].text.endswith(f" is {metric.show(tried.value(metric))}.")
+
+
+@pytest.mark.parametrize(
+    ("settings", "control"),
+    [
+        ({"data": "loans", "width": 1}, "width"),
+        ({"data": "loans", "objective": "g-mean", "kappa": 0}, "kappa"),
+    ],
+)
+def test_advice_that_does_not_help_is_not_given(settings, control):
+    controls = {cause.control for cause in diagnose(train(**settings)).causes}
+    assert control in controls and not controls & {"radius", "slack", "target", "constraint"}
+
+
+def test_no_cause_is_given_if_none_could_be_tried(monkeypatch):
+    monkeypatch.setattr(trials, "estimated_seconds", lambda run: 1000)
+    (cause,) = diagnose(train(kappa=0)).causes
+    assert (cause.name, cause.control) == ("unknown", None)
 
 
 def test_the_last_model_of_an_oscillating_run_is_caught_in_mid_swing():

@@ -11,7 +11,6 @@ import pytest
 import ntk_game as ntk
 from ntk_game.analysis.bench import Bench
 from ntk_game.export.files import write_file
-from ntk_game.studies.registry import all_studies
 from tests.data.tables import people
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes or signals")
@@ -68,15 +67,6 @@ def test_python_does_not_save_over_the_data_either(folder):
     for made in (ntk.train("data.csv", steps=10), ntk.study("table", "data.csv")):
         with pytest.raises(ntk.InputError, match="it is the data"):
             made.save("data.csv")
-
-
-@pytest.mark.parametrize("name", all_studies())
-def test_a_study_declares_all_that_it_can_show(name):
-    study = all_studies()[name]
-    small = {"seeds": 2, "repeats": 1, "splits": 2, "widths": (8, 16)}
-    options = {key: value for key, value in small.items() if key in study.model_fields}
-    report = ntk.study(name, "loans" if name == "kinks" else None, steps=20, **options).report
-    assert all(map(study.may_draw, report.charts)) and set(report.tables) <= set(study.table_names)
 
 
 def test_a_full_disk_leaves_the_earlier_file(folder, monkeypatch):

@@ -7,7 +7,7 @@ from ntk_game.resources import ROOT
 
 @pytest.fixture
 def own_lesson(tmp_path, monkeypatch):
-    """Make the guide's example the only lesson, after some (old, new) replacements."""
+    """Add the guide's example to the lessons, after some (old, new) replacements."""
     guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
     monkeypatch.setenv("NTK_GAME_LESSONS", str(tmp_path))
 

@@ -45,12 +45,12 @@ def test_blanks_are_filled_and_latex_is_left_alone():
 
 def test_the_guides_example_passes_its_check(own_lesson, cli):
     own_lesson()
-    assert cli("lessons", "check", "--seeds=0,1")[:2] == (0, "slack: 2 of 2 checks hold\n")
+    assert cli("lessons", "check", "slack", "--seeds=0,1")[:2] == (0, "slack: 2 of 2 checks hold\n")
 
 
 def test_a_claim_that_fails_is_not_asserted_and_fails_the_check(own_lesson, cli):
     own_lesson(("< 0.02", "> 0.02"))
-    code, out, _ = cli("lessons", "check", "--seeds=0")
+    code, out, _ = cli("lessons", "check", "slack", "--seeds=0")
     assert code == 1
     assert "seed 0: The gap goes from 0." in out
     assert "**This seed is an exception.** It does not bear out the usual conclusion: “The" in out
@@ -59,8 +59,11 @@ def test_a_claim_that_fails_is_not_asserted_and_fails_the_check(own_lesson, cli)
 def test_the_key_warns_of_a_seed_that_its_reasoning_does_not_fit(own_lesson, cli):
     homework = 'homework = { question = "Why?", answer = "It is 0.", holds = "after.gap == 0" }'
     own_lesson(("[settings]", f"{homework}\n[settings]"))
-    assert "**Seed 0.** It is 0. **This seed is an exc" in cli("lessons", "key", "--seeds=0")[1]
-    assert cli("lessons", "check", "--seeds=0")[0] == 1
+    assert (
+        "**Seed 0.** It is 0. **This seed is an exc"
+        in cli("lessons", "key", "slack", "--seeds=0")[1]
+    )
+    assert cli("lessons", "check", "slack", "--seeds=0")[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -71,6 +74,9 @@ def test_the_key_warns_of_a_seed_that_its_reasoning_does_not_fit(own_lesson, cli
         ('so = "', '# "', "claims 1 so: This is missing"),
         ("answer = 2", "answer = 3", "prediction: answer must be .* from 1 to 2"),
         ("after = 0.1", "after = 0.2", "control: before and after must be two different stops"),
+        ("before = 0\n", "before = false\n", "before and after must be two different stops"),
+        ("answer = 2", "answer = 2\nclaims = [2]", "claims must be numbers from 1 to 1"),
+        ('"loans"', '"compas"', "boundary needs data with just two inputs"),
         ("0.05,", "7,", "slack cannot be '7'"),
         ('setting = "slack"', 'setting = "slak"', "Did you mean slack"),
         ('"loans"', '"table.csv"', "data cannot be 'table.csv'"),
@@ -89,18 +95,26 @@ def test_the_key_warns_of_a_seed_that_its_reasoning_does_not_fit(own_lesson, cli
 )
 def test_a_faulty_file_gets_one_message(own_lesson, cli, old, new, message):
     own_lesson((old, new))
-    code, out, error = cli("lessons", "check", "--seeds=0")
+    code, out, error = cli("lessons", "check", "slack", "--seeds=0")
     assert (code, out, error.count("\n")) == (2, "", 1)
     assert error.startswith("ntk-game: 13-slack.toml has a fault.")
     assert re.search(message, error)
 
 
-def test_encodings_and_names(own_lesson, cli):
+def test_a_teachers_lessons_stand_beside_ours_in_the_order_of_their_numbers(own_lesson, cli):
     path = own_lesson()
-    text = path.read_text("utf-8")
-    path.with_name("14-slack.toml").write_text(text, "utf-8-sig")
-    assert list(lesson_files()) == ["slack", "14-slack"]
-    assert cli("lessons")[0] == 0
-    path.write_text(text, "utf-16")
-    assert "Save it as UTF-8" in cli("lessons")[2]
-    assert "There is no lesson 'kapa'. Choose from slack" in cli("lessons", "key", "kapa")[2]
+    for name in ("100-late.toml", "14-slack.toml", "03-kappa.toml"):
+        path.with_name(name).write_text(path.read_text("utf-8"), "utf-8-sig")
+    names = list(lesson_files())
+    assert (names[0], names[11:]) == ("unfair", ["critical", "slack", "14-slack", "late"])
+    assert lesson_files()["kappa"].parent == path.parent
+    assert "There is no lesson 'kapa'. Choose from unfair" in cli("lessons", "key", "kapa")[2]
+
+
+def test_a_faulty_file_costs_only_itself(own_lesson, cli):
+    path = own_lesson()
+    path.with_name("14-broken.toml").write_text(path.read_text("utf-8"), "utf-16")
+    code, out, error = cli("lessons")
+    assert code == 0 and "What does slack buy?" in out and "Save it as UTF-8" in error
+    code, out, _ = cli("lessons", "check", "broken", "slack", "--seeds=0")
+    assert (code, out) == (2, "slack: 1 of 1 checks hold\n")

@@ -1,0 +1,15 @@
+import pytest
+
+from ntk_game.ui import browser, player, shelf
+from tests.app.tab import Tab
+
+
+@pytest.fixture(autouse=True)
+def without_a_browser(monkeypatch):
+    monkeypatch.setattr(browser, "browser_name", lambda: Tab.now.browser)
+    monkeypatch.setattr(browser, "came_by_history", lambda: Tab.now.by_history)
+    # No script asks for more frames, so a page computes them all at once, and draws none.
+    monkeypatch.setattr(player, "OPENING_SECONDS", 100)
+    monkeypatch.setattr(player, "ANSWER_SECONDS", 100)
+    monkeypatch.setattr(player, "_component", lambda **_: None)
+    shelf._shelves.clear()
