@@ -9,13 +9,16 @@ endif
 PYTHON ?= python3
 TOO_OLD := This needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-slow lint benchmark
 
 run: .venv/has-app
 	$(BIN)/ntk-game app
 
 test: .venv/has-dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: .venv/has-dev
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

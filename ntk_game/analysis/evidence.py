@@ -97,7 +97,7 @@ class Evidence:
     @property
     def _price_over_cap(self) -> np.ndarray:
         """At the late checkpoints. Dual ascent has no cap."""
-        capped = self.settings.algorithm == "game"
+        capped = self.settings.algorithm == "game" and self.settings.kappa
         return self.prices[self.late] / (self.settings.kappa if capped else np.inf)
 
     @cached_property

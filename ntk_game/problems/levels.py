@@ -88,15 +88,23 @@ def check_levels(experiment: Experiment, given: Collection[str] = ()) -> None:
                 raise InputError(f"slack cannot be '0' for {name}. For a ceiling of 0, set target.")
 
 
-def idle_settings(experiment: Experiment) -> list[str]:
-    """A sentence for each other setting that is given and changes nothing in a training run."""
-    names = [name for name, _ in named_constraints(experiment)]
+def idle_for_algorithm(experiment: Experiment) -> dict[str, str]:
+    """Each setting that this experiment's algorithm does not read, with why."""
     reasons = {
         setting: f"only the algorithm {algorithm} uses it"
         for algorithm, settings in _ONLY_FOR.items()
         if algorithm != experiment.algorithm
         for setting in settings
     }
+    if experiment.algorithm == "dual-ascent" and experiment.kappa:
+        reasons["kappa"] = "dual ascent has no cap, so only 0 matters"
+    return reasons
+
+
+def idle_settings(experiment: Experiment) -> list[str]:
+    """A sentence for each other setting that is given and changes nothing in a training run."""
+    names = [name for name, _ in named_constraints(experiment)]
+    reasons = idle_for_algorithm(experiment)
     if "counterfactual" not in names:
         reasons["flips"] = "only the counterfactual constraint uses it"
     if experiment.objective == "loss" and names == ["counterfactual"]:

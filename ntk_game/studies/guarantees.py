@@ -20,7 +20,7 @@ from ntk_game.experiment import Experiment
 from ntk_game.figures import guarantees as figures
 from ntk_game.figures.guarantees import Sweep
 from ntk_game.settings import NumberList, setting
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import OWN_VALUES, Report, Study
 
 GRIDS: dict[str, tuple[float, ...]] = {
     "steps": (100, 300, 1000, 3000, 10_000),
@@ -92,8 +92,8 @@ class Guarantees(Swept):
         "steps", "Vary", "The setting along the horizontal axis.", names=TITLES
     )
 
-    def own_settings(self) -> tuple[str, ...]:
-        return (self.vary,)
+    def unused(self, experiment: Experiment) -> dict[str, str]:
+        return super().unused(experiment) | {self.vary: OWN_VALUES}
 
     def report(self, bench: Bench) -> Report:
         if bench.experiment.kappa == 0 and self.vary != "kappa":

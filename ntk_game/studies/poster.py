@@ -215,6 +215,9 @@ class GameOrDual(PosterStudy):
         ge=100, le=1_000_000, stops=(1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000),
     )  # fmt: skip
 
+    def unused(self, experiment: Experiment) -> dict[str, str]:
+        return {}  # both algorithms run
+
     def report(self, bench: Bench) -> Report:
         self._refuse_other_runs(bench)
         # A step size means something else in each algorithm, so the game keeps its preset's.

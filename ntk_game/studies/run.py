@@ -10,6 +10,7 @@ from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.outcome import outcome_sentence
 from ntk_game.analysis.results import classifier_table
 from ntk_game.analysis.verdict import judge
+from ntk_game.experiment import Experiment
 from ntk_game.figures.boundary import boundary_chart
 from ntk_game.figures.live import Timeline
 from ntk_game.settings import setting
@@ -61,6 +62,12 @@ class OneRun(Study):
     show_orbit: bool = setting(
         False, "Chart the orbit", "Draw one group's recall against the other's on 2-D data too."
     )
+
+    def idle_settings(self, experiment: Experiment) -> dict[str, str]:
+        idle = super().idle_settings(experiment)
+        if self.show_orbit:
+            idle["show_orbit"] = "show_orbit is for the Play page. Here the orbit is always drawn."
+        return idle
 
     def report(self, bench: Bench) -> Report:
         run, notes = bench.run(), {}

@@ -18,13 +18,14 @@ from ntk_game.analysis.table_one import SPLITS
 from ntk_game.analysis.together import seeds_from, together
 from ntk_game.analysis.verdict import judge
 from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
 from ntk_game.figures import ship as figures
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.ship import SPLIT_LOOKS, SPLIT_NAMES
 from ntk_game.figures.style import CLASSIFIER_NAMES
 from ntk_game.settings import as_text, setting
 from ntk_game.studies.run import checkpoint_at
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import OWN_VALUES, Report, Study
 
 PEOPLE_SHOWN = 6
 DRAWS_SHOWN = 5
@@ -218,8 +219,9 @@ class TradeOff(Study):
         ge=1, le=30, stops=(1, 2, 3, 5, 10, 20),
     )  # fmt: skip
 
-    def own_settings(self) -> tuple[str, ...]:
-        return ("slack",) if self.vary == "slack" else ()
+    def unused(self, experiment: Experiment) -> dict[str, str]:
+        is_varied = self.vary == "slack" or experiment.kappa <= max(trade_off.CAPS)
+        return super().unused(experiment) | ({self.vary: OWN_VALUES} if is_varied else {})
 
     def report(self, bench: Bench) -> Report:
         refuse_if_unconstrained(bench)

@@ -9,7 +9,11 @@ import pandas as pd
 from ntk_game.analysis.bench import Bench
 from ntk_game.experiment import Experiment
 from ntk_game.figures.chart import Chart
+from ntk_game.problems.levels import idle_for_algorithm
 from ntk_game.settings import Settings, as_text
+
+OWN_VALUES = "this tries values of its own"
+NOT_TRAINED = "nothing is trained"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +47,22 @@ class Study(Settings):
     reads_only: ClassVar[tuple[str, ...] | None] = None
     """For a study that trains nothing: the only experiment settings that matter to it."""
 
-    def own_settings(self) -> tuple[str, ...]:
-        """`sets_itself`, for a study in which that depends on its options."""
-        return self.sets_itself
+    def unused(self, experiment: Experiment) -> dict[str, str]:
+        """Each experiment setting that cannot change the report, with why."""
+        if self.reads_only is not None:
+            return dict.fromkeys(Experiment.model_fields.keys() - self.reads_only, NOT_TRAINED)
+        return idle_for_algorithm(experiment) | dict.fromkeys(self.sets_itself, OWN_VALUES)
 
     def idle_settings(self, experiment: Experiment) -> dict[str, str]:
-        """Each setting that is given and cannot change the report, with a sentence on why."""
-        sentences = {}
-        for name, value in experiment.differences(Experiment(**self.experiment_defaults)).items():
-            setting = f"{Experiment.model_fields[name].title} = {as_text(value)[:60]}"
-            if name in self.own_settings():
-                sentences[name] = f"{setting} is not used here: this tries values of its own."
-            elif self.reads_only is not None and name not in self.reads_only:
-                sentences[name] = f"{setting} is not used here: nothing is trained."
-        return sentences
+        """A sentence for each of those that is given."""
+        reasons = self.unused(experiment)
+        given = experiment.without_folder().differences(Experiment(**self.experiment_defaults))
+        return {
+            name: f"{Experiment.model_fields[name].title} = {as_text(value)[:60]} is not used "
+            f"here: {reasons[name]}."
+            for name, value in given.items()
+            if name in reasons
+        }
 
     @classmethod
     def may_draw(cls, name: str) -> bool:

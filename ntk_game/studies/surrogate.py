@@ -8,7 +8,7 @@ from jax.typing import ArrayLike
 from ntk_game.analysis.bench import Bench
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.style import FAINT
 from ntk_game.problems.problem import Measurement, Problem
@@ -27,7 +27,7 @@ class Surrogate(Study):
     """What one person adds to a rate and to its surrogate, against their score."""
 
     name = "surrogate"
-    reads_only = ("constraint", "surrogates")
+    reads_only = ("data", *TABLE_SETTINGS, "constraint", "surrogates")
     chart_names = ("bound",)
 
     def report(self, bench: Bench) -> Report:

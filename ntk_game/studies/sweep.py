@@ -18,7 +18,7 @@ from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.figures.sweep import KINDS, MEASURES, Measure, SweepCharts, signed, slope_text
 from ntk_game.resources import ASSETS
 from ntk_game.settings import CommaList, NumberList, setting
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import NOT_TRAINED, OWN_VALUES, Report, Study
 
 SAVED_CELLS = ASSETS / "lab" / "default-sweep.jsonl"
 """`Lab`'s default cells, so that its page opens at once. Nothing but the page reads them."""
@@ -99,16 +99,13 @@ class Sweep(Study):
     def _once_each(cls, directions: tuple[Direction, ...]) -> tuple[Direction, ...]:
         return tuple(kind for kind in KINDS if kind in directions)
 
-    def own_settings(self) -> tuple[str, ...]:
-        return ("width", "model", "radius") if self.radii else ("width", "model")
-
-    def idle_settings(self, experiment: Experiment) -> dict[str, str]:
-        idle = super().idle_settings(experiment)
+    def unused(self, experiment: Experiment) -> dict[str, str]:
+        reasons = super().unused(experiment)
         if "trained" not in self.directions:
-            for name in experiment.differences(Experiment(**self.experiment_defaults)):
-                if name not in ("data", *TABLE_SETTINGS, "radius", "seed"):
-                    idle.setdefault(name, f"{name} is not used: no kind of θ here is trained.")
-        return idle
+            read = ("data", *TABLE_SETTINGS, "radius", "seed")
+            reasons = dict.fromkeys(Experiment.model_fields.keys() - read, NOT_TRAINED)
+        own = ("width", "model", "radius") if self.radii else ("width", "model")
+        return reasons | dict.fromkeys(own, OWN_VALUES)
 
     def grid(self, experiment: Experiment) -> Grid:
         seeds = range(experiment.seed, experiment.seed + self.seeds)

@@ -75,9 +75,9 @@ def playback_of(page: Page) -> Playback:
 
 def steer(page: Page, **values: Any) -> None:
     """Like ``page.choose``, but in mid-run D, κ and step sizes fork from the frame on screen."""
-    playback = playback_of(page)
+    playback = visitor().playback
     live = all(name in LIVE_SETTINGS and value is not None for name, value in values.items())
-    if not (live and playback.is_mid_run):
+    if not (live and playback and playback.is_mid_run):
         page.choose(**values)
         return
     trunk = playback.run.rewound(playback.shown)

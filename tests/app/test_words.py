@@ -40,7 +40,13 @@ SENTENCES = [
     ("sweep", SWEEP, "no gate flipped", {"radius": 0.001}, {}),
     ("mirror-descent", {}, "bias does not", {}, {"bias": 0}),
     ("run", {"steps": 300}, "nothing enforces", {"kappa": 0}, {}),
-    ("run", {"steps": 300}, "the same answer", {"data": "screening", "radius": 1}, {}),
+    (
+        "run",
+        {"steps": 300},
+        "the same answer",
+        {"data": "screening", "steps": 2000, "constraint": "demographic-parity", "radius": 5},
+        {},
+    ),
     ("duality", {}, "nothing is trained", {"width": 8}, {}),
 ]
 

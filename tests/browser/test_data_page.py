@@ -1,11 +1,12 @@
 import gzip
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tests.browser.harness import settle
+from tests.browser.harness import serve, settle
 from tests.data.tables import people, workbook
 
 PEOPLE = people(300)
@@ -38,7 +39,7 @@ def test_an_upload_is_private_and_survives_bad_files(visit):
     shows(page, "300 rows, of which 120 (40.0%) are positive")
     pick(page, "label", "age")
     shows(page, f"of which {(PEOPLE['age'] >= np.sort(PEOPLE['age'])[150]).sum()} ")
-    assert page.url.endswith("/data?data=own")
+    address = re.fullmatch(r".*(/data\?data=own&table=\w+)", page.url)[1]
 
     upload(page, b" ", "empty.csv")
     shows(page, "The file is empty")
@@ -47,11 +48,33 @@ def test_an_upload_is_private_and_survives_bad_files(visit):
     page.get_by_role("button", name="Go back to people.csv").click()
     shows(page, "In use: people.csv")
 
-    stranger = visit("/data?data=own")
+    stranger = visit(address)
     assert "people.csv" not in stranger.content()
     page.get_by_role("button", name="Train on it").click()
     page.wait_for_url(lambda url: "/data" not in url and "data=own" in url)
     settle(page)
+
+
+def test_an_upload_outlasts_a_reload_and_the_end_of_its_session(visit):
+    with serve(env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as (address, _):
+        page = visit("/data", address)
+        page.add_init_script(
+            "window.WebSocket = class extends WebSocket {"
+            "constructor(...a) { super(...a); window.lastSocket = this } }"
+        )
+        upload(page, PEOPLE.to_csv(index=False))
+        shows(page, "In use: people.csv")
+        pick(page, "label", "age")
+        page.reload()
+        shows(page, "In use: people.csv")
+        page.context.set_offline(True)
+        page.evaluate("lastSocket.close()")
+        page.wait_for_timeout(2500)
+        page.context.set_offline(False)
+        page.get_by_role("button", name="Train on it").click()
+        page.wait_for_selector(".player .js-plotly-plot")
+        assert page.get_by_role("radio", name="people.csv").is_checked()
+        assert "ntk_game" not in page.evaluate("document.cookie")
 
 
 def test_a_fault_can_be_mended_and_groups_are_optional(visit):
@@ -64,8 +87,7 @@ def test_a_fault_can_be_mended_and_groups_are_optional(visit):
     pick(page, "group", "team")
     shows(page, "“X” has no positive rows")
     page.locator(".st-key-control_groups input").press("Backspace")
-    page.wait_for_url(lambda url: "constraint" not in url)
-    settle(page)
+    page.get_by_text("the constraint is now").wait_for(state="hidden")
     assert "constraint" not in page.url
 
 
@@ -126,8 +148,18 @@ def test_drawing(visit):
     shows(page, "Add a negative cluster")
     page.get_by_role("button", name="Undo").click()
     page.get_by_role("button", name="Train on this drawing").click()
-    page.wait_for_url(lambda url: "data=own" in url)
-    settle(page)
+    page.wait_for_url(lambda url: "/data" not in url and "data=own" in url)
+    shows(page, "So the constraint is now Recall floor")
+
+    trained_on = page.url
+    page.go_back()
+    page.reload()
+    shows(page, "2 clusters: 200 points")
+    box = page.locator(".paper").bounding_box()
+    drag((8, 2))
+    shows(page, "3 clusters")
+    page.get_by_role("link", name="Play").click()
+    page.wait_for_url(lambda url: "/data" not in url and "data=own" in url and url != trained_on)
 
 
 def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):

@@ -107,10 +107,12 @@ def test_a_teachers_faulty_file_spoils_only_itself_and_is_mended_without_a_resta
     text, own = find_file("referee").read_text("utf-8"), tmp_path / "01-own.toml"
     own.write_text(text.replace("answer = 2", "answer = 5"), "utf-8")
     with serve(env={"NTK_GAME_LESSONS": str(tmp_path)}) as (address, _):
-        expect(errors(visit("/lessons", address))).to_contain_text("01-own.toml has a fault")
+        expect(errors(visit("/lessons?lesson=own", address))).to_contain_text(
+            "01-own.toml has a fault"
+        )
         expect(errors(visit("/lessons?lesson=kappa", address))).to_have_count(0)
         own.write_text(text.replace("after.gap < 0.02", "after.gap > 0.5"), "utf-8")
-        card = explanation(visit("/lessons?guess=2&value=0.005", address))
+        card = explanation(visit("/lessons?lesson=own&guess=2&value=0.005", address))
         expect(card).to_contain_text("This seed is an exception")
         expect(card).not_to_contain_text("You predicted it")
 

@@ -140,7 +140,9 @@ def test_a_refused_setting_leaves_the_run_alone(visit):
     page = visit("/?constraint=g-mean")
     finish(page)
     press(page, "More settings")
-    page.get_by_text("Eliminate ξ").click()
+    expect(page.get_by_role("switch", name="Eliminate ξ")).to_be_disabled()
+    page.locator(".st-key-control_seed input").fill("-1")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing was changed")).to_be_visible()
     expect(page.locator(".player .caption")).to_have_text(outcome(constraint="g-mean"))
     assert link(page) == {"constraint": "g-mean"}
@@ -217,12 +219,13 @@ def test_a_verdict_says_on_which_rows_and_can_be_repeated_over_splits(visit):
     page.get_by_text("Over 10 splits the recall gap on test rows runs").wait_for()
 
 
-def test_a_level_that_the_constraint_does_not_read_is_refused_and_disabled(visit):
+def test_a_level_that_the_constraint_does_not_read_is_refused_and_has_no_control(visit):
     page = visit("/?constraint=recall&slack=0.1&target=0.7")
     page.get_by_text("takes its level from target").wait_for()
     assert "slack" not in page.url and "target=0.7" in page.url
     page.get_by_role("button", name="More settings").click()
-    expect(page.locator(".st-key-control_slack").get_by_role("slider")).to_be_disabled()
+    expect(page.locator(".st-key-control_target")).to_be_visible()
+    assert not page.locator(".st-key-control_slack").count()
 
 
 def test_charts_load_under_a_path_or_say_that_they_cannot(visit):
@@ -234,3 +237,30 @@ def test_charts_load_under_a_path_or_say_that_they_cannot(visit):
         page.route("**/plotly.min.js", lambda route: route.abort())
         page.reload()
         page.get_by_text("The charts could not be loaded").wait_for()
+
+
+def test_one_press_of_back_undoes_one_thing(visit):
+    page = visit()
+    finish(page)
+    slide(page, "kappa", -1)
+    page.get_by_role("link", name="Which model ships?").click()
+    page.wait_for_url("**/ship?kappa=0.3")
+    settle(page)
+    page.go_back()
+    expect(page.locator(".player .caption")).to_have_text(outcome(kappa=0.3))
+    page.go_back()
+    expect(page.locator(".player .caption")).to_have_text(outcome())
+    assert link(page) == {}
+
+
+def test_keys_reach_the_player_after_a_click_and_summaries_follow_the_timeline(visit):
+    page = visit("/?at=2000")
+    summary = page.locator('.card[data-name="distance"] details p')
+    expect(summary).to_contain_text("from where they began")
+    then = ntk.study("run", "loans", at=2050).chart("distance").summary
+    page.get_by_text("Compare runs").click()
+    page.wait_for_url("**panel=compare*")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**at=2050*")
+    expect(summary).to_have_text(then)
+    assert link(page)["panel"] == "compare"

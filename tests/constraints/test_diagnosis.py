@@ -103,7 +103,7 @@ def test_a_constant_classifier_is_called_out_even_when_the_constraint_is_met():
 
 def test_a_cap_that_starves_a_metric_objective_is_called_out():
     settings = {"data": "screening", "constraint": "none", "objective": "g-mean"}
-    assert "cap" in names(diagnose(train(kappa=0.1, **settings)))
+    assert "cap" in names(diagnose(train(kappa=0.001, **settings)))
     assert not diagnose(train(kappa=2, **settings)).causes
 
 

@@ -27,7 +27,7 @@ OWN = {
 }
 OTHER_VALUES = {
     # The experiment's settings that pages offer.
-    "data": "screening",
+    "data": "loans",
     "constraint": "demographic-parity",
     "width": 16,
     "radius": 0.2,
