@@ -3,13 +3,12 @@
 if (!window.ntkHistory) {
   window.ntkHistory = true;
   let acted = false;
-  for (const kind of ["pointerdown", "keydown", "change", "drop"]) {
+  for (const kind of ["pointerdown", "click", "keydown", "change", "drop"]) {
     addEventListener(kind, () => (acted = true), true);
   }
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
-    const isOtherPage = new URL(url, location.href).pathname !== location.pathname;
-    if (acted || isOtherPage) push(state, title, url);
+    if (acted) push(state, title, url);
     else history.replaceState(state, title, url);
     acted = false;
   };

@@ -13,6 +13,25 @@ from ntk_game.randomness import stream
 
 FEW_ROWS = 5
 """Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
+FEW_FEATURES = 4
+MANY_ROWS = 2048
+"""For so thin a matrix, passing over all rows for each neuron is five times as quick."""
+NEURONS_PER_PASS = 16
+
+
+def _scores_by_neuron(weights: Array, output: Array, x: Array) -> Array:
+    neurons = jnp.vstack([weights, output]).T
+    neurons = jnp.pad(neurons, ((0, -len(neurons) % NEURONS_PER_PASS), (0, 0)))
+
+    def add(scores: Array, some: Array) -> tuple[Array, None]:
+        for *a, b in some:
+            preactivation = sum(weight * column for weight, column in zip(a, columns, strict=True))
+            scores += b * jnp.maximum(preactivation, 0)
+        return scores, None
+
+    columns = x.T
+    passes = neurons.reshape(-1, NEURONS_PER_PASS, neurons.shape[1])
+    return jax.lax.scan(add, jnp.zeros(len(x), x.dtype), passes)[0]
 
 
 @pytree
@@ -59,6 +78,12 @@ class Network:
         return hidden @ self.output, pull_back
 
     def scores(self, theta: Array, x: Array) -> Array:
+        rows, features = x.shape
+        if features <= FEW_FEATURES and rows >= MANY_ROWS:
+            return _scores_by_neuron(self.initial + theta, self.output, x)
+        return self._scores_by_block(theta, x)
+
+    def _scores_by_block(self, theta: Array, x: Array) -> Array:
         weights = self.initial + theta
         return by_row_blocks(
             lambda block: self.activations(block @ weights, block)[0] @ self.output, x, self.width
@@ -95,3 +120,6 @@ class Linearization(Network):
     def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
         gates = x @ self.initial > 0
         return jnp.where(gates, sums, 0), gates
+
+    def scores(self, theta: Array, x: Array) -> Array:
+        return self._scores_by_block(theta, x)

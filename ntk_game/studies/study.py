@@ -12,7 +12,7 @@ from ntk_game.figures.chart import Chart
 from ntk_game.problems.levels import idle_for_algorithm
 from ntk_game.settings import Settings, as_text
 
-OWN_VALUES = "this tries values of its own"
+OWN_VALUES = "the study tries values of its own"
 NOT_TRAINED = "nothing is trained"
 
 

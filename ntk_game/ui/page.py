@@ -98,7 +98,7 @@ class Page(Choices):
         if isinstance(error, GoneError):
             if "data" not in self.drawn:
                 data_control(self.choose, OWN_DATA, buttons=True)
-            st.page_link(script("data"), label="Upload it again")
+            st.page_link(script("data"), label="Upload it again", icon=":material/upload:")
             return
         words = set(re.findall(r"\w+", str(error)))
         classes = self.vocabulary.classes

@@ -152,8 +152,7 @@ def test_drawing(visit):
     shows(page, "So the constraint is now Recall floor")
 
     trained_on = page.url
-    page.go_back()
-    page.reload()
+    page.goto(trained_on.replace("/?", "/data?source=draw&"))
     shows(page, "2 clusters: 200 points")
     box = page.locator(".paper").bounding_box()
     drag((8, 2))

@@ -112,3 +112,12 @@ def test_compas_gap_closes_without_losing_accuracy():
     for classifier, most in (("uniform", 0.01), ("shrunk", 0.005)):
         assert mean(1, classifier, gap) <= most
         assert mean(1, classifier, lambda figures: figures["test"]["accuracy"]) >= 0.665
+
+
+@pytest.mark.parametrize("rows", [100, 3000])
+def test_scores_of_few_features_match_the_formula_for_few_rows_and_for_many(rows):
+    random = np.random.default_rng(0)
+    network = Network.create(3, 37, seed=0)
+    x, theta = (random.standard_normal(shape, np.float32) for shape in ((rows, 3), (3, 37)))
+    expected = np.maximum(x @ (np.asarray(network.initial) + theta), 0) @ np.asarray(network.output)
+    np.testing.assert_allclose(network.scores(theta, x), expected, atol=1e-5)
