@@ -152,7 +152,6 @@ def measure() -> list[dict[str, Any]]:
             busy = server.memory_info().rss
             time.sleep(3)
             idle = server.cpu_percent(2)
-            time.sleep(45 if heavy == UPLOAD else 0)
             rows.append(
                 {
                     "viewers": f"{count} on {data}",
@@ -161,9 +160,6 @@ def measure() -> list[dict[str, Any]]:
                     "slowest Pause reply, s": pauses.max(),
                     "memory, MB": busy // 10**6,
                     "CPU after closing, %": idle,
-                    "memory after closing, MB": server.memory_info().rss // 10**6
-                    if heavy == UPLOAD
-                    else None,
                 }
             )
     return rows

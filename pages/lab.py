@@ -47,7 +47,7 @@ def show_results(page: Page, found: Findings) -> None:
             page.controls("measure", buttons=True)
             held_control(page, "shown_radius" if by_width else "shown_width")
             warnings = f"{view.section}-too-narrow", "not-reached", "zeros"
-            st.markdown(plain(found.report.numbers["sentences"][view.measure, view.section]))
+            st.markdown(plain(found.report.numbers["sentences"][view.measure][view.section]))
             if by_width and view.measure == "squared-error":
                 show_notes(found, "above")
             show_notes(found, *warnings, *["fit-from"] * by_width)

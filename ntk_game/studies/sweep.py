@@ -160,9 +160,8 @@ class Sweep(Study):
                 "distance": float(at_widest["distance"].mean()),
             }
         numbers["sentences"] = {
-            (name, against): slope_note(results, measure, against, value)
+            name: {each: slope_note(results, measure, each, value) for each, value in held.items()}
             for name, measure in MEASURES.items()
-            for against, value in held.items()
         }
         tables = {"cells": table, "slopes": pd.DataFrame(slopes, columns=columns)}
         return Report(charts, tables, _notes(results, held, numbers), numbers)

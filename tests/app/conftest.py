@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from ntk_game.ui import browser, player, shelf
@@ -12,4 +14,6 @@ def without_a_browser(monkeypatch):
     monkeypatch.setattr(player, "OPENING_SECONDS", 100)
     monkeypatch.setattr(player, "ANSWER_SECONDS", 100)
     monkeypatch.setattr(player, "_component", lambda **_: None)
+    # Streamlit puts each script in its place, which a process that is spawned later would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     shelf._shelves.clear()

@@ -17,7 +17,7 @@ from ntk_game.studies.sweep import Sweep
     ("values", "message"),
     [
         ({"width": 0}, "width cannot be '0'.*equal to 1"),
-        ({"width": "2.5"}, "width cannot be '2.5'.*integer"),
+        ({"width": "2.5"}, "width cannot be '2.5'.*whole number"),
         ({"kappa": "nan"}, "kappa cannot be 'nan'.*finite"),
         ({"radius": -1}, "radius cannot be '-1'"),
         ({"loss": "square"}, "loss cannot be 'square'.*'hinge'"),
