@@ -68,6 +68,9 @@ elif section == "flip":
         "and nothing else, is changed. It is measured by the KL divergence from before to after."
     )
     run_controls(page, "data", "flips", "row")
+    if not set(page.bench.dataset.flips) & set(page.bench.dataset.encoder.inputs):
+        st.info("The network sees no protected column of this table. Choose a column to flip.")
+        st.stop()
     found = page.findings(FlipOneRow)
     show_chart(found, "flip", height=300)
     show_notes(found)

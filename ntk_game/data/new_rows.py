@@ -48,6 +48,8 @@ def rows_from_file(
 
 def rows_from_frame(frame: pd.DataFrame, schema: Schema, reading: Reading = AUTOMATIC) -> NewRows:
     """Every row, so that the decisions line up with the frame."""
+    if schema.layout.width and frame.columns.inferred_type == "integer":  # pandas's header=None
+        frame = frame.set_axis(_names_by_position(frame.shape[1], schema), axis=1)
     return _apply(open_frame(frame, reading), schema, reading)
 
 
@@ -55,19 +57,17 @@ def _find_header(head: Sequence[Sequence[str]], schema: Schema, setting: str) ->
     """The row that names the inputs. If the training file had none, this one needs none."""
     row, named = row_naming(head, schema.encoder.inputs)
     lacks_names = schema.layout.width and not named
-    if setting == "no" or (setting == "auto" and lacks_names):
-        return _by_position(no_header(head), schema)
-    if lacks_names:
-        header = header_at(head, 0, has_units=False)
-        return _by_position(header, schema)
+    if setting == "no" or lacks_names:
+        header = header_at(head, 0, has_units=False) if setting == "yes" else no_header(head)
+        return header._replace(names=_names_by_position(len(header.names), schema))
     below = filled_cells(head[row + 1]) if row + 1 < len(head) else ()
     has_units = bool(below) and set(below) <= set(schema.layout.units)
     return header_at(head, row, has_units=has_units)
 
 
-def _by_position(header: Header, schema: Schema) -> Header:
+def _names_by_position(found: int, schema: Schema) -> list[str]:
     """Name the columns as in training. One column fewer means that the outcome is not there."""
-    width, found = schema.layout.width, len(header.names)
+    width = schema.layout.width
     if not width:
         raise InputError(
             "header cannot be 'no': the training table named its columns, and the inputs are "
@@ -78,8 +78,7 @@ def _by_position(header: Header, schema: Schema) -> Header:
             f"It has {counted(found, 'column')} and no names for them. Give it the {width} columns "
             "of the training file, in their order, with or without the outcome."
         )
-    names = [name for name in numbered_names(width) if found == width or name != schema.label]
-    return header._replace(names=names)
+    return [name for name in numbered_names(width) if found == width or name != schema.label]
 
 
 def _holds_anything(rows: pd.DataFrame) -> np.ndarray:

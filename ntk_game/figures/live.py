@@ -269,11 +269,12 @@ class Timeline:
 
     def orbit(self) -> Chart:
         """One group's recall against another's; without groups, the two outcomes' recalls."""
-        groups = self.run.dataset.groups[:2]
+        with_positives = np.flatnonzero(self.current.sizes[:-1, 1])[:2].tolist()
+        groups = tuple(self.run.dataset.groups[index] for index in with_positives)
 
         def recalls(performance: Performance) -> list[np.ndarray]:
             if len(groups) == 2:
-                return [performance.shares(index)["tpr"] for index in range(2)]
+                return [performance.shares(index)["tpr"] for index in with_positives]
             return [performance.shares()["tpr"], 1 - performance.shares()["fpr"]]
 
         names = groups if len(groups) == 2 else ("positives", "negatives")

@@ -66,7 +66,9 @@ def plane(dataset: Dataset) -> Plane:
 def _build(dataset: Dataset) -> Plane:
     names, train, story = list(dataset.plane or ()), dataset.train, dataset.story
     points = train.rows[names].to_numpy(float)
-    low, high = np.nanquantile(points, [0.002, 0.998], axis=0)
+    # A wild cell lies outside its column's range, and would squeeze everyone else into a line.
+    ranges = np.transpose([(each.low, each.high) for each in dataset.encoder.numeric.values()])
+    low, high = np.nanquantile(points.clip(*ranges), [0.002, 0.998], axis=0)
     margin = 0.04 * (high - low) + (high == low)
     x, y = np.linspace(low - margin, high + margin, GRID).T
     grid = pd.DataFrame({n: v.ravel() for n, v in zip(names, np.meshgrid(x, y), strict=True)})

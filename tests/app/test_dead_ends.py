@@ -86,3 +86,9 @@ def test_a_list_may_end_in_a_comma_and_a_slip_gets_plain_words():
     tab = Tab("mechanism?steps=100").set(widths="8,16,")
     assert tab.link["widths"] == "8,16"
     assert "widths cannot be 'x'. Give a whole number." in tab.set(widths="8,x").said("warning")
+
+
+def test_flipping_a_row_asks_for_a_column_where_none_is_protected():
+    tab = Tab("poster?section=flip&data=loans&steps=100&width=2")
+    assert "Choose a column to flip" in tab.said("info") and not tab.said("warning")
+    assert "passes every flip" in tab.set(flip_columns=["Income (thousands)"]).said()

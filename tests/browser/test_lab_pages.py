@@ -62,3 +62,19 @@ def test_the_mechanism_draws_on_a_phone_whatever_data_is_carried_over(visit):
         press(page, "section", title)
         expect(page.locator(f".st-key-card_{name} .js-plotly-plot")).to_be_attached(timeout=30_000)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_changed_sweep_takes_the_old_figure_away_at_once(visit):
+    page = visit("/lab?section=radius")
+    export = page.get_by_role("button", name="Export")
+    expect(export.first).to_be_visible()
+    page.get_by_text("Change the sweep").click()
+    page.locator(".st-key-control_seed input").fill("100")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Squared linearization error at m = 16,384, so far")).to_be_visible(
+        timeout=60_000
+    )
+    assert not export.count()
+    page.get_by_role("button", name="Stop").last.click()
+    expect(page.get_by_text("Stopped, with")).to_be_visible(timeout=60_000)
+    assert not export.count()

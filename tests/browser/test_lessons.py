@@ -154,3 +154,12 @@ def test_every_departure_is_shown_and_the_main_ones_run(visit):
         expect(page.get_by_test_id("stMain")).to_contain_text(words)
         settle(page)
         assert not page.locator(".katex-error").count()
+
+
+def test_an_arrow_key_after_a_vote_steps_the_player_and_leaves_the_vote(visit):
+    page = visit("/lessons?lesson=referee")
+    page.wait_for_selector('.player[data-finished="true"]')
+    predict(page, 1)
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_selector('.player[data-frame="199"]')
+    assert parameters(page)["guess"] == "1"

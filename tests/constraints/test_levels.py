@@ -55,6 +55,8 @@ def test_a_group_without_positives_stops_only_the_constraints_that_need_them():
     frame.loc[frame["sex"] == "F", "hired"] = "no"
     trained = ntk.train(frame, group="sex", constraint="demographic-parity", steps=200)
     assert trained.results()["classifiers"]["last"]["test"]["groups"]["F"]["tpr"] is None
-    assert "nan" not in trained.verdict().headline
+    report = ntk.study("run", frame, group="sex", constraint="demographic-parity", steps=200).report
+    sentences = [*report.notes.values(), *(chart.summary for chart in report.charts.values())]
+    assert "nan" not in " ".join(sentences)
     with pytest.raises(ntk.InputError, match="needs rows with: group F, positive outcome"):
         ntk.train(frame, group="sex")

@@ -16,6 +16,7 @@ from ntk_game.data.table import MEMO_BYTES, Memo, Story, Table
 from ntk_game.data.wild_cells import wild_cells
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
+from ntk_game.figures.plane import plane
 from tests.data.tables import people, prepared
 
 PEOPLE = people(300)
@@ -207,6 +208,8 @@ def test_wild_cells_are_named_and_do_not_flatten_their_column(rows, wild):
     tame = dataset.train.rows["income"].drop(rows, errors="ignore")
     assert dataset.encoder.numeric["income"][:2] == pytest.approx((tame.mean(), tame.std(ddof=0)))
     assert f"“{wild:.0f}” in row" in " ".join(dataset.summary["warnings"])
+    drawn = plane(prepared(frame, drop="town,sex")).y
+    assert np.ptp(drawn) < 2 * np.ptp(PEOPLE["income"])
     assert prepared(frame, keep="income").encoder.numeric["income"].spread > 10 * tame.std()
 
 

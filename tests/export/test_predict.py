@@ -162,6 +162,8 @@ def test_a_model_from_a_file_without_a_header_reads_others_by_position(tmp_path,
     expected = ntk.train(frame, **QUICK).predict(frame, "uniform")["prediction"]
     for rows in (frame, frame.drop(columns="repaid")):
         assert decide(rows.to_csv(index=False, header=False), run)["prediction"].equals(expected)
+    unnamed = pd.read_csv(tmp_path / "bare.csv", header=None, keep_default_na=False)
+    assert run.predict(unnamed, "uniform")["prediction"].equals(expected)
     with pytest.raises(ntk.InputError, match="2 columns and no names"):
         decide("1,2\n3,4\n", run)
 
