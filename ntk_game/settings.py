@@ -44,14 +44,19 @@ def _split_numbers(value: Any) -> Any:
         return value
     value = value.strip(", ")
     items = _split_commas(value)
-    spaced = re.split(r"\s*,\s+", value.strip())
+    spaced = re.split(r"\s*,\s+", value)
     tight = [piece for piece in spaced if "," in piece]
-    has_padding = any(re.fullmatch(r"0\d\d", item) for item in items)  # no list has an 024
+    # No list has an 024, unless all its numbers are padded alike.
+    padded = [bool(re.fullmatch(r"0\d\d", item)) for item in items]
+    has_padding = any(padded) and not padded[0]
     if not tight or (len(spaced) == 1 and not has_padding):
         return items
     joined = [piece.replace(",", "") for piece in spaced]
-    is_clear = has_padding or (_ascends(joined) and not _ascends(items))
-    if is_clear and all(map(_THOUSANDS.fullmatch, tight)) and max(map(len, tight)) <= 7:
+    if len(spaced) == 1:
+        is_clear = len(items) == 2
+    else:
+        is_clear = has_padding or (_ascends(joined) and not _ascends(items))
+    if is_clear and all(map(_THOUSANDS.fullmatch, tight)):
         return joined
     raise ValueError(
         "Its commas could part numbers, or mark thousands or decimals. Write it as 0.5,256,1024"

@@ -6,7 +6,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from ntk_game.errors import InputError
@@ -36,10 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Redirected on Windows, it would get a code page that has no κ.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     configure_jax()
-    earlier = signal.signal(signal.SIGTERM, _leave)
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv) or ["--help"])
-        status = arguments.run_command(arguments) or 0
+        with _unwinding_on_termination():
+            status = arguments.run_command(arguments) or 0
         sys.stdout.flush()
     except InputError as error:
         print(f"ntk-game: {error}", file=sys.stderr)
@@ -51,14 +53,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A reader such as `head` has seen enough. Python would flush, and fail, again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
     return status
 
 
-def _leave(number: int, frame: object) -> NoReturn:
-    """Unwind, so that a half-written file is taken away."""
-    sys.exit(128 + number)
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """So that a half-written file is taken away. Only the main thread hears signals."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            stack.callback(signal.signal, signal.SIGTERM, earlier)
+        yield
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

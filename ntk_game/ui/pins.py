@@ -55,13 +55,14 @@ def settle_pins(page: Page) -> None:
     """A pin in a link may leave out the data. It then means the link's, and from now on says so."""
     pins = [_read(pin) for pin in page.options(Pins).pins]
     if any("data" not in pin for pin in pins):
-        whole = [
-            _write(part_of(pin, OF_THE_DATA) if "data" in pin else _data_of(page), _settings(pin))
-            for pin in pins
-        ]
-        page.choose(pins=whole)
+        page.choose(pins=[_whole(page, pin) for pin in pins])
         page.write_address()
         visitor().has_acted = False
+
+
+def _whole(page: Page, pin: Link) -> str:
+    data = part_of(pin, OF_THE_DATA) if "data" in pin else _data_of(page)
+    return _write(data, _settings(pin))
 
 
 def _settings(pin: Link) -> Experiment:
@@ -110,16 +111,23 @@ def _show_group(page: Page, data: Link, pins: list[str], key: str) -> None:
 
 
 def _buttons(page: Page, title: str, pins: list[str], key: str) -> None:
-    everything = page.options(Pins).pins
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"On **{plain(title)}**:", width="content")
         for letter, pin in zip(LETTERS, pins, strict=False):
-            unset = dict.fromkeys(Experiment.model_fields) | {"changes": ()}
-            settings = _read(_write(part_of(_read(pin), OF_THE_DATA), _settings(_read(pin))))
-            others = [other for other in everything if other != pin]
-            opened = partial(page.choose, **unset | settings)
-            st.button(f"Open {letter}", key=f"{key}_open_{letter}", on_click=opened)
-            unpinned = partial(page.choose, pins=others)
+            st.button(f"Open {letter}", f"{key}_open_{letter}", on_click=_open, args=(page, pin))
             st.button(
-                f"Unpin {letter}", f"{key}_unpin_{letter}", type="tertiary", on_click=unpinned
+                f"Unpin {letter}",
+                f"{key}_unpin_{letter}",
+                type="tertiary",
+                on_click=_unpin,
+                args=(page, pin),
             )
+
+
+def _open(page: Page, pin: str) -> None:
+    defaults = dict.fromkeys(Experiment.model_fields)
+    page.choose(**defaults | _read(_whole(page, _read(pin))))
+
+
+def _unpin(page: Page, pin: str) -> None:
+    page.choose(pins=[other for other in page.options(Pins).pins if other != pin])

@@ -11,6 +11,7 @@ from tests.app.tab import Tab
 POSTER = {"width": 4, "steps": 200}
 SWEEP = {"widths": "16,64", "seeds": 2, "steps": 50, "radius": 1, "points": 100}
 BOUNDS = {"values": "300", "seeds": 1, "width": 16}
+SWINGING = {"step_sizes": "calm", "eta_lambda": 0.2}
 SENTENCES = [
     # The study, its settings, the words, what makes them true, and what makes them false.
     ("flip", POSTER, "holds the mean over all rows", {}, {"constraint": "equal-opportunity"}),
@@ -38,6 +39,17 @@ SENTENCES = [
     ("sweep", SWEEP, "too narrow", {}, {"widths": "256,1024"}),
     ("sweep", SWEEP, "did not always reach", {"radius": 30}, {"radius": 0.1}),
     ("sweep", SWEEP, "no gate flipped", {"radius": 0.001}, {}),
+    ("sweep", SWEEP, "does not refute", {"widths": "16384", "constant": 0.01}, {"constant": 10}),
+    (
+        "regrets",
+        BOUNDS,
+        "can be negative",
+        {"constraint": "equal-opportunity", "values": "3000", "batch_size": 256} | SWINGING,
+        {},
+    ),
+    ("table-1", {"seeds": 1}, "Agrees: the paper's mixtures close", {}, {"kappa": 0}),
+    ("premises", {"starts": 10}, "stays under 2D", {"radius": 10}, {"radius": 0.01}),
+    ("surrogate", {}, "the opposite way", {"surrogates": "printed"}, {}),
     ("mirror-descent", {}, "bias does not", {}, {"bias": 0}),
     ("run", {"steps": 300}, "nothing enforces", {"kappa": 0}, {}),
     (

@@ -66,6 +66,8 @@ def test_the_api_imports_no_streamlit_and_sets_nothing_in_jax():
         ("256, 1,024, 4,096", (256, 1024, 4096)),
         ("512, 8,192, 16,384", (512, 8192, 16_384)),
         ("1,024", (1024,)),
+        ("64, 1,048,576", (64, 1_048_576)),
+        ("008,016", (8, 16)),
     ],
 )
 def test_a_list_of_numbers_may_be_spelled_as_on_the_axes(typed, widths):
