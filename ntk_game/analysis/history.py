@@ -56,6 +56,11 @@ class Performance:
     def accuracy(self) -> np.ndarray:
         return self.shares()["accuracy"]
 
+    @property
+    def groups_with_recall(self) -> list[int]:
+        """Their numbers. A group with no positive rows has no recall."""
+        return np.flatnonzero(self.sizes[:-1, 1]).tolist()
+
 
 def _measure(model: Model, problem: Problem, rows: Rows, cells: Array, theta: Array) -> Array:
     scores = model.scores(theta, rows.inputs).reshape(-1, len(rows.labels))

@@ -129,9 +129,9 @@ def _oscillation(case: Evidence) -> Cause | None:
 
 
 def _cap(case: Evidence) -> Cause | None:
-    kappa = case.settings.kappa
-    if not kappa or not case.cap_binds:
+    if not case.cap_binds:
         return None
+    kappa = case.settings.kappa
     text = (
         f"The price λ sat at its cap κ = {kappa:g} at the end of training, so the network pays the "
         "fine instead of complying."

@@ -9,10 +9,9 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.mixtures import CLASSIFIERS, uniform
 from ntk_game.data.builtin import built_in_table
-from ntk_game.data.dataset import Dataset, SplitName
+from ntk_game.data.dataset import SPLITS, Dataset
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
-SPLITS: tuple[SplitName, ...] = ("train", "test")
 ACCURACY, GAP = "Accuracy", "Recall gap"
 PAPER_NAMES = {
     "unconstrained": "Unconst.",

@@ -6,7 +6,7 @@ import numpy as np
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.mixtures import Mixture, last, uniform
-from ntk_game.analysis.table_one import SPLITS
+from ntk_game.data.dataset import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.problems.catalogue import chosen_levels
 

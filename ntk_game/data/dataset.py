@@ -22,6 +22,7 @@ from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.randomness import stream
 
 SplitName = Literal["train", "test"]
+SPLITS: tuple[SplitName, ...] = ("train", "test")
 TEST_SHARE = 0.3
 
 

@@ -16,7 +16,7 @@ import pyarrow.csv
 from ntk_game.data import cells
 from ntk_game.data.contents import Contents, Search
 from ntk_game.data.impostors import NOT_A_TABLE
-from ntk_game.data.layout import HEAD_ROWS, Layout, row_naming
+from ntk_game.data.layout import HEAD_ROWS, Layout, row_naming, usual_width
 from ntk_game.data.limits import check_shape
 from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
@@ -66,8 +66,7 @@ def split_rows(content: bytes, separator: str, search: Search) -> Contents:
 
 def _names_for(names: list[str], rows: list[list[str]]) -> list[str]:
     """One name for each cell of the usual row, where the header has one more or fewer."""
-    widths = Counter(len(row) for row in rows if "".join(row).strip())
-    width = max(widths, key=widths.__getitem__, default=len(names))
+    width = usual_width(rows, default=len(names))
     if width == len(names) + 1 and any(row[-1].strip() for row in rows if len(row) == width):
         return ["", *names]  # R gives the column of row names no cell in the header
     if "".join(names[width:]).strip() or width > len(names) + 1:

@@ -26,7 +26,7 @@ from ntk_game.data.wording import counted, in_rows, listed, quoted
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 
-CHOSEN_OUT = "you left it out"
+_CHOSEN_OUT = "you left it out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
     for name, column in columns_of(experiment, table).items():
         if name == label:
             continue
-        reason = CHOSEN_OUT if name in drop else usually_left_out(table, column)
+        reason = _CHOSEN_OUT if name in drop else usually_left_out(table, column)
         if reason and not (name in insisted and column.distinct):
             left_out[name] = reason
         else:

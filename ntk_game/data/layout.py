@@ -135,10 +135,15 @@ def header_at(head: Sequence[Sequence[str]], row: int, *, has_units: bool) -> He
     return Header(list(head[row]), row + 2, notes, filled_cells(head[row + 1]))
 
 
+def usual_width(rows: Sequence[Sequence[str]], default: int) -> int:
+    """How many cells most of the rows that hold anything have."""
+    widths = Counter(len(row) for row in rows if filled_cells(row))
+    return max(widths, key=widths.__getitem__, default=default)
+
+
 def no_header(head: Sequence[Sequence[str]]) -> Header:
     """Numbered columns, as many as most rows have."""
-    widths = Counter(len(row) for row in head if filled_cells(row))
-    width = max(widths, key=widths.__getitem__, default=1)
+    width = usual_width(head, default=1)
     check_shape(0, width)
     return Header(numbered_names(width), 0, [], is_written=False)
 
@@ -182,10 +187,12 @@ def without_totals(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         return body, []
     last = tail.iloc[filled[-1]]
     says_total = last[last.str.fullmatch(_TOTAL)]
+    if says_total.empty:
+        return body, []
     # A person's words, such as their sex or a credit that is "average", are other people's too.
     is_word = _Grid([list(last)]).word[0]
     recurs = ((body.iloc[:, place] == last.iloc[place]).sum() > 1 for place in is_word.nonzero()[0])
-    if says_total.empty or any(recurs):
+    if any(recurs):
         return body, []
     note = f"Skipped the last row, which holds totals: it says {quoted(says_total.iloc[0])}."
     return body.iloc[: len(body) - len(tail) + filled[-1]], [note]

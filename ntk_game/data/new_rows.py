@@ -16,6 +16,7 @@ from ntk_game.data.names import column_position, numbered_names, titles
 from ntk_game.data.notation import MARKS, Notation, has_two_readings
 from ntk_game.data.reading import naming_the_file, open_file, open_frame
 from ntk_game.data.schema import Schema
+from ntk_game.data.tidy import only_filled
 from ntk_game.data.wording import counted, in_rows, listed, quoted
 from ntk_game.errors import InputError
 
@@ -39,11 +40,9 @@ def rows_from_file(
     with naming_the_file(name):
         contents = open_file(content, search)
         check_shape(*contents.rows.shape)
-    rows, notes = contents.rows, list(contents.notes)
-    filled = _holds_anything(rows)
-    if not filled.all():
-        notes.append(f"Skipped {counted(int((~filled).sum()), 'empty row')}.")
-    return _apply(Contents(rows[filled].reset_index(drop=True), notes), schema, reading)
+    rows, skipped = only_filled(contents.rows, _holds_anything(contents.rows))
+    notes = [*contents.notes, *skipped]
+    return _apply(Contents(rows.reset_index(drop=True), notes), schema, reading)
 
 
 def rows_from_frame(frame: pd.DataFrame, schema: Schema, reading: Reading = AUTOMATIC) -> NewRows:
@@ -134,10 +133,10 @@ def _doubts(given: pd.Series, notation: Notation) -> list[str]:
     doubtful = text.filter(has_two_readings(text))
     if not len(doubtful):
         return []
+    taken = notation.read(doubtful)
     for name, mark in MARKS.items():
         only_this = np.isnan(cells.parse_numbers(text, cells.other_mark(mark)))
         is_shown = (only_this & np.isfinite(cells.parse_numbers(text, mark))).any()
-        taken = notation.read(doubtful)
         differs = np.flatnonzero(taken != Notation(mark, notation.hundredths).read(doubtful))
         if is_shown and len(differs):
             first = differs[0]

@@ -38,9 +38,7 @@ class Notation:
         return cells.either_number(text, likelier, hundredths=self.hundredths)
 
     def read_column(self, column: pd.Series) -> np.ndarray:
-        """The same for a column of any type."""
-        if cells.holds_numbers(column):
-            return cells.finite(column)
+        """The same for a column that does not yet hold numbers."""
         for mark in MARKS.values():
             plain = cells.plain_numbers(column, mark) if mark in self.decimal_marks else None
             if plain is not None:

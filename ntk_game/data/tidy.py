@@ -74,12 +74,17 @@ def without_empty_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(
             "The table has no rows of data. Put one row under the names for each case."
         )
-    notes = []
-    if not filled.all():
-        notes.append(f"Skipped {counted(int((~filled).sum()), 'empty row')}.")
-        frame = frame[filled].reset_index(drop=True)
+    frame, notes = only_filled(frame, filled.to_numpy())
     whole = {name: _whole_if_possible(column) for name, column in frame.items()}
     return pd.DataFrame(whole, copy=False), notes
+
+
+def only_filled(frame: pd.DataFrame, filled: np.ndarray) -> tuple[pd.DataFrame, list[str]]:
+    """The rows marked as ``filled``, with a note if there were others."""
+    if filled.all():
+        return frame, []
+    note = f"Skipped {counted(int((~filled).sum()), 'empty row')}."
+    return frame[filled].reset_index(drop=True), [note]
 
 
 def _only_names_rows(column: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """The data set inside a saved run."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, get_args
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ntk_game.data import cells
 from ntk_game.data.columns import EMPTY
-from ntk_game.data.dataset import Description, Members, Saved, Split, SplitName, dataset_key
+from ntk_game.data.dataset import SPLITS, Description, Members, Saved, Split, dataset_key
 from ntk_game.data.limits import check_bytes
 from ntk_game.data.parquet import read_parquet, text_bytes
 from ntk_game.data.table import Origin, Story, Table
@@ -48,7 +48,7 @@ def write_data(archive: ZipFile, task: Task) -> None:
     details = _Details(description, table.story, defaults, origin, table.test_only, absent)
     archive.writestr("data.json", TypeAdapter(_Details).dump_json(details))
     archive.writestr("table.parquet", frame.to_parquet(index=False))
-    for name in get_args(SplitName):
+    for name in SPLITS:
         write_arrays(archive, name, dataset.split(name).members)
 
 

@@ -269,7 +269,7 @@ class Timeline:
 
     def orbit(self) -> Chart:
         """One group's recall against another's; without groups, the two outcomes' recalls."""
-        with_positives = np.flatnonzero(self.current.sizes[:-1, 1])[:2].tolist()
+        with_positives = self.current.groups_with_recall[:2]
         groups = tuple(self.run.dataset.groups[index] for index in with_positives)
 
         def recalls(performance: Performance) -> list[np.ndarray]:

@@ -116,7 +116,7 @@ class Lesson(Scene):
     def differences(self) -> dict[str, Any]:
         """Each setting in which it departs from the defaults, but for the one that is turned."""
         _, experiment = self.set_up(**self.runs["before"])
-        fixed = experiment.differences() | {"data": experiment.data}
+        fixed = experiment.differences()
         return {name: value for name, value in fixed.items() if name != self.control.setting}
 
     @model_validator(mode="after")

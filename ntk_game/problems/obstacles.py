@@ -7,7 +7,7 @@ from ntk_game.data.plan import table_key
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.problems.catalogue import CATALOGUE
-from ntk_game.problems.levels import own_levels, settings_for
+from ntk_game.problems.levels import LEVELS, own_levels, settings_for
 from ntk_game.problems.rates import Convex, Rate
 
 STAND_INS = ("equal-opportunity", "recall")
@@ -52,4 +52,4 @@ def workable(experiment: Experiment, dataset: Dataset) -> tuple[Experiment, list
         for name, why in reasons.items()
     ]
     settings = {name: value for name, value in settings_for(kept).items() if value is not None}
-    return experiment.with_defaults(("slack", "target")).replace(**settings), notes
+    return experiment.with_defaults(LEVELS).replace(**settings), notes

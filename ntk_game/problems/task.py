@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import jax
 import numpy as np
 from jax import Array
 
 from ntk_game.compiled import compiled
-from ntk_game.data.dataset import Dataset, SplitName
+from ntk_game.data.dataset import SPLITS, Dataset, SplitName
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.problems.catalogue import chosen_constraints, mean_inequality
@@ -108,7 +108,7 @@ class Task:
                 part: np.mean(np.asarray(part.select(self.dataset.split(name))))
                 for part in (POSITIVES, *self.slices)
             }
-            for name in get_args(SplitName)
+            for name in SPLITS
         }
 
     @cached_property

@@ -13,8 +13,7 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import Performance
 from ntk_game.analysis.mixtures import uniform
-from ntk_game.analysis.table_one import SPLITS
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.dataset import SPLITS, SplitName
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.live import Timeline
@@ -47,8 +46,7 @@ def _pinned(bench: Bench, pin: str) -> Bench:
 
 def recall_gap(performance: Performance) -> np.ndarray:
     """The highest group's recall minus the lowest's, whatever the run's constraint."""
-    # A group with no positive rows has no recall.
-    groups = np.flatnonzero(performance.sizes[:-1, 1]).tolist()
+    groups = performance.groups_with_recall
     return np.ptp([performance.shares(g)["tpr"] for g in groups] or [0 * performance.loss], axis=0)
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.mixtures import uniform
-from ntk_game.analysis.table_one import SPLITS
 from ntk_game.analysis.together import seeds_from, together
+from ntk_game.data.dataset import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.figures.chart import Axis, Chart, Rule, Series
 from ntk_game.figures.ship import SPLIT_LOOKS, SPLIT_NAMES

@@ -10,8 +10,9 @@ from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.history import checkpoint_steps, history
 from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.mixtures import uniform
-from ntk_game.analysis.table_one import ACCURACY, GAP, PAPER_NAMES, SPLITS
+from ntk_game.analysis.table_one import ACCURACY, GAP, PAPER_NAMES
 from ntk_game.analysis.together import seeds_from, together
+from ntk_game.data.dataset import SPLITS
 from ntk_game.figures import style
 from ntk_game.figures.chart import Axis, Chart, Series
 from ntk_game.figures.ship import SPLIT_LOOKS, SPLIT_NAMES

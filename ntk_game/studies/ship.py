@@ -14,9 +14,9 @@ from ntk_game.analysis.intervals import interval
 from ntk_game.analysis.mixtures import CLASSIFIERS, Mixture
 from ntk_game.analysis.reach import place
 from ntk_game.analysis.results import measure_everything
-from ntk_game.analysis.table_one import SPLITS
 from ntk_game.analysis.together import seeds_from, together
 from ntk_game.analysis.verdict import judge
+from ntk_game.data.dataset import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.figures import ship as figures

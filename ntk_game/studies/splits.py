@@ -64,14 +64,19 @@ def _measure(bench: Bench) -> list[dict[str, Any]]:
     return rows
 
 
+def _shifts(table: pd.DataFrame) -> tuple[float, float]:
+    """The mean distance from training figure to test figure: as measured, and by chance alone."""
+    return (table["test"] - table["train"]).abs().mean(), table["chance_shift"].mean()
+
+
 def _figures(metric: Metric, table: pd.DataFrame) -> str:
-    test, shift = table["test"], (table["test"] - table["train"]).abs().mean()
+    test = table["test"]
+    shift, chance = _shifts(table)
     text = (
         f"Over {len(table)} splits the {metric.name} on test rows runs from "
         f"{metric.show(test.min())} to {metric.show(test.max())}. On average it lies "
         f"{metric.show_difference(shift)} from the training figure"
     )
-    chance = table["chance_shift"].mean()
     if np.isnan(chance):
         return f"{text}."
     return f"{text}, where chance alone would give {metric.show_difference(chance)}."
@@ -84,7 +89,7 @@ def _conclusion(table: pd.DataFrame) -> str:
     held = int(table["met_on_test"].sum())
     if held == count:
         return "It holds on the test rows of every split."
-    shift, chance = (table["test"] - table["train"]).abs().mean(), table["chance_shift"].mean()
+    shift, chance = _shifts(table)
     if np.isnan(chance):
         return f"It holds on the test rows in {held} of {count}."
     if shift > BEYOND_CHANCE * chance:

@@ -160,7 +160,7 @@ class Sweep(Study):
                 "distance": float(at_widest["distance"].mean()),
             }
         numbers["sentences"] = {
-            name: {each: slope_note(results, measure, each, value) for each, value in held.items()}
+            name: {each: _slope_note(results, measure, each, value) for each, value in held.items()}
             for name, measure in MEASURES.items()
         }
         tables = {"cells": table, "slopes": pd.DataFrame(slopes, columns=columns)}
@@ -197,7 +197,7 @@ def _method(results: Results, bench: Bench) -> tuple[str, dict[Direction, str]]:
     return sample, kinds
 
 
-def slope_note(results: Results, measure: Measure, against: Against, held: Any) -> str:
+def _slope_note(results: Results, measure: Measure, against: Against, held: Any) -> str:
     """One measure's slopes beside that of its bound. Empty if none could be fitted."""
     fits = _fits(results, measure.column, against, held)
     if not fits:
@@ -225,7 +225,7 @@ def _notes(results: Results, held: dict[Against, Any], numbers: dict[str, Any]) 
         fits = _fits(results, "mean_squared_error", against, held[against])
         if not fits:
             continue
-        notes[against] = slope_note(results, MEASURES["squared-error"], against, held[against])
+        notes[against] = numbers["sentences"]["squared-error"][against]
         if not all(fit.asymptotic for fit in fits.values()):
             radius = held["width"] if against == "width" else max(f.fit_to for f in fits.values())
             notes[f"{against}-too-narrow"] = (

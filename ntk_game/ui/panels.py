@@ -7,7 +7,7 @@ from typing import Literal
 
 import streamlit as st
 
-from ntk_game.analysis.diagnosis import gives_one_answer
+from ntk_game.analysis.diagnosis import find_causes, gives_one_answer
 from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.moves import moves
 from ntk_game.analysis.verdict import ONE_ANSWER, judge
@@ -68,14 +68,15 @@ def verdict(page: Page, playback: Playback) -> None:
         return
     if not is_at_end:
         run = run.rewound(playback.shown)
+    mixture = uniform(run)
     with judgement:
-        found = judge(uniform(run), explained=False)
+        found = judge(mixture, explained=False)
         box = {"good": st.success, "unsure": st.info, "bad": st.warning}[found.standing]
         when = "At the end of training" if is_at_end else f"So far, at step {run.step:,}"
         box(plain(f"{when}. {found.headline}"))
         if is_at_end:
             with page.working() as bench:
-                causes = judge(uniform(run), progress=bench.progress).causes
+                causes = find_causes(mixture, bench.progress)
             show_causes(page, causes)
         st.caption(plain(found.tolerance))
     if run.task.constraints and is_at_end:

@@ -3,14 +3,13 @@
 import time
 import uuid
 from dataclasses import dataclass, field
-from typing import get_args
 
 from ntk_game.analysis.bench import Bench
 from ntk_game.analysis.drift import drift
 from ntk_game.analysis.history import history
 from ntk_game.analysis.mixtures import uniform
 from ntk_game.analysis.outcome import outcome_sentence
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.dataset import SPLITS
 from ntk_game.figures.chart import Series
 from ntk_game.figures.live import Timeline, faint_copy
 from ntk_game.training.driver import advance
@@ -115,7 +114,7 @@ class Playback:
 def _measure(run: Run, deadline: float) -> bool:
     """Score the mixture's members on both splits. False if time ran out; the work is kept."""
     for index in uniform(run).members:
-        for split in get_args(SplitName):
+        for split in SPLITS:
             if split not in run.checkpoints[index].memo:
                 history(run, split, [index])
                 if time.perf_counter() > deadline:
