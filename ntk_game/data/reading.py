@@ -97,6 +97,7 @@ def open_file(content: bytes, search: Search) -> Contents:
 def _open_text(content: bytes, search: Search) -> Contents:
     search.reading.refuse(["sheet"], "a text file")
     text = decode(content, search)
+    refuse_impostor(text.utf8)  # UTF-16 hides how a text starts
     if weka.is_arff(text.utf8):
         _refuse_no_header(search.reading, "ARFF")
         contents = weka.read_arff(text.utf8)

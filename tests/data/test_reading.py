@@ -211,6 +211,7 @@ REFUSED = {
     "numpy array": (numpy_file(np.save), "NumPy array"),
     "numpy arrays": (numpy_file(np.savez), "NumPy arrays"),
     "json array": ("[1, 2, 3]\n[4, 5, 6]\n", "an array"),
+    "json in utf-16": ('[{"a":1,"b":2},\n{"a":2,"b":3}]'.encode("utf-16"), "JSON"),
     "pickle": (b"\x80\x04\x95", "pickle"),
     "bzip2": (bz2.compress(CSV.encode()), "archive to unpack"),
     "arff with a stray value": ("@relation r\n@attribute a {x}\n@data\n5%\n", "ARFF.*line 4"),
