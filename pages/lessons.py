@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ntk_game.errors import InputError
-from ntk_game.lessons.course import read_lesson
+from ntk_game.lessons.course import folder_fault, read_lesson
 from ntk_game.lessons.trial import refuse_missing_charts, refuse_missing_live_charts
 from ntk_game.ui.lesson_frame import open_pinned_page
 from ntk_game.ui.lesson_place import Place, show_heading
@@ -14,6 +14,8 @@ from ntk_game.ui.text import plain
 
 page = open_pinned_page("", "", Place)
 show_heading(page)
+if missing := folder_fault():
+    st.warning(plain(missing))
 place = page.options(Place)
 try:
     lesson = read_lesson(place.name)

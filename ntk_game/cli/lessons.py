@@ -13,7 +13,13 @@ from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, terminal_progress
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.lessons.course import find_file, lesson_files, lesson_folders, read_lesson
+from ntk_game.lessons.course import (
+    find_file,
+    folder_fault,
+    lesson_files,
+    lesson_folders,
+    read_lesson,
+)
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.trial import Trial
@@ -109,7 +115,7 @@ def run(arguments: argparse.Namespace) -> int:
     if action == "mathematics":
         print(mathematics().as_markdown())
         return 0
-    faults: list[str] = []
+    faults = [fault] if (fault := folder_fault()) else []
     lessons = _read(arguments.names or list(lesson_files()), faults)
     if action in ("homework", "key"):
         lessons = {name: lesson for name, lesson in lessons.items() if lesson.homework}

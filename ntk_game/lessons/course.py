@@ -18,6 +18,13 @@ def lesson_folders() -> list[Path]:
     return [ASSETS / "lessons", *([Path(own)] if own else [])]
 
 
+def folder_fault() -> str:
+    """Why the teacher's lessons cannot be found. Empty if nothing is amiss."""
+    if all(folder.is_dir() for folder in lesson_folders()):
+        return ""
+    return "NTK_GAME_LESSONS does not name a folder, so only the built-in lessons are here."
+
+
 def lesson_files() -> dict[str, Path]:
     """Name → file, by the files' numbers. ``03-kappa.toml`` has the name ``kappa``.
 

@@ -144,3 +144,12 @@ def test_a_side_claim_that_fails_does_not_take_away_a_right_prediction(tmp_path,
     monkeypatch.setenv("NTK_GAME_LESSONS", str(tmp_path))
     said = Tab("lessons?lesson=own&guess=2&value=0.005").said()
     assert "This seed is an exception" in said and "You predicted it" in said
+
+
+def test_a_misspelt_lessons_folder_is_named_and_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setenv("NTK_GAME_LESSONS", str(tmp_path))
+    assert "does not name a folder" not in Tab("lessons").said()
+    monkeypatch.setenv("NTK_GAME_LESSONS", str(tmp_path / "misspelt"))
+    said = Tab("lessons").said()
+    assert "does not name a folder" in said and "Predict." in said
+    assert str(tmp_path) not in said

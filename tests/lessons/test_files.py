@@ -101,6 +101,13 @@ def test_a_faulty_file_gets_one_message(own_lesson, cli, old, new, message):
     assert re.search(message, error)
 
 
+def test_a_misspelt_folder_fails_the_check(tmp_path, monkeypatch, cli):
+    monkeypatch.setenv("NTK_GAME_LESSONS", str(tmp_path / "misspelt"))
+    code, _, error = cli("lessons", "check", "unfair", "--seeds=0")
+    assert code == 2
+    assert "does not name a folder" in error
+
+
 def test_a_teachers_lessons_stand_beside_ours_in_the_order_of_their_numbers(own_lesson, cli):
     path = own_lesson()
     for name in ("100-late.toml", "14-slack.toml", "03-kappa.toml"):
