@@ -27,6 +27,7 @@ class Choices:
     vocabulary: Vocabulary
     trains: bool = True
     """Whether the page shows runs of the visitor's experiment."""
+    path: str = field(default_factory=lambda: visitor().path)
     _resolved: dict[str, tuple[Bench, list[str]]] = field(default_factory=dict)
 
     @property
@@ -69,6 +70,8 @@ class Choices:
 
     def choose(self, **values: Any) -> None:
         """Apply all the values, or none of them and queue a message."""
+        if self.path != visitor().path:
+            return  # a browser may still send the controls of a page that it has just left
         try:
             self.apply(values)
         except InputError as error:

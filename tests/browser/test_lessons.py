@@ -85,7 +85,7 @@ def test_lessons_and_the_play_page_leave_each_other_alone(visit):
     expect(page.locator(".st-key-gauges")).to_contain_text(trial.gauges(16)["Training recall gap"])
     settle(page)
     for seed in (1, 2):
-        page.get_by_role("button", name="New seed").click()
+        page.locator(".st-key-player_lessons").get_by_role("button", name="New seed").click()
         page.wait_for_url(re.compile(f"lessons\\?seed={seed}"))
         settle(page)
     page.get_by_role("link", name="Play").click()
