@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ntk_game.ui.menu import show_app
-from ntk_game.ui.server import MIDDLEWARE, ROUTES, lifespan
+from ntk_game.ui.frame.menu import show_app
+from ntk_game.ui.frame.server import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ntk_game.ui.menu import MENU
+from ntk_game.ui.frame.menu import MENU
 from tests.browser.harness import PROJECTOR, chromium, serve
 
 PAGES = [name for pages in MENU.values() for name in pages][1:]

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.environments import python_of
-from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.bounds import random_squared_error
-from ntk_game.analysis.lab.cells import measured_rows
 from ntk_game.data.table import Memo
 from ntk_game.experiment import Experiment
+from ntk_game.models.relu.bounds import random_squared_error
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
-from ntk_game.studies.sweep import Lab, Sweep
+from ntk_game.studies.linearization.sweep.cells import measured_rows
+from ntk_game.studies.linearization.sweep.study import Lab, Sweep
 
 RACE = Sweep(widths=[2**n for n in range(4, 17)], radii=[1], seeds=8, directions=["random"])
 PEER = Path(__file__).parent / "peers" / "neural_tangents_sweep.py"
@@ -43,12 +43,12 @@ def command(**values: object) -> tuple[float, float, pd.DataFrame]:
 
 def warm_seconds() -> tuple[float, np.ndarray]:
     """No cell is reused. As for the peer, the rows are ready before the clock starts."""
-    first, times = Bench.of(Experiment()), []
+    first, times = Runner.of(Experiment()), []
     for _ in range(4):
-        bench = replace(first, table=replace(first.table, memo=Memo()))
-        rows = [measured_rows(bench.using(seed=s), "test", RACE.points) for s in range(RACE.seeds)]
+        runner = replace(first, table=replace(first.table, memo=Memo()))
+        rows = [measured_rows(runner.using(seed=s), "test", RACE.points) for s in range(RACE.seeds)]
         began = time.perf_counter()
-        RACE.report(bench)
+        RACE.report(runner)
         times.append(time.perf_counter() - began)
     return min(times[1:]), np.array(rows)
 

@@ -10,28 +10,28 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ntk_game.analysis import mixtures
-from ntk_game.analysis.bench import Bench, Progress
-from ntk_game.analysis.coin import decide
-from ntk_game.analysis.results import classifier_table, remarks, results
-from ntk_game.analysis.verdict import Verdict, diagnose, judge, shortcomings
-from ntk_game.data.contents import Reading
 from ntk_game.data.dataset import data_file
-from ntk_game.data.names import titles
-from ntk_game.data.new_rows import NewRows, rows_from_file, rows_from_frame
-from ntk_game.data.reading import file_bytes, table_from_frame
-from ntk_game.data.schema import Schema
+from ntk_game.data.read.contents import Reading
+from ntk_game.data.read.names import titles
+from ntk_game.data.read.reading import file_bytes, table_from_frame
+from ntk_game.data.schema.new_rows import NewRows, rows_from_file, rows_from_frame
+from ntk_game.data.schema.schema import Schema
 from ntk_game.errors import InputError
+from ntk_game.evaluation import mixtures
+from ntk_game.evaluation.decisions import decide
+from ntk_game.evaluation.results import classifier_table, remarks, results
+from ntk_game.evaluation.verdict.verdict import Verdict, diagnose, judge, shortcomings
 from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
 from ntk_game.export.files import check_outputs, read_file, write_file
-from ntk_game.export.findings import Findings
 from ntk_game.export.run_file import read_run, run_bytes
+from ntk_game.export.study_result import StudyResult
 from ntk_game.problems.levels import check_levels, idle_settings
 from ntk_game.problems.rates import Constraint
 from ntk_game.progress import progress_bar
+from ntk_game.runner.runner import Progress, Runner
 from ntk_game.settings import unknown_setting
+from ntk_game.studies.play.one_run import OneRun, history_table
 from ntk_game.studies.registry import configure, find_study
-from ntk_game.studies.run import OneRun, history_table
 from ntk_game.training.run import Run
 
 if TYPE_CHECKING:
@@ -75,9 +75,9 @@ class Trained:
     def figure(self, name: str = "rates") -> "Figure":
         """One of the Play page's charts, such as rates, loss, multipliers, distance or error."""
         run = self.run
-        bench = Bench(run.experiment, run.dataset.table, own_constraints=run.own_constraints)
-        bench.keep(run)
-        return Findings.compute(OneRun(), bench).figure(name)
+        runner = Runner(run.experiment, run.dataset.table, own_constraints=run.own_constraints)
+        runner.keep(run)
+        return StudyResult.compute(OneRun(), runner).figure(name)
 
     def predict(
         self, rows: Data, classifier: str = "shrunk", seed: int = 0, **reading: Any
@@ -149,14 +149,14 @@ def _with_data(data: Data | None, values: dict[str, Any]) -> dict[str, Any]:
     return values | {"data": OWN_DATA if isinstance(data, pd.DataFrame) else _path(data)}
 
 
-def _bench(
+def _runner(
     data: Data | None, experiment: Experiment, constraints: Sequence[Constraint], progress: Progress
-) -> Bench:
+) -> Runner:
     is_frame = isinstance(data, pd.DataFrame)
     table = table_from_frame(data, Reading.of(experiment)) if is_frame else None
-    bench = Bench.of(experiment, table, progress=progress, own_constraints=tuple(constraints))
-    _notify(remarks(bench.dataset))
-    return bench
+    runner = Runner.of(experiment, table, progress=progress, own_constraints=tuple(constraints))
+    _notify(remarks(runner.dataset))
+    return runner
 
 
 def train(
@@ -177,7 +177,7 @@ def train(
     check_levels(experiment, values)
     _notify(idle_settings(experiment))
     with progress_bar(progress) as bar:
-        return Trained(_bench(data, experiment, constraints, bar).run())
+        return Trained(_runner(data, experiment, constraints, bar).run())
 
 
 def load(path: str | Path, constraints: Sequence[Constraint] = ()) -> Trained:
@@ -192,15 +192,15 @@ def study(
     constraints: Sequence[Constraint] = (),
     progress: bool = True,
     **values: Any,
-) -> Findings:
+) -> StudyResult:
     """Compute one of the app's figures, given its options and any `Experiment` settings."""
     values = _with_data(data, ({"constraint": "none"} if constraints else {}) | values)
     options, experiment = configure(find_study(name), values)
     with progress_bar(progress) as bar:
         _notify(list(options.idle_settings(experiment).values()))
-        return Findings.compute(options, _bench(data, experiment, constraints, bar))
+        return StudyResult.compute(options, _runner(data, experiment, constraints, bar))
 
 
-def sweep(data: Data | None = None, **values: Any) -> Findings:
+def sweep(data: Data | None = None, **values: Any) -> StudyResult:
     """The linearization error against width and radius. ``tables["cells"]`` has a row a seed."""
     return study("sweep", data, **values)

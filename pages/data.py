@@ -6,11 +6,11 @@ from functools import partial
 import streamlit as st
 
 from ntk_game.data.table import Table
-from ntk_game.studies.table import TableOverview
-from ntk_game.ui.address import GoneError
-from ntk_game.ui.data_drawing import show_drawing
-from ntk_game.ui.data_form import Form
-from ntk_game.ui.data_source import (
+from ntk_game.studies.data.overview import TableOverview
+from ntk_game.ui.data.column_form import Form
+from ntk_game.ui.data.drawing import show_drawing
+from ntk_game.ui.data.file_form import show_file_form
+from ntk_game.ui.data.source import (
     Draft,
     Source,
     discard_draft,
@@ -20,35 +20,35 @@ from ntk_game.ui.data_source import (
     train_on_it,
     uploader,
 )
-from ntk_game.ui.file_form import show_file_form
-from ntk_game.ui.page import Page, open_page
-from ntk_game.ui.problem_controls import data_control
-from ntk_game.ui.show import show_chart, show_table
-from ntk_game.ui.text import bullets, plain
-from ntk_game.ui.visitor import visitor
+from ntk_game.ui.frame.address import GoneError
+from ntk_game.ui.frame.page import Page, open_page
+from ntk_game.ui.frame.problem_controls import data_control
+from ntk_game.ui.frame.show import show_chart, show_table
+from ntk_game.ui.frame.text import bullets, plain
+from ntk_game.ui.frame.visitor import visitor
 
 PREVIEW_ROWS = 100
 DEFAULT_DATA = "loans"
 
 
 def show_in_use(page: Page) -> None:
-    findings, summary = page.findings(TableOverview), page.bench.dataset.summary
+    result, summary = page.result(TableOverview), page.runner.dataset.summary
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = page.bench.table.story.title
-        size = findings.report.notes["size"]
+        title = page.runner.table.story.title
+        size = result.report.notes["size"]
         st.markdown(f"In use: **{plain(title)}**. {plain(size)}", width="stretch")
         if st.button("Train on it", type="primary"):
             train_on_it(page)
-    if story := page.bench.table.story.text:
+    if story := page.runner.table.story.text:
         st.caption(plain(story))
     if warnings := [*summary["warnings"], *page.stand_ins]:
         st.warning(bullets(warnings))
     if remarks := summary["notes"] + summary["guesses"]:
         st.info(bullets(remarks))
     rate = st.column_config.NumberColumn(format="percent")
-    show_table(findings, "groups", "Groups", column_config={"Base rate": rate})
-    show_table(findings, "columns", "How each column was read")
-    show_chart(findings, "base_rates", height=300)
+    show_table(result, "groups", "Groups", column_config={"Base rate": rate})
+    show_table(result, "columns", "How each column was read")
+    show_chart(result, "base_rates", height=300)
 
 
 def show_fault(page: Page, draft: Draft) -> None:
@@ -58,7 +58,7 @@ def show_fault(page: Page, draft: Draft) -> None:
     st.error(plain(draft.fault))
     st.markdown("Until this is mended, the other pages keep the data and settings that they had.")
     with suppress(GoneError):
-        st.button(f"Go back to {plain(page.bench.table.story.title)}", on_click=discard_draft)
+        st.button(f"Go back to {plain(page.runner.table.story.title)}", on_click=discard_draft)
     if draft.table and (notes := draft.table.notes(draft.table.frame)):
         st.info(bullets(notes))
 
@@ -88,7 +88,7 @@ def show_upload(page: Page) -> None:
             show_file_form(page, draft, draft.upload)
         if draft.table:
             show_columns(page, draft, draft.table)
-        if visitor().shelf.latest():
+        if visitor().tables.latest():
             st.button("Forget my tables and drawing", on_click=forget_own_data, args=(page,))
     with results:
         if draft.fault:

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ntk_game.lessons.departures import mathematics
-from ntk_game.ui.lesson_departures import Reading, demonstrate, show_departure
-from ntk_game.ui.lesson_frame import open_pinned_page
+from ntk_game.ui.lessons.departures import Reading, demonstrate, show_departure
+from ntk_game.ui.lessons.pinned_page import open_pinned_page
 
 text = mathematics()
 page = open_pinned_page("Where we depart from the paper", text.preface, Reading)

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from ntk_game.analysis.regrets import ASSUMED
 from ntk_game.problems.catalogue import chosen_levels
-from ntk_game.studies.guarantees import Certificate, Guarantees, Regrets, RegretTerms
-from ntk_game.studies.online import MirrorDescent
-from ntk_game.ui.page import open_page
-from ntk_game.ui.ship_choices import FOLDED, run_controls
-from ntk_game.ui.ship_theory import Topic, formulas
-from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.studies.guarantees.online import MirrorDescent
+from ntk_game.studies.guarantees.regrets import ASSUMED
+from ntk_game.studies.guarantees.studies import Certificate, Guarantees, Regrets, RegretTerms
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.sections.guarantees import Topic, formulas
+from ntk_game.ui.sections.selection import FOLDED, run_controls
 
 page = open_page(
     "What is guaranteed?",
@@ -30,7 +30,7 @@ def swept_controls(varied: str, *front: str) -> None:
 
 if section == "regrets":
     swept_controls("steps", "step_sizes")
-    found = page.findings(Regrets)
+    found = page.result(Regrets)
     show_charts(found, "theta", "xi", "lam", height=270)
     show_notes(found)
     st.markdown(
@@ -43,7 +43,7 @@ if section == "regrets":
 
 elif section == "bounds":
     swept_controls(page.value("vary"), "vary")
-    found = page.findings(Guarantees)
+    found = page.result(Guarantees)
     show_notes(found)
     if found.report.numbers["applies"]:
         show_charts(found, "optimality", "feasibility", height=270)
@@ -58,7 +58,7 @@ elif section == "certificate":
     run_controls(page, "data", "step_sizes", "kappa", folded=folded)
     slack = chosen_levels(page.experiment).get("equal-opportunity", 0)
     st.caption(f"This section is always about equal opportunity, here with a slack of {slack:g}.")
-    found = page.findings(Certificate, constraint="equal-opportunity", slack=slack, target=None)
+    found = page.result(Certificate, constraint="equal-opportunity", slack=slack, target=None)
     show_notes(found, "empty-set")
     show_charts(found, "empty-set", "certificate", height=320)
     show_notes(found, "certificate")
@@ -70,7 +70,7 @@ elif section == "online":
         "It follows the gradient, but the gradients that it is shown are wrong."
     )
     page.controls("bias", "noise", "geometry")
-    found = page.findings(MirrorDescent)
+    found = page.result(MirrorDescent)
     show_charts(found, "regret", "path", height=320)
     show_chart(found, "misprint", height=300)
     formulas("online")
@@ -81,7 +81,7 @@ else:
         "a convex learner's (II) and two errors of bending (I and III), which shrink with width."
     )
     swept_controls("width", "radius")
-    found = page.findings(RegretTerms, model="network")
+    found = page.result(RegretTerms, model="network")
     show_chart(found, "terms", height=340)
     formulas("terms")
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from ntk_game.export.findings import Findings
+from ntk_game.export.study_result import StudyResult
 from ntk_game.resources import script
-from ntk_game.studies.premises import Premises
-from ntk_game.studies.sweep import Lab
-from ntk_game.ui.lab_sweep import HEIGHT, LabView, held_control, run_sweep
-from ntk_game.ui.page import Page, open_page
-from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
-from ntk_game.ui.text import plain
+from ntk_game.studies.linearization.premises import Premises
+from ntk_game.studies.linearization.sweep.study import Lab
+from ntk_game.ui.frame.page import Page, open_page
+from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.sections.sweep import HEIGHT, LabView, held_control, run_sweep
 
 WHY = """
 **Why is the measured error so far under the bound?** The network y and its linearization y⁰
@@ -28,7 +28,7 @@ $m^{-1/4}$, not $m^{-1/2}$.
 """
 
 
-def show_results(page: Page, found: Findings) -> None:
+def show_results(page: Page, found: StudyResult) -> None:
     view, charts = page.options(LabView), found.report.charts
     if view.section == "map":
         if maps := [name for name in charts if name.startswith("map-")]:
@@ -80,7 +80,7 @@ view = page.options(LabView)
 
 if view.section == "premises":
     page.controls("data", "width", "radius", "steps")
-    checks = page.findings(Premises)
+    checks = page.result(Premises)
     show_charts(checks, "assumption-7", "gradient")
     show_charts(checks, "output", "output-chance")
     st.stop()

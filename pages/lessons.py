@@ -5,12 +5,19 @@ import streamlit as st
 from ntk_game.errors import InputError
 from ntk_game.lessons.course import folder_fault, read_lesson
 from ntk_game.lessons.trial import refuse_missing_charts, refuse_missing_live_charts
-from ntk_game.ui.lesson_frame import open_pinned_page
-from ntk_game.ui.lesson_place import Place, show_heading
-from ntk_game.ui.lesson_steps import explain, predict, show_export, show_gauges, show_settings, turn
-from ntk_game.ui.player import show_player
-from ntk_game.ui.show import show_charts
-from ntk_game.ui.text import plain
+from ntk_game.ui.frame.show import show_charts
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.lessons.pinned_page import open_pinned_page
+from ntk_game.ui.lessons.place import Place, show_heading
+from ntk_game.ui.lessons.steps import (
+    explain,
+    predict,
+    show_export,
+    show_gauges,
+    show_settings,
+    turn,
+)
+from ntk_game.ui.player.player import show_player
 
 page = open_pinned_page("", "", Place)
 show_heading(page)
@@ -39,12 +46,12 @@ with words:
 with pictures:
     show_gauges(page, lesson)
     if lesson.live:
-        refuse_missing_live_charts(lesson, page.bench.begin())
+        refuse_missing_live_charts(lesson, page.runner.begin())
         show_player(page, lesson.live)
     if lesson.charts:
-        findings = page.findings(study)
-        refuse_missing_charts(lesson, findings.report)
-        show_charts(findings, *lesson.charts, height=240 if lesson.live else 320)
+        result = page.result(study)
+        refuse_missing_charts(lesson, result.report)
+        show_charts(result, *lesson.charts, height=240 if lesson.live else 320)
     with st.container(border=True, key="card_explanation"):
         explain(page, lesson)
     if lesson.live:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from ntk_game.models.infinite import MAX_ROWS
-from ntk_game.studies.mechanism import Kernel, Kinks, Ladder, SameGame
-from ntk_game.ui.lab_mechanism import MechanismView, show_each_width
-from ntk_game.ui.page import open_page
-from ntk_game.ui.show import show_chart, show_charts
+from ntk_game.models.relu.infinite import MAX_ROWS
+from ntk_game.studies.linearization.widths import Kernel, Kinks, SameGame, WidthComparison
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.show import show_chart, show_charts
+from ntk_game.ui.sections.mechanism import MechanismView, show_each_width
 
 page = open_page(
     "Why is a wide network nearly linear?",
@@ -14,7 +14,7 @@ page = open_page(
     "is the network with every kink left where it started. The more neurons share the work, the "
     "less each kink has to move.",
     *(MechanismView, Kinks, Kernel, SameGame),
-    defaults=Ladder.experiment_defaults,
+    defaults=WidthComparison.experiment_defaults,
     pinned={"model": "network", "algorithm": "game"},
 )
 page.controls("section", buttons=True)
@@ -24,10 +24,12 @@ with st.expander("More settings"):
     page.controls("constraint", "kappa", "steps", "seed", *["seeds"] * (section != "kinks"))
 
 if section == "kinks":
-    drawable = {} if page.bench.dataset.plane else {"data": Ladder.experiment_defaults["data"]}
+    drawable = (
+        {} if page.runner.dataset.axes_2d else {"data": WidthComparison.experiment_defaults["data"]}
+    )
     if drawable:
         st.info("Kinks need data with just two inputs, so these pictures use the orchards.")
-    found = page.findings(Kinks, **drawable)
+    found = page.result(Kinks, **drawable)
     show_each_width(found, "kinks", height=340)
     show_each_width(found, "slice", height=250)
     show_chart(found, "gap", height=260)
@@ -38,7 +40,7 @@ elif section == "kernel":
         "another. It counts the gates that are open at both, so with many neurons it settles on a "
         "formula, and barely changes in training."
     )
-    found = page.findings(Kernel)
+    found = page.result(Kernel)
     show_each_width(found, "kernel", "limit", height=230)
     show_charts(found, "spectrum", "error", "drift", height=310)
 
@@ -48,7 +50,7 @@ else:
         f"all: **m = ∞**. Each step then touches every training row, so the limit is {MAX_ROWS:,} "
         "rows."
     )
-    found = page.findings(SameGame)
+    found = page.result(SameGame)
     show_each_width(found, "loss", height=280)
     show_each_width(found, "recall", height=340)
     show_chart(found, "merging", height=280)

@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from ntk_game.studies.run import OneRun
-from ntk_game.ui.page import open_page
-from ntk_game.ui.panels import PANELS, Panel
-from ntk_game.ui.pins import Pins, settle_pins
-from ntk_game.ui.player import show_player, steer
-from ntk_game.ui.server import LANDING
-from ntk_game.ui.text import plain
-from ntk_game.ui.visitor import visitor
+from ntk_game.studies.play.one_run import OneRun
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.server import LANDING
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.frame.visitor import visitor
+from ntk_game.ui.player.panels import PANELS, Panel
+from ntk_game.ui.player.pins import Pins, settle_pins
+from ntk_game.ui.player.player import show_player, steer
 
 MORE_SETTINGS = {
     "The problem": ("constraint", "slack", "target", "objective", "loss", "surrogates"),
@@ -34,7 +34,7 @@ with sliders:
     controls("width", "radius", "kappa")
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="story"):
-    st.caption(plain(page.bench.dataset.story.text), width="stretch")
+    st.caption(plain(page.runner.dataset.story.text), width="stretch")
     steps = STEP_SETTINGS[page.experiment.algorithm]
     sections = MORE_SETTINGS | {"Steps and charts": (*steps, *EXTRA_CHARTS)}
     page.offered.update(*sections.values())

@@ -4,15 +4,21 @@ from functools import partial
 
 import streamlit as st
 
-from ntk_game.studies.duality import Duality
-from ntk_game.studies.poster import FlipOneRow, GameOrDual, LastIterate, PosterStudy, Richness
-from ntk_game.studies.run import OneRun
-from ntk_game.ui.page import open_page
-from ntk_game.ui.panels import export
-from ntk_game.ui.player import show_player, steer
-from ntk_game.ui.poster import LIVE_CHARTS, Section, run_controls
-from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
-from ntk_game.ui.text import plain
+from ntk_game.studies.dual_ascent.duality import Duality
+from ntk_game.studies.dual_ascent.studies import (
+    DualAscentStudy,
+    FlipOneRow,
+    GameOrDual,
+    LastIterate,
+    Richness,
+)
+from ntk_game.studies.play.one_run import OneRun
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.player.panels import export
+from ntk_game.ui.player.player import show_player, steer
+from ntk_game.ui.sections.dual_ascent import LIVE_CHARTS, Section, run_controls
 
 page = open_page(
     "Is the last model good enough?",
@@ -20,7 +26,7 @@ page = open_page(
     "says that the last will do, if the model is rich enough. Its method is **dual ascent**: put "
     "a price on each constraint, train to the end, raise the price of what is broken, and repeat.",
     *(Section, Duality, FlipOneRow, Richness, GameOrDual, OneRun),
-    defaults=PosterStudy.experiment_defaults,
+    defaults=DualAscentStudy.experiment_defaults,
     pinned={"algorithm": "dual-ascent"},
 )
 page.controls("section", buttons=True)
@@ -32,7 +38,7 @@ if section == "geometry":
         "Move the price λ."
     )
     page.controls("price", "grid", "ceiling", "price_step")
-    toy = page.findings(Duality)
+    toy = page.result(Duality)
     show_charts(toy, "sets", "dual", height=330)
     show_charts(toy, "ascent", "gap", "deviation", height=300)
     with st.expander("The bounds, and why a real network gets none"):
@@ -56,7 +62,7 @@ elif section == "live":
 
 elif section == "last":
     run_controls(page, "data", "constraint", "width")
-    found = page.findings(LastIterate)
+    found = page.result(LastIterate)
     show_notes(found)
     show_charts(found, "violation", "accuracy", height=300)
     show_charts(found, "dual-value", "residual", height=300)
@@ -68,17 +74,17 @@ elif section == "flip":
         "and nothing else, is changed. It is measured by the KL divergence from before to after."
     )
     run_controls(page, "data", "flips", "row")
-    if not set(page.bench.dataset.flips) & set(page.bench.dataset.encoder.inputs):
+    if not set(page.runner.dataset.flips) & set(page.runner.dataset.encoder.inputs):
         st.info("The network sees no protected column of this table. Choose a column to flip.")
         st.stop()
-    found = page.findings(FlipOneRow)
+    found = page.result(FlipOneRow)
     show_chart(found, "flip", height=300)
     show_notes(found)
     show_table(found, "row", "The row as recorded")
 
 elif section == "richness":
     run_controls(page, "widths", "seeds", "both_starts", without="width")
-    found = page.findings(Richness)
+    found = page.result(Richness)
     show_charts(found, "violation", "accuracy", height=330)
     show_notes(found)
     st.markdown(
@@ -91,9 +97,9 @@ elif section == "richness":
 
 else:
     run_controls(page, "data", "constraint", "game_steps")
-    found = page.findings(GameOrDual)
+    found = page.result(GameOrDual)
     show_notes(found)
     show_charts(found, "violation", "accuracy", height=330)
 
 if section != "geometry":
-    st.caption(plain(page.bench.dataset.story.text))
+    st.caption(plain(page.runner.dataset.story.text))

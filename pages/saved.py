@@ -6,9 +6,9 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.export.run_file import read_run
 from ntk_game.resources import script
-from ntk_game.ui.page import open_page
-from ntk_game.ui.saved_run import adopt
-from ntk_game.ui.text import plain
+from ntk_game.ui.data.saved_run import adopt
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.text import plain
 
 open_page(
     "Open a saved run",

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from ntk_game.analysis.table_one import papers_problem
-from ntk_game.studies.paper import FigureTwo, TableOne
-from ntk_game.studies.ship import Randomness, Ship, TradeOff
-from ntk_game.ui.advice import show_causes
-from ntk_game.ui.page import open_page
-from ntk_game.ui.ship_choices import (
+from ntk_game.studies.selection.candidates import Randomness, Ship, TradeOff
+from ntk_game.studies.selection.table_one import FigureTwo, TableOne
+from ntk_game.studies.selection.table_one_measures import papers_problem
+from ntk_game.ui.frame.advice import show_causes
+from ntk_game.ui.frame.page import open_page
+from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.sections.selection import (
     FOLDED,
     Section,
     opened_control,
     run_controls,
     show_clickable_checkpoints,
 )
-from ntk_game.ui.show import show_chart, show_charts, show_notes, show_table
-from ntk_game.ui.text import plain
 
 page = open_page(
     "Which model ships?",
@@ -27,7 +27,7 @@ section = page.value("section")
 
 if section == "choose":
     run_controls(page, "data", "constraint", "step_sizes", "epsilon")
-    found = page.findings(Ship)
+    found = page.result(Ship)
     cloud, model = st.columns([3, 2])
     with cloud:
         show_clickable_checkpoints(page, found)
@@ -43,7 +43,7 @@ if section == "choose":
 
 elif section == "table":
     run_controls(page, "step_sizes", "seeds", folded=("data", "constraint", *FOLDED))
-    found = page.findings(TableOne)
+    found = page.result(TableOne)
     notes = dict(found.report.notes)
     show_charts(found, "gap", "accuracy", height=300)
     st.markdown(plain(notes.pop("reading")))
@@ -61,7 +61,7 @@ elif section == "table":
         show_table(found, "seeds", "Each seed")
 
     st.subheader("Figure 2, with the oscillating step sizes", anchor=False)
-    swings = page.findings(
+    swings = page.result(
         FigureTwo, algorithm="game", step_sizes="oscillating", eliminate_xi=False, changes=(),
         eta_theta=None, eta_xi=None, eta_lambda=None,
     )  # fmt: skip
@@ -71,7 +71,7 @@ elif section == "table":
 
 elif section == "randomness":
     run_controls(page, "data", "constraint", "step_sizes", "mixture")
-    found = page.findings(Randomness)
+    found = page.result(Randomness)
     show_notes(found)
     show_charts(found, *found.report.charts)
     st.markdown(
@@ -83,7 +83,7 @@ elif section == "randomness":
 
 else:
     run_controls(page, "data", "constraint", "vary", "repeats", folded=("step_sizes", *FOLDED))
-    found = page.findings(TradeOff)
+    found = page.result(TradeOff)
     show_notes(found)
     show_charts(found, "curve", "effect")
     with st.expander("Every run"):

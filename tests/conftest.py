@@ -1,7 +1,10 @@
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 # Tests leave the user's own cache alone.
@@ -12,6 +15,9 @@ from ntk_game.runtime import configure_jax
 configure_jax()
 
 from ntk_game.cli.main import main  # noqa: E402
+from ntk_game.data.table import Memo, Story, Table  # noqa: E402
+from ntk_game.experiment import OWN_DATA, Experiment  # noqa: E402
+from ntk_game.runner.runner import Runner  # noqa: E402
 
 
 @pytest.fixture
@@ -31,3 +37,39 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def fresh():
+    """A runner on a copy of its table, on which nothing has been computed yet."""
+
+    def runner(**settings):
+        shared = Runner.of(Experiment(**settings))
+        return replace(shared, table=replace(shared.table, memo=Memo()))
+
+    return runner
+
+
+@pytest.fixture(scope="session")
+def people():
+    """Many equal rows, and an outcome that depends on both protected columns."""
+    random, count = np.random.default_rng(0), 600
+    frame = pd.DataFrame(
+        {
+            "sex": random.choice(["f", "m"], count),
+            "town": random.choice(["a", "b", "c", "d"], count, p=[0.4, 0.3, 0.2, 0.1]),
+            "years": random.integers(0, 30, count),
+        }
+    )
+    odds = 1.5 * (frame["sex"] == "m") - 1.2 * (frame["town"] == "a") + frame["years"] / 10 - 1.7
+    frame["hired"] = np.where(random.logistic(size=count) < odds, "yes", "no")
+    return Table(frame, Story("People"))
+
+
+@pytest.fixture(scope="session")
+def hiring(people):
+    experiment = Experiment(
+        data=OWN_DATA, label="hired", positive="yes", group="sex", flips="sex,town",
+        algorithm="dual-ascent", constraint="counterfactual", width=8, steps=200, inner_steps=20,
+    )  # fmt: skip
+    return Runner(experiment, people)

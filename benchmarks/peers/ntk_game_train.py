@@ -6,8 +6,8 @@ from ntk_game.runtime import configure_jax
 
 configure_jax()
 
-from ntk_game.analysis.mixtures import shrunk  # noqa: E402
 from ntk_game.data.dataset import load_dataset  # noqa: E402
+from ntk_game.evaluation.mixtures import shrunk  # noqa: E402
 from ntk_game.experiment import Experiment  # noqa: E402
 from ntk_game.training.driver import advance  # noqa: E402
 from ntk_game.training.run import start  # noqa: E402

@@ -5,7 +5,7 @@ import argparse
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_table
 from ntk_game.data.dataset import load_dataset
-from ntk_game.data.overview import column_table, group_table, headline
+from ntk_game.data.schema.overview import column_table, group_table, headline
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
 

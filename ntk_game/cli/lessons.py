@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ntk_game.analysis.bench import Bench
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, terminal_progress
 from ntk_game.errors import InputError
@@ -23,6 +22,7 @@ from ntk_game.lessons.course import (
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.trial import Trial
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import NumberList, Settings, setting
 
 Rows = list[dict[str, Any]]
@@ -71,8 +71,8 @@ def _work_out(
     """A lesson that turns out to have a fault is taken out of ``lessons``."""
     rows: Rows = []
     with terminal_progress() as progress:
-        bench = Bench.of(Experiment(), progress=progress)
-        for (name, seed), part in bench.each(list(product(lessons, seeds)), "Lesson"):
+        runner = Runner.of(Experiment(), progress=progress)
+        for (name, seed), part in runner.each(list(product(lessons, seeds)), "Lesson"):
             if name not in lessons:
                 continue
             trial = Trial(lessons[name], seed, part)

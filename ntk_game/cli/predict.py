@@ -26,10 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ntk_game.analysis.mixtures import classifier
-    from ntk_game.analysis.verdict import shortcomings
     from ntk_game.api import load
     from ntk_game.data.dataset import data_file
+    from ntk_game.evaluation.mixtures import classifier
+    from ntk_game.evaluation.verdict.verdict import shortcomings
     from ntk_game.export.spreadsheet import csv_bytes, csv_text
 
     trained, name = load(arguments.saved), arguments.classifier

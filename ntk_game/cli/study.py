@@ -3,14 +3,14 @@
 import argparse
 import json
 
-from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.results import remarks
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.data.dataset import data_file
+from ntk_game.evaluation.results import remarks
 from ntk_game.experiment import Experiment
 from ntk_game.export.files import check_outputs
-from ntk_game.export.findings import Findings, check_export
+from ntk_game.export.study_result import StudyResult, check_export
+from ntk_game.runner.runner import Runner
 from ntk_game.studies.registry import all_studies, configure
 
 
@@ -37,16 +37,16 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs({"the export": arguments.out}, {"the data": data_file(experiment)})
     check_export(study, shown, arguments.out)
     with terminal_progress() as progress:
-        bench = Bench.of(experiment, progress=progress)
-        print_notes(remarks(bench.dataset))
-        findings = Findings.compute(study, bench)
+        runner = Runner.of(experiment, progress=progress)
+        print_notes(remarks(runner.dataset))
+        result = StudyResult.compute(study, runner)
     if arguments.out:
-        findings.save(arguments.out, shown)
-    report = findings.report
+        result.save(arguments.out, shown)
+    report = result.report
     tables, charts = report.tables, report.charts
     if shown and not arguments.out:
         tables = {name: table for name, table in tables.items() if name == shown}
-        charts = {} if tables else {shown: findings.chart(shown)}
+        charts = {} if tables else {shown: result.chart(shown)}
     if arguments.json:
         rows = {
             name: json.loads(table.to_json(orient="table", double_precision=15))["data"]

@@ -6,21 +6,21 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.lab.cells import Place
-from ntk_game.analysis.lab.sweep import Cells
-from ntk_game.analysis.lab.workers import dask_workers
-from ntk_game.analysis.results import remarks
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.compiled import compile_log
 from ntk_game.data.dataset import data_file
+from ntk_game.evaluation.results import remarks
 from ntk_game.experiment import Experiment
 from ntk_game.export.files import append_text, check_outputs, read_file, write_file
-from ntk_game.export.findings import Findings, check_export
-from ntk_game.figures.sweep import MEASURES
+from ntk_game.export.study_result import StudyResult, check_export
+from ntk_game.runner.runner import Runner
+from ntk_game.runner.workers import dask_workers
+from ntk_game.studies.linearization.sweep.cells import Place
+from ntk_game.studies.linearization.sweep.charts import MEASURES
+from ntk_game.studies.linearization.sweep.store import Cells
+from ntk_game.studies.linearization.sweep.study import Sweep
 from ntk_game.studies.registry import configure
-from ntk_game.studies.sweep import Sweep
 
 CHARTS = (*MEASURES, *(f"{name}-by-radius" for name in MEASURES), "ratio")
 
@@ -48,22 +48,22 @@ def run(arguments: argparse.Namespace) -> None:
     check_export(sweep, arguments.show, arguments.plot)
 
     with terminal_progress() as progress:
-        bench = Bench.of(experiment, progress=progress)
-        print_notes([*remarks(bench.dataset), *sweep.idle_settings(experiment).values()])
-        cells = Cells(sweep.grid(experiment), bench)
+        runner = Runner.of(experiment, progress=progress)
+        print_notes([*remarks(runner.dataset), *sweep.idle_settings(experiment).values()])
+        cells = Cells(sweep.grid(experiment), runner)
         began, compiling = time.perf_counter(), compile_log.seconds
         _fill(cells, journal, arguments.scheduler)
         elapsed = time.perf_counter() - began
     compiling = min(compile_log.seconds - compiling, elapsed)  # threads compile side by side
-    findings = Findings(sweep, experiment, bench.table, sweep.describe(cells))
+    result = StudyResult(sweep, experiment, runner.table, sweep.describe(cells))
     if journal:
-        write_file(arguments.out, findings.table_file("cells"))
+        write_file(arguments.out, result.table_file("cells"))
     if arguments.plot:
-        findings.save(arguments.plot, arguments.show)
+        result.save(arguments.plot, arguments.show)
     if journal:
         journal.unlink(missing_ok=True)
 
-    report = findings.report
+    report = result.report
     caption = report.charts[arguments.show].summary
     if arguments.json:
         seconds = {"compile": compiling, "measure": elapsed - compiling}
@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
             {"seconds": seconds, "slopes": slopes, "notes": report.notes, "caption": caption}
         )
         return
-    means = findings.tables["cells"].groupby(["direction", "radius", "width"], sort=False).mean()
+    means = result.tables["cells"].groupby(["direction", "radius", "width"], sort=False).mean()
     shown = ["distance", *(measure.column for measure in MEASURES.values()), "bound"]
     print_table(means[shown].sort_index(), "Means over seeds")
     print(*report.notes.values(), f"Caption: {caption}", sep="\n")
@@ -89,5 +89,5 @@ def _fill(cells: Cells, journal: Path | None, scheduler: str | None) -> None:
             append_text(journal, f"\n{cells.dump(places)}")  # on a new line, clear of any torn one
 
     with ExitStack() as stack:
-        workers = stack.enter_context(dask_workers(cells.bench, scheduler)) if scheduler else None
+        workers = stack.enter_context(dask_workers(cells.runner, scheduler)) if scheduler else None
         cells.fill(workers, note)

@@ -21,23 +21,23 @@ def run(arguments: argparse.Namespace) -> None:
     experiment = Experiment(**typed)
 
     # Imported after that check, so that help and slips are answered without waiting for JAX.
-    from ntk_game.analysis.bench import Bench
-    from ntk_game.analysis.mixtures import uniform
-    from ntk_game.analysis.results import classifier_table, measure_everything, remarks, results
-    from ntk_game.analysis.verdict import judge
     from ntk_game.compiled import compile_log
     from ntk_game.data.dataset import data_file
+    from ntk_game.evaluation.mixtures import uniform
+    from ntk_game.evaluation.results import classifier_table, measure_everything, remarks, results
+    from ntk_game.evaluation.verdict.verdict import judge
     from ntk_game.export.run_file import run_bytes, run_record
     from ntk_game.problems.levels import check_levels, idle_settings
+    from ntk_game.runner.runner import Runner
 
     check_levels(experiment, typed)
     check_outputs({"the run": arguments.out}, {"the data": data_file(experiment)})
     print_notes(idle_settings(experiment))
     with terminal_progress() as progress:
-        bench = Bench.of(experiment, progress=progress)
-        bench.keep(bench.begin())
+        runner = Runner.of(experiment, progress=progress)
+        runner.keep(runner.begin())
         compiled_before, began = compile_log.seconds, time.perf_counter()
-        trained = bench.run(measured=False)
+        trained = runner.run(measured=False)
         training = time.perf_counter() - began - (compile_log.seconds - compiled_before)
         if arguments.out:
             write_file(arguments.out, run_bytes(trained))

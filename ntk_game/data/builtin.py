@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 from cachetools import cached
 
-from ntk_game.data import stories
+from ntk_game.data import synthetic as stories
 from ntk_game.data.table import Story, Table
 from ntk_game.resources import ASSETS
 

@@ -8,18 +8,18 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ntk_game.data import cells
 from ntk_game.data.builtin import BUILT_IN, built_in_table
-from ntk_game.data.contents import Reading
-from ntk_game.data.encoding import Encoder, Quantity
-from ntk_game.data.plan import Plan, plan_table, table_key
-from ntk_game.data.reading import read_file
-from ntk_game.data.schema import Schema, typed_rows
+from ntk_game.data.read import cells
+from ntk_game.data.read.contents import Reading
+from ntk_game.data.read.reading import read_file
+from ntk_game.data.schema.encoding import Encoder, Quantity
+from ntk_game.data.schema.plan import Plan, plan_table, table_key
+from ntk_game.data.schema.schema import Schema, typed_rows
 from ntk_game.data.table import Story, Table
-from ntk_game.data.wording import counted, quoted
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.randomness import stream
+from ntk_game.wording import counted, quoted
 
 SplitName = Literal["train", "test"]
 SPLITS: tuple[SplitName, ...] = ("train", "test")
@@ -98,7 +98,7 @@ class Dataset(Description):
         return self.train.x.shape[1]
 
     @property
-    def plane(self) -> tuple[str, ...] | None:
+    def axes_2d(self) -> tuple[str, ...] | None:
         """The two axes, if the inputs are just two numbers and so can be drawn."""
         axes = tuple(self.encoder.numeric)
         return axes if len(axes) == 2 and not self.encoder.categorical else None

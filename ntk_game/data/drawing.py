@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ntk_game.data.stories import Cluster, plane_table
+from ntk_game.data.synthetic import Cluster, plane_table
 from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
 

@@ -11,9 +11,9 @@ from weakref import WeakSet
 import pandas as pd
 from cachetools import TTLCache
 
-from ntk_game.data.contents import AUTOMATIC, Reading
-from ntk_game.data.layout import Layout
-from ntk_game.data.notation import Notation
+from ntk_game.data.read.contents import AUTOMATIC, Reading
+from ntk_game.data.read.layout import Layout
+from ntk_game.data.read.notation import Notation
 
 if TYPE_CHECKING:
     from ntk_game.data.dataset import Saved

@@ -12,19 +12,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ntk_game.analysis.bench import Bench, Progress, silent
-from ntk_game.analysis.results import results
 from ntk_game.data.builtin import BUILT_IN, built_in_table
-from ntk_game.data.contents import Reading
-from ntk_game.data.reading import read_file
+from ntk_game.data.read.contents import Reading
+from ntk_game.data.read.reading import read_file
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
+from ntk_game.evaluation.results import results
 from ntk_game.experiment import Experiment
 from ntk_game.export import version_1
-from ntk_game.export.findings import RECORD_MARK, Findings, numbers_of
 from ntk_game.export.record import Record, make_record, parse_record
 from ntk_game.export.run_file import read_run, stored_record
 from ntk_game.export.spreadsheet import RECORD_COLUMN
+from ntk_game.export.study_result import RECORD_MARK, StudyResult, numbers_of
+from ntk_game.runner.runner import Progress, Runner, silent
 from ntk_game.studies.registry import find_study
 from ntk_game.training.driver import advance
 
@@ -112,16 +112,16 @@ def rerun(content: bytes, data: Path | None = None, progress: Progress = silent)
         table = _table_of(record, data)
         if record.format_version == 1:
             experiment = version_1.recorded_experiment(record, table)
-    bench = Bench(experiment, table, progress)
+    runner = Runner(experiment, table, progress)
     if record.study:
-        findings = Findings.compute(find_study(record.study)(**record.options), bench)
+        result = StudyResult.compute(find_study(record.study)(**record.options), runner)
         after = _table_numbers(
-            findings.table_file(record.table)
+            result.table_file(record.table)
             if record.table
-            else findings.chart_file(record.chart, "csv")
+            else result.chart_file(record.chart, "csv")
         )[1]
     else:
-        run = advance(bench.begin(), saved.step) if saved and not saved.finished else bench.run()
+        run = advance(runner.begin(), saved.step) if saved and not saved.finished else runner.run()
         after = _result_numbers(results(run))
     return _compare(before, after, record, make_record(experiment, table))
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from ntk_game.data import cells
-from ntk_game.data.columns import EMPTY
 from ntk_game.data.dataset import SPLITS, Description, Members, Saved, Split, dataset_key
 from ntk_game.data.limits import check_bytes
-from ntk_game.data.parquet import read_parquet, text_bytes
+from ntk_game.data.read import cells
+from ntk_game.data.read.parquet import read_parquet, text_bytes
+from ntk_game.data.schema.columns import EMPTY
 from ntk_game.data.table import Origin, Story, Table
 from ntk_game.experiment import Experiment
 from ntk_game.export.arrays import read_array, write_arrays

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ntk_game.data.cells import as_arrow
+from ntk_game.data.read.cells import as_arrow
 from ntk_game.export.record import Record
 
 RECORD_COLUMN = "record"

@@ -4,14 +4,14 @@ import json
 from dataclasses import replace
 from zipfile import ZipFile
 
-from ntk_game.data import cells
-from ntk_game.data.columns import is_na
 from ntk_game.data.dataset import Saved, dataset_key, describe, draw_splits
-from ntk_game.data.encoding import Encoder, Quantity
-from ntk_game.data.notation import guess_notation
-from ntk_game.data.plan import plan_table
+from ntk_game.data.read import cells
+from ntk_game.data.read.notation import guess_notation
+from ntk_game.data.read.tidy import without_empty_rows
+from ntk_game.data.schema.columns import is_na
+from ntk_game.data.schema.encoding import Encoder, Quantity
+from ntk_game.data.schema.plan import plan_table
 from ntk_game.data.table import Origin, Story, Table
-from ntk_game.data.tidy import without_empty_rows
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.export.record import Record
 from ntk_game.export.saved_data import read_frame

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ntk_game.analysis.bench import Bench
-from ntk_game.analysis.drift import drift
-from ntk_game.analysis.history import Performance, history, multipliers
-from ntk_game.analysis.mixtures import CLASSIFIERS, Mixture, uniform
-from ntk_game.analysis.results import late_violations
-from ntk_game.analysis.trade_off import standing
 from ntk_game.errors import InputError
-from ntk_game.studies.compare import recall_gap
+from ntk_game.evaluation.drift import drift
+from ntk_game.evaluation.history import Performance, history, multipliers
+from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, uniform
+from ntk_game.evaluation.results import late_violations
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.play.compare import recall_gap
+from ntk_game.studies.selection.trade_off import standing
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
 
@@ -81,11 +81,11 @@ class Readings:
     """One position of a lesson's control, on one seed."""
 
     study: Study
-    bench: Bench
+    runner: Runner
 
     @cached_property
     def report(self) -> Report:
-        return self.study.report(self.bench)
+        return self.study.report(self.runner)
 
     def __call__(self, name: str) -> float:
         check_name(name)
@@ -98,7 +98,7 @@ class Readings:
                     f"It has: {', '.join(numbers) or 'none'}."
                 )
             return numbers[name]
-        run = self.bench.run(measured=False)
+        run = self.runner.run(measured=False)
         if name in OF_A_RUN:
             return float(OF_A_RUN[name](run))
         if name.endswith("metric") and not run.task.metrics:

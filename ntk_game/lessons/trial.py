@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ntk_game.analysis.bench import Bench
 from ntk_game.errors import InputError
 from ntk_game.lessons.formula import evaluate, fill
 from ntk_game.lessons.lesson import Lesson, Scene
 from ntk_game.lessons.readings import Readings
+from ntk_game.runner.runner import Runner
 from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
 
@@ -29,7 +29,7 @@ def refuse_missing_charts(scene: Scene, report: Report) -> None:
 
 
 def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
-    if "boundary" in lesson.live and not run.dataset.plane:
+    if "boundary" in lesson.live and not run.dataset.axes_2d:
         raise InputError("live: the chart boundary needs data with just two inputs.")
     if "multipliers" in lesson.live and not run.task.rates:
         raise InputError("live: the chart multipliers needs a constraint.")
@@ -39,13 +39,15 @@ def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
 class Trial:
     lesson: Lesson
     seed: int
-    bench: Bench
+    runner: Runner
     """Gives its progress bar and its limit. None of its settings is used."""
     _readings: dict[Any, Readings] = field(default_factory=dict)
 
     def readings(self, **changes: Any) -> Readings:
         study, experiment = key = self.lesson.set_up(**{"seed": self.seed} | changes)
-        return self._readings.setdefault(key, Readings(study, self.bench.using(**dict(experiment))))
+        return self._readings.setdefault(
+            key, Readings(study, self.runner.using(**dict(experiment)))
+        )
 
     def look_up(self, name: str) -> float:
         run, _, reading = name.partition(".")
@@ -84,7 +86,7 @@ class Trial:
         self.gauges(lesson.control.before)
         self.fill(lesson.idea)
         for stop in lesson.control.stops if lesson.live else ():
-            run = self.readings(**{lesson.control.setting: stop}).bench.begin()
+            run = self.readings(**{lesson.control.setting: stop}).runner.begin()
             refuse_missing_live_charts(lesson, run)
         if lesson.charts:
             refuse_missing_charts(lesson, self.readings(**lesson.runs["after"]).report)

@@ -4,9 +4,9 @@ from jax import Array
 
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.infinite import Infinite
 from ntk_game.models.model import Model
-from ntk_game.models.network import Network
+from ntk_game.models.relu.infinite import Infinite
+from ntk_game.models.relu.network import Network
 
 
 def build_model(experiment: Experiment, inputs: Array) -> Model:

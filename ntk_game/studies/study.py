@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from ntk_game.analysis.bench import Bench
+from ntk_game.charts.chart import Chart
 from ntk_game.experiment import Experiment
-from ntk_game.figures.chart import Chart
 from ntk_game.problems.levels import idle_for_algorithm
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings, as_text
 
 OWN_VALUES = "the study tries values of its own"
@@ -68,5 +68,5 @@ class Study(Settings):
     def may_draw(cls, name: str) -> bool:
         return name in cls.chart_names or re.sub(r"-\d+$", "-N", name) in cls.chart_names
 
-    def report(self, bench: Bench) -> Report:
+    def report(self, runner: Runner) -> Report:
         raise NotImplementedError

@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, compiled, program
-from ntk_game.models.network import FEW_ROWS
+from ntk_game.models.relu.network import FEW_ROWS
 from ntk_game.training.algorithm import Algorithm
 from ntk_game.training.run import Checkpoint, Run
 

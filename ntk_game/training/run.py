@@ -15,8 +15,8 @@ from ntk_game.models.model import Model
 from ntk_game.problems.rates import Constraint
 from ntk_game.problems.task import Task, build_task
 from ntk_game.training.algorithm import Algorithm, Draws
-from ntk_game.training.dual_ascent import DualAscent
-from ntk_game.training.game import Game
+from ntk_game.training.dual_ascent.dual_ascent import DualAscent
+from ntk_game.training.game.game import Game
 
 ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game, "dual-ascent": DualAscent}
 

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 
 from ntk_game.data.dataset import load_dataset
-from ntk_game.data.reading import table_from_frame
+from ntk_game.data.read.reading import table_from_frame
 from ntk_game.experiment import Experiment
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import ntk_game as ntk
-from ntk_game.export.findings import FORMATS
+from ntk_game.charts.chart import Axis, Chart, Series, spaced_ticks
+from ntk_game.charts.to_matplotlib import picture
+from ntk_game.charts.to_plotly import plotly_json
 from ntk_game.export.rerun import rerun
 from ntk_game.export.spreadsheet import csv_bytes
-from ntk_game.figures.chart import Axis, Chart, Series, spaced_ticks
-from ntk_game.figures.to_matplotlib import picture
-from ntk_game.figures.to_plotly import plotly_json
+from ntk_game.export.study_result import FORMATS
 
 SETTINGS = {"data": "loans", "steps": 400, "changes": "100:kappa:0.01", "seed": 2}
 FLAGS = [f"--{name}={value}" for name, value in SETTINGS.items()]
@@ -55,12 +55,12 @@ def test_command_line_api_and_saved_run_agree(tmp_path, cli):
 
 
 def test_copied_code_reproduces_the_figure(tmp_path, cli, monkeypatch):
-    findings, scope = ntk.study("run", **SETTINGS, at=200), {}
-    exec(findings.as_python("history"), scope)
-    assert scope["findings"].tables["history"].equals(findings.tables["history"])
+    result, scope = ntk.study("run", **SETTINGS, at=200), {}
+    exec(result.as_python("history"), scope)
+    assert scope["findings"].tables["history"].equals(result.tables["history"])
     monkeypatch.chdir(tmp_path)
-    assert cli(*shlex.split(findings.as_command("history"))[1:])[0] == 0
-    assert Path("history.csv").read_bytes() == findings.table_file("history")
+    assert cli(*shlex.split(result.as_command("history"))[1:])[0] == 0
+    assert Path("history.csv").read_bytes() == result.table_file("history")
 
 
 def test_rerun_of_own_data_needs_that_data(people, tmp_path, cli):

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 import ntk_game as ntk
-from ntk_game.analysis.bench import Bench
 from ntk_game.export.files import write_file
+from ntk_game.runner.runner import Runner
 from tests.data.tables import people
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes or signals")
@@ -57,7 +57,7 @@ def contents(folder):
 )
 def test_a_bad_output_is_refused_before_the_work(command, cause, folder, cli, monkeypatch):
     before = contents(folder)
-    monkeypatch.setattr(Bench, "of", None)
+    monkeypatch.setattr(Runner, "of", None)
     code, _, message = cli(*command.split())
     assert code == 2 and cause in message
     assert contents(folder) == before

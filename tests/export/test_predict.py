@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ntk_game as ntk
-from ntk_game.data.new_rows import rows_from_frame
+from ntk_game.data.schema.new_rows import rows_from_frame
 from tests.data.tables import prepared, workbook
 
 QUICK = {"label": "repaid", "positive": "yes", "group": "sex", "steps": 300, "checkpoints": 20}

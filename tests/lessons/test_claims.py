@@ -6,17 +6,17 @@ import re
 import pytest
 
 import ntk_game as ntk
-from ntk_game.analysis.bench import Bench
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.course import lesson_files, read_lesson
 from ntk_game.lessons.readings import OF_A_CLASSIFIER, OF_A_RUN
 from ntk_game.lessons.trial import Trial
 from ntk_game.resources import ROOT
+from ntk_game.runner.runner import Runner
 
 
 def trial(name, seed, /, **elsewhere):
-    return Trial(read_lesson(name), seed, Bench.of(Experiment(**elsewhere)))
+    return Trial(read_lesson(name), seed, Runner.of(Experiment(**elsewhere)))
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from ntk_game.analysis.bench import Bench
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.trial import refuse_missing_charts
-from ntk_game.models.network import Network
+from ntk_game.models.relu.network import Network
 from ntk_game.resources import ROOT
+from ntk_game.runner.runner import Runner
 
 
 def lines(report, chart):
@@ -44,7 +44,7 @@ SHOWS = {
 def test_a_demonstration_shows_what_its_text_says(name):
     scene = mathematics().departures[name].demonstration
     study, experiment = scene.set_up()
-    report = study.report(Bench.of(experiment))
+    report = study.report(Runner.of(experiment))
     refuse_missing_charts(scene, report)
     assert SHOWS[name](report)
 

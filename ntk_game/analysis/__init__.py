@@ -1,1 +1,0 @@
-"""Everything that is read off a run or a family of runs."""

@@ -1,1 +1,0 @@
-"""The linearization lab: sweeps over width and radius, and the checks that explain them."""

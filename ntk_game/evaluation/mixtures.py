@@ -1,0 +1,163 @@
+"""Algorithm 2's classifiers. They differ only in the probability given to each checkpoint."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ntk_game.compiled import compiled
+from ntk_game.data.dataset import SplitName
+from ntk_game.errors import InputError
+from ntk_game.evaluation.history import Performance, checkpoint_steps, history, multipliers
+from ntk_game.problems.rates import Metric
+from ntk_game.training.run import Run
+
+BURN_IN = 0.1
+"""Checkpoints in this first share of the steps are left out, as in the paper's experiment."""
+ROUNDING = 1e-6
+"""Rates are measured in float32."""
+
+_scores = compiled(lambda model, theta, x: model.scores(theta, x))
+
+
+def checkpoint_scores(run: Run, index: int, x: np.ndarray) -> np.ndarray:
+    """y(θ; x) of one checkpoint, for encoded rows."""
+    return np.asarray(_scores(run.model, run.checkpoints[index].state.theta, x))
+
+
+def meets(metric: Metric, value: float) -> bool:
+    return bool(metric.excess(value) <= metric.tolerance + ROUNDING)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """A classifier that draws a checkpoint for each decision."""
+
+    run: Run
+    probabilities: np.ndarray
+    feasible: bool = True
+    """False if no mixture met the shrinking LP's constraints, so this is the least violating."""
+
+    @property
+    def members(self) -> np.ndarray:
+        return np.flatnonzero(self.probabilities)
+
+    def performance(self, split: SplitName = "train") -> Performance:
+        members = self.members.tolist()
+        return history(self.run, split, members).mixed(self.probabilities[members])
+
+    def value(self, metric: Metric, split: SplitName = "train") -> float:
+        return float(metric.read(self.run.task.values(self.performance(split).rates, split)))
+
+    def missed(self) -> list[Metric]:
+        """The metrics that are past their limit, by more than their tolerance, on training rows."""
+        return [metric for metric in self.run.task.metrics if not meets(metric, self.value(metric))]
+
+    def chance_of_positive(self, x: np.ndarray) -> np.ndarray:
+        """How often each row would be predicted +1. This is a fact about the coin, not a score."""
+        chance = np.zeros(len(x))
+        for index in self.members if len(x) else ():
+            chance += self.probabilities[index] * (checkpoint_scores(self.run, index, x) > 0)
+        return chance.round(12).clip(0, 1)
+
+
+def running_probabilities(run: Run) -> np.ndarray:
+    """(T, T): row t is the uniform mixture of a run that stopped at checkpoint t."""
+    steps = checkpoint_steps(run)
+    included = (steps > BURN_IN * steps[:, None]) & (steps <= steps[:, None])
+    included[0, 0] = True
+    return included / included.sum(axis=1, keepdims=True)
+
+
+def uniform(run: Run) -> Mixture:
+    """The paper's T-Stoch."""
+    return Mixture(run, running_probabilities(run)[-1])
+
+
+def single(run: Run, index: int) -> Mixture:
+    return Mixture(run, np.eye(len(run.checkpoints))[index])
+
+
+def last(run: Run) -> Mixture:
+    return single(run, -1)
+
+
+def best(run: Run) -> Mixture:
+    """The lowest training loss in the game; the highest dual value in dual ascent."""
+    candidates, task = uniform(run).members, run.task
+    train = history(run, "train", candidates.tolist())
+    prices = multipliers(run)[candidates, : len(task.inequalities)]
+    merit = run.method.merit(task.cost(train.loss, train.rates), task.outer(train.rates), prices)
+    return single(run, candidates[np.argmax(merit)])
+
+
+def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
+    """The paper's J-Stoch: the mixture of least training cost with every gⱼ ≤ ε, by LP (27).
+
+    For a nonlinear g, the mean of g can exceed g of the mean, so (27) may miss a mixture that is
+    feasible. Then each rate is held to the uniform mixture's instead, if that does better.
+    """
+    task, everything = run.task, uniform(run)
+    candidates = everything.members
+    train = history(run, "train", candidates.tolist())
+    cost = task.cost(train.loss, train.rates)
+    weights, excess = cheapest_mixture(cost, task.outer(train.rates) - epsilon)
+    if not task.problem.is_linear:
+        held, _ = cheapest_mixture(train.loss, train.rates - train.rates.mean(axis=0))
+
+        def standing(weights: np.ndarray) -> tuple[float, float]:
+            mixed = train.mixed(weights)
+            over = max(0.0, float(task.violation(mixed.rates)) - epsilon - ROUNDING)
+            return over, float(task.cost(mixed.loss, mixed.rates))
+
+        weights = min(weights, held, key=standing)
+        excess = standing(weights)[0]
+    probabilities = np.zeros(len(run.checkpoints))
+    probabilities[candidates] = weights
+    # A ratio with its denominator cleared holds as 0 ≤ 0 for a model that flags nobody.
+    holds = epsilon > 0 or not Mixture(run, probabilities).missed()
+    return Mixture(run, probabilities, feasible=excess <= ROUNDING and holds)
+
+
+def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:
+    """Minimise cost·p subject to excessᵀp ≤ s on the simplex, for the least s ≥ 0 that is possible.
+
+    The dual simplex method ends on a vertex, so p has at most one member more than there are
+    inequalities.
+    """
+    from scipy.optimize import linprog  # takes a third of a second, which the first page can skip
+
+    count, rows = excess.shape
+
+    def solve(objective: np.ndarray, most: float | None) -> np.ndarray:
+        return linprog(
+            objective,
+            A_ub=np.column_stack([excess.T, -np.ones(rows)]),
+            b_ub=np.zeros(rows),
+            A_eq=np.append(np.ones(count), 0)[None],
+            b_eq=[1],
+            bounds=[*[(0, None)] * count, (0, most)],
+            method="highs-ds",
+        ).x
+
+    found = solve(np.append(cost, 0), 0)
+    if found is None:
+        least = solve(np.append(np.zeros(count), 1), None)
+        cheapest = solve(np.append(cost, 0), least[-1])
+        found = least if cheapest is None else cheapest
+    weights = np.where(found[:-1] > 1e-9, found[:-1], 0)
+    return weights / weights.sum(), float(found[-1])
+
+
+CLASSIFIERS: dict[str, Callable[[Run], Mixture]] = {
+    "uniform": uniform,
+    "shrunk": shrunk,
+    "last": last,
+    "best": best,
+}
+
+
+def classifier(run: Run, name: str) -> Mixture:
+    if name not in CLASSIFIERS:
+        raise InputError(f"classifier cannot be {name!r}. Choose from {', '.join(CLASSIFIERS)}.")
+    return CLASSIFIERS[name](run)

@@ -1,0 +1,1 @@
+"""Whether a constraint was met and, if it was not, why."""

@@ -1,0 +1,141 @@
+"""Why was a constraint missed? A cause is given only if a trial without it does better."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ntk_game.evaluation.history import history, multipliers
+from ntk_game.evaluation.mixtures import Mixture, uniform
+from ntk_game.evaluation.verdict.causes import Cause, causes_of_one_answer, possible_causes, swings
+from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
+from ntk_game.evaluation.verdict.trials import Trials, in_words, throughout
+from ntk_game.runner.runner import Progress
+
+FEW_ROWS = 50
+"""A rate measured on fewer training rows than this moves by two points for each person."""
+NEARLY_CONSTANT = 0.15
+"""A model is called constant if it gives an answer less than this share as often as it is true."""
+WORTHWHILE_GAIN = 0.01
+
+
+def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
+    """Why constraints were missed, and what deserves a warning anyway."""
+    trials, cases = Trials(mixture.run, progress), evidence_on(mixture)
+    found = [
+        _why_one_answer(mixture, trials),
+        *(_why_missed(case, place, trials) for place, case in enumerate(cases) if not case.met),
+        _objective_cap(mixture, trials),
+        *(find(case) for case in cases for find in (_small_group, _test_rows)),
+    ]
+    first_of_each: dict[str, Cause] = {}
+    for cause in filter(None, found):
+        first_of_each.setdefault(cause.name, cause)
+    return tuple(first_of_each.values())
+
+
+def gives_one_answer(mixture: Mixture) -> bool:
+    """Members are judged one by one: a coin toss between two constants has learnt nothing."""
+    run, members = mixture.run, mixture.members
+    said = history(run, "train", members.tolist()).shares()["positive_rate"]
+    true = np.mean(run.dataset.train.z > 0)
+    rarer = np.minimum(said / true, (1 - said) / (1 - true))
+    return bool(mixture.probabilities[members] @ (rarer < NEARLY_CONSTANT) >= 0.5)
+
+
+def _why_missed(case: Evidence, place: int, trials: Trials) -> Cause:
+    whole = evidence_on(uniform(case.run))[place]
+    if whole.met:
+        text = (
+            f"{swings(case)}, and this model was caught in mid-swing. The uniform mixture averages "
+            "the swings, and meets the constraint."
+        )
+        return Cause("oscillation", text)
+    for cause in possible_causes(whole):
+        if outcome := trials.outcome(cause.remedy):
+            after = evidence_on(outcome)[place]
+            if after.met or after.excess < whole.excess / 2:
+                result = f"the {case.metric.name} is {case.metric.show(after.value('train'))}"
+                text = f"{cause.text} {trials.setting_of(cause.remedy)}, {result}."
+                return replace(cause, text=text)
+    return Cause("unknown", _nothing_found(trials))
+
+
+def _nothing_found(trials: Trials) -> str:
+    if not trials.tried:
+        return "No cause is given, because a trial run would take too long to check one."
+    tried = "; ".join(map(in_words, trials.tried))
+    return f"No cause was found. Each of these was tried, and did not mend it: {tried}."
+
+
+def _why_one_answer(mixture: Mixture, trials: Trials) -> Cause | None:
+    if not gives_one_answer(mixture):
+        return None
+    true = np.mean(mixture.run.dataset.train.z > 0)
+    text = (
+        "One answer for everyone closes any gap and helps nobody: accuracy is "
+        f"{mixture.performance().accuracy:.1%}, and always giving the commoner answer scores "
+        f"{max(true, 1 - true):.1%}."
+    )
+    for cause in causes_of_one_answer(mixture.run):
+        outcome = trials.outcome(cause.remedy)
+        if outcome and not gives_one_answer(outcome):
+            result = f"it gives both answers, with accuracy {outcome.performance().accuracy:.1%}"
+            trial = f"{trials.setting_of(cause.remedy)}, {result}."
+            return replace(cause, text=f"{text} {cause.text} {trial}")
+    return Cause("constant", text)
+
+
+def _objective_cap(mixture: Mixture, trials: Trials) -> Cause | None:
+    """A metric objective reaches the network only through its rates' prices, which κ caps too."""
+    run = mixture.run
+    objective, kappa = run.task.problem.objective, run.experiment.at(run.step).kappa
+    if objective is None:
+        return None
+    own = len(run.task.inequalities) + np.array(objective.positions)
+    if multipliers(run)[len(run.checkpoints) // 2 :, own].mean(axis=0).max() < 0.9 * kappa:
+        return None
+    remedy = throughout(run.experiment, kappa=max(2, 4 * kappa))
+    outcome = trials.outcome(remedy)
+    if not outcome or _objective(outcome) < _objective(uniform(run)) + WORTHWHILE_GAIN:
+        return None
+    text = (
+        f"The cap κ = {kappa:g} holds down the prices through which the network feels the "
+        f"{run.experiment.objective.capitalize()} that it is to maximise. "
+        f"{trials.setting_of(remedy)}, that rises from {_objective(uniform(run)):.1%} to "
+        f"{_objective(outcome):.1%}."
+    )
+    return Cause("cap", text, "kappa", remedy)
+
+
+def _objective(mixture: Mixture) -> float:
+    figures = mixture.performance()
+    return -float(mixture.run.task.cost(figures.loss, figures.rates))
+
+
+def _small_group(case: Evidence) -> Cause | None:
+    sizes = case.slice_sizes("train")
+    if not sizes or min(sizes.values()) >= FEW_ROWS:
+        return None
+    part = min(sizes, key=sizes.__getitem__)
+    compares = case.metric.kind == "gap"
+    text = (
+        f"One rate rests on only {sizes[part]} training rows ({part.name}), so one person moves it "
+        f"by {100 / sizes[part]:.0f} points and it says little about new people. "
+        + ("Compare larger groups, or collect more rows." if compares else "Collect more rows.")
+    )
+    return Cause("small-group", text, "groups" if compares else None)
+
+
+def _test_rows(case: Evidence) -> Cause | None:
+    if not case.met or case.met_on_test or not case.slice_sizes("test"):
+        return None
+    metric = case.metric
+    trained, tested = (min(case.slice_sizes(split).values()) for split in ("train", "test"))
+    text = (
+        f"The test rows miss the limit. With as few as {trained:,} training rows and {tested:,} "
+        f"test rows behind a rate, chance alone moves the {metric.name} by up to "
+        f"{metric.show_difference(case.noise)} from the one to the other."
+    )
+    if abs(case.value("test") - case.value("train")) > case.noise:
+        text += " This is further still: an unlucky split, or a fit to the training rows' quirks."
+    return Cause("sampling-noise", f"{text} Another seed draws another split.", "seed")

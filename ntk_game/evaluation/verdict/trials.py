@@ -1,0 +1,73 @@
+"""Try a piece of advice before it is given: the same experiment, with the advice taken."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ntk_game.errors import InputError
+from ntk_game.evaluation.mixtures import Mixture, uniform
+from ntk_game.experiment import Experiment
+from ntk_game.runner.runner import Progress, Runner, estimated_seconds, silent
+from ntk_game.settings import as_text
+from ntk_game.training.run import Run
+
+Remedy = dict[str, Any]
+"""Settings to change."""
+
+BUDGET_SECONDS = 20
+"""For all the trials behind one verdict, as estimated."""
+WIDEST = 512
+"""A wider network is tried at this width, where it behaves much the same and is far quicker."""
+
+
+@dataclass
+class Trials:
+    run: Run
+    progress: Progress = silent
+    tried: list[Remedy] = field(default_factory=list)
+    seconds_left: float = BUDGET_SECONDS
+
+    def outcome(self, remedy: Remedy) -> Mixture | None:
+        """The uniform mixture under this remedy. None if that is refused or would take long."""
+        run = self.run
+        table, own = run.dataset.table, run.own_constraints
+        runner = Runner(run.experiment, table, self.progress, own_constraints=own)
+        try:
+            runner = runner.using(**self._settings(remedy))
+            seconds = 0 if remedy in self.tried else estimated_seconds(runner.begin())
+        except InputError:
+            return None
+        if seconds > self.seconds_left:
+            return None
+        self.seconds_left -= seconds
+        if remedy not in self.tried:
+            self.tried.append(remedy)
+        return uniform(runner.run(measured=False))
+
+    def setting_of(self, remedy: Remedy) -> str:
+        """Such as "In a trial with κ = 1"."""
+        return f"In a trial with {in_words(self._settings(remedy))}"
+
+    def _settings(self, remedy: Remedy) -> Remedy:
+        return remedy if self.run.experiment.width <= WIDEST else {"width": WIDEST} | remedy
+
+
+def throughout(experiment: Experiment, **values: Any) -> Remedy:
+    """These settings, without the mid-run changes that would undo them."""
+    others = tuple(change for change in experiment.changes if change.name not in values)
+    return values if others == experiment.changes else values | {"changes": others}
+
+
+def in_words(remedy: Remedy) -> str:
+    """Such as "multiplier cap κ = 1 and steps T = 10,000"."""
+    parts = []
+    for name, value in remedy.items():
+        if name != "changes":
+            title = str(Experiment.model_fields[name].title)
+            parts.append(f"{title[0].lower()}{title[1:]} = {_shown(value)}")
+    return " and ".join(parts) + (" throughout" if "changes" in remedy else "")
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "auto"
+    return f"{value:,}" if type(value) is int else as_text(value)

@@ -1,0 +1,1 @@
+"""The paper's network (4), and the closed forms that are true of it."""

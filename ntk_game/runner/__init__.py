@@ -1,0 +1,1 @@
+"""How work gets done: one cache, one cost estimate and one pool of workers."""

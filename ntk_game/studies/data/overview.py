@@ -1,0 +1,58 @@
+"""What is in the data, before any training."""
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.charts.chart import Axis, Chart, Rule, Series
+from ntk_game.charts.style import FAINT, MEASURED
+from ntk_game.data.dataset import Dataset
+from ntk_game.data.limits import MAX_GROUPS
+from ntk_game.data.schema.overview import column_table, group_table, headline
+from ntk_game.experiment import TABLE_SETTINGS
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.study import Report, Study
+
+LONGEST_TICK = 18
+
+
+class TableOverview(Study):
+    """Group sizes, base rates, and how each column was read."""
+
+    name = "table"
+    reads_only = ("data", *TABLE_SETTINGS)
+    chart_names = ("base_rates",)
+    table_names = ("groups", "columns")
+
+    def report(self, runner: Runner) -> Report:
+        summary = runner.dataset.summary
+        groups = group_table(summary)
+        return Report(
+            charts={"base_rates": _base_rates(runner.dataset, groups)},
+            tables={"groups": groups, "columns": column_table(summary)},
+            notes={"size": headline(summary)},
+            numbers={name: summary[name] for name in ("rows", "positives", "features")},
+        )
+
+
+def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
+    shown = groups.sort_values("Compared", ascending=False, kind="stable").head(MAX_GROUPS)
+    names, rates = shown["Group"].to_numpy(), shown["Base rate"].to_numpy()
+    places = np.arange(len(shown))
+    main = (shown["Compared"] == "yes").to_numpy() | (not dataset.groups)
+    title = "Compared groups" if dataset.groups else "All rows"
+    bars = [Series(title, places[main], rates[main], "bars", MEASURED, notes=list(names[main]))]
+    if not main.all():
+        rest = list(names[~main])
+        bars.append(
+            Series("Others", places[~main], rates[~main], "bars", FAINT, "dash", notes=rest)
+        )
+    overall = dataset.summary["positives"] / dataset.summary["rows"]
+    ticks = [n if len(n) <= LONGEST_TICK else f"{n[: LONGEST_TICK - 1]}…" for n in names]
+    shares = "; ".join(f"{n} {r:.1%}" for n, r in zip(names[main], rates[main], strict=True))
+    return Chart(
+        "Base rates",
+        Axis(dataset.summary["group"] or "Group", ticks=places.tolist(), tick_labels=ticks),
+        Axis("Share positive", range=(0, 1), percent=True),
+        [*bars, Rule(f"Overall {overall:.1%}", y=overall, color=FAINT, dash="dot")],
+        f"Share with the positive outcome ({dataset.story.positive}): {shares}.",
+    )

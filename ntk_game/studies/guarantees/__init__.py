@@ -1,0 +1,1 @@
+"""What the paper proves, beside what a run measures."""

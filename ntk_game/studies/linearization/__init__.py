@@ -1,0 +1,1 @@
+"""How close a network stays to its linearization, and why."""

@@ -1,0 +1,63 @@
+"""The claims around Proposition 8 that do not depend on the width: Assumption 7, ‖∇y‖ and |y|."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pandas as pd
+from jax import Array
+
+from ntk_game.compiled import compiled
+from ntk_game.evaluation.history import checkpoint_steps
+from ntk_game.models.model import by_row_blocks
+from ntk_game.models.relu.infinite import initial_scores
+from ntk_game.models.relu.network import Network
+from ntk_game.randomness import stream
+from ntk_game.training.run import Run
+
+THICKNESSES = np.logspace(-5, 0, 21)
+"""Half-widths γ of a slab. Below these, float32 rows could not be told from its centre."""
+
+
+def slab_shares(x: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """P(|eᵀx| ≤ γ) for each γ, along a random e and three that are likely to crowd the rows."""
+    rows, features = x.astype(float), x.shape[1]
+
+    def flattest(points: np.ndarray) -> np.ndarray:
+        return np.linalg.eigh(points.T @ points)[1][:, 0]
+
+    random = stream(seed, "slab").standard_normal(features)
+    directions = {
+        "Direction of least spread": flattest(rows),
+        "Emptiest feature": np.eye(features)[(rows == 0).sum(axis=0).argmax()],
+        "Through some of the rows": flattest(rows[: features - 1]),
+        "Random direction": random / np.linalg.norm(random),
+    }
+    return {
+        name: np.searchsorted(np.sort(np.abs(rows @ e)), THICKNESSES, side="right") / len(x)
+        for name, e in directions.items()
+    }
+
+
+@compiled
+def _largest(network: Network, theta: Array, x: Array) -> Array:
+    def of_block(block: Array) -> Array:
+        hidden, gates = network.activations(block @ (network.initial + theta), block)
+        gradient = jnp.sqrt((block**2).sum(axis=1) * gates.mean(axis=1))
+        return jnp.stack([gradient, jnp.abs(hidden @ network.output)], axis=1)
+
+    return by_row_blocks(of_block, x, network.width).max(axis=0)
+
+
+def largest_along(run: Run, x: np.ndarray) -> pd.DataFrame:
+    """The largest ‖∇y‖ and |y| over the rows, at each checkpoint."""
+    assert isinstance(run.model, Network)
+    rows = jax.device_put(x)
+    largest = [_largest(run.model, each.state.theta, rows) for each in run.checkpoints]
+    table = pd.DataFrame(np.array(largest, float), columns=["gradient", "output"])
+    return table.assign(step=checkpoint_steps(run))
+
+
+def first_outputs(x: np.ndarray, width: int, seed: int) -> np.ndarray:
+    """|y(θ⁰; x)| for each row. A θ in the ball moves it by D at most."""
+    network = Network.create(x.shape[1], width, seed)
+    return np.abs(np.asarray(initial_scores(network, x)))

@@ -1,0 +1,1 @@
+"""The linearization error over a grid of widths and radii."""

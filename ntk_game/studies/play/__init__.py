@@ -1,0 +1,1 @@
+"""One run as it trains, and a few runs side by side."""

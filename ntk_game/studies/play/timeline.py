@@ -1,0 +1,300 @@
+"""The charts of one run against time. The player reveals them checkpoint by checkpoint."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ntk_game.charts import style
+from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.evaluation.drift import PROBE_ROWS, drift
+from ntk_game.evaluation.history import Performance, checkpoint_steps, history, multipliers
+from ntk_game.evaluation.mixtures import running_probabilities
+from ntk_game.models.relu.bounds import proposition_8
+from ntk_game.problems.rates import Constraint, Metric
+from ntk_game.training.run import Run
+
+SYMBOLS = {
+    "radius": "D",
+    "kappa": "κ",
+    "eta_theta": "η(θ)",
+    "eta_xi": "η(ξ)",
+    "eta_lambda": "η(λ)",
+}
+MOST_NAMED = 4
+"""With more multipliers than this, the legend names their kind instead of each one."""
+
+
+class Growing(Series):
+    """A series with one point for each checkpoint."""
+
+
+def _round_up(value: float) -> float:
+    """The next of 1, 2, 5, 10, …, so that an axis seldom moves while a run grows."""
+    decade = 10 ** np.floor(np.log10(max(value, 1e-12)))
+    return float(decade * next(m for m in (1, 2, 5, 10) if m * decade >= value))
+
+
+def _decades(values: np.ndarray, most: int) -> tuple[float, float]:
+    """Whole powers of ten around the positive values, from two to ``most`` of them."""
+    powers = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
+    top = np.floor(powers.max()) + 1
+    return 10 ** np.clip(np.floor(powers.min()), top - most, top - 2), 10**top
+
+
+def _share_range(layers: Sequence[Layer]) -> tuple[float, float]:
+    """Whole fifths around the lines and the target, but not around the untrained model."""
+    targets = [
+        [layer.y, min(layer.y + 0.05, 1)] for layer in layers if isinstance(layer, Rule) and layer.y
+    ]
+    shown = np.concatenate([[], *targets, *(s.y[1:] for s in layers if isinstance(s, Growing))])
+    if len(shown) < 10:
+        return -0.02, 1.02
+    return np.floor(5 * shown.min()) / 5 - 0.02, np.ceil(5 * shown.max()) / 5 + 0.02
+
+
+def _positive(values: np.ndarray) -> np.ndarray:
+    return np.where(values > 0, values, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """A run's measurements on the training rows, and the charts made from them."""
+
+    run: Run
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        return checkpoint_steps(self.run)
+
+    @cached_property
+    def current(self) -> Performance:
+        return history(self.run)
+
+    @cached_property
+    def mixture(self) -> Performance:
+        return self.current.mixed(running_probabilities(self.run))
+
+    def charts(self, surrogates: bool = False) -> dict[str, Chart]:
+        task, charts = self.run.task, {}
+        for index, pair in enumerate(zip(task.constraints, task.metrics, strict=True)):
+            charts["rates" if index == 0 else f"rates-{index + 1}"] = self.rates(*pair)
+        charts = charts or {"rates": self.accuracy()}
+        if task.rates:
+            charts["multipliers"] = self.multipliers()
+        charts |= {"loss": self.loss(), "distance": self.distance(), "error": self.error()}
+        if self.run.experiment.algorithm == "dual-ascent":
+            charts |= {"infeasible": self.infeasible(), "residual": self.residual()}
+        if surrogates and task.rates:
+            charts["surrogates"] = self.surrogates()
+        return charts | {"orbit": self.orbit()}
+
+    def _chart(self, title: str, y: Axis, layers: Sequence[Layer], summary: str) -> Chart:
+        experiment = self.run.experiment
+        marks: dict[int, list[str]] = {}
+        for change in experiment.changes:
+            marks.setdefault(change.step, []).append(f"{SYMBOLS[change.name]}→{change.value:g}")
+        rules = [
+            Rule(" ".join(t), x=step, color=style.FAINT, dash="dot") for step, t in marks.items()
+        ]
+        return Chart(
+            title, Axis("Step t", range=(0, experiment.steps)), y, [*layers, *rules], summary
+        )
+
+    def _both(
+        self, name: str, now: np.ndarray, mixed: np.ndarray, index: int | None = None
+    ) -> list[Layer]:
+        """The current model as a thin line, and the running mixture as a thick one."""
+        line = Growing(name or "Mixture so far", self.steps, mixed, weight=1.3)
+        if index is not None:
+            line = replace(line, **style.look(index))
+        own = f"{name} (current model)" if name else "Current model"
+        return [replace(line, name=own, y=now, weight=0.45, opacity=0.7, legend=not name), line]
+
+    def _limit(self, name: str) -> Series:
+        """The radius or κ over the whole run, with its mid-run changes."""
+        experiment = self.run.experiment
+        changes = [change for change in experiment.changes if change.name == name]
+        starts = [0, *(change.step for change in changes)]
+        values = [getattr(experiment, name), *(change.value for change in changes)]
+        x = np.column_stack([starts, [*starts[1:], experiment.steps]]).ravel()
+        label = f"{'Cap' if name == 'kappa' else 'Radius'} {SYMBOLS[name]} = {values[-1]:g}"
+        return Series(label, x, np.repeat(values, 2), color=style.LIMIT, dash="dash", weight=0.8)
+
+    def rates(self, constraint: Constraint, metric: Metric) -> Chart:
+        task = self.run.task
+        now, mixed = task.values(self.current.rates), task.values(self.mixture.rates)
+        title = metric.name[0].upper() + metric.name[1:]
+        layers: list[Layer] = []
+        for index, rate in enumerate(constraint.watched):
+            layers += self._both(rate.name, now[rate], mixed[rate], index)
+        if layers:
+            layers += [
+                Series(name, [], [], color=style.FAINT, weight=weight)
+                for name, weight in (("thick: mixture so far", 1.3), ("thin: current model", 0.45))
+            ]
+        else:
+            layers = self._both("", metric.read(now), metric.read(mixed))
+        if metric.kind == "gap":
+            title = " and ".join(dict.fromkeys(r.name.split(",")[0] for r in constraint.watched))
+            title = title.capitalize()
+        else:
+            layers.append(Rule(f"Target {metric.show(metric.limit)}", y=metric.limit))
+        if metric.is_share:
+            axis = Axis(title, range=_share_range(layers), percent=True)
+        elif metric.limit > 0:
+            drawn = np.concatenate(
+                [metric.read(now), *(now[r] for r in constraint.watched), [metric.limit]]
+            )
+            axis = Axis(f"{title} (nats)", log=True, range=_decades(drawn, 5))
+        else:
+            axis = Axis(title)
+        summary = (
+            f"{constraint.sentence} On the training rows, the mixture has {metric.name} "
+            f"{metric.show(metric.read(mixed)[-1])}, and the current model "
+            f"{metric.show(metric.read(now)[-1])}."
+        )
+        heading = f"{title} by group" if metric.kind == "gap" else f"{title} against its target"
+        return self._chart(heading, axis, layers, summary.strip())
+
+    def accuracy(self) -> Chart:
+        layers = self._both("", self.current.accuracy, self.mixture.accuracy)
+        summary = f"The mixture is right on {self.mixture.accuracy[-1]:.1%} of the training rows."
+        return self._chart(
+            "Accuracy", Axis("Accuracy", range=(0, 1), percent=True), layers, summary
+        )
+
+    def loss(self) -> Chart:
+        task, objective = self.run.task, self.run.experiment.objective
+        now, mixed = (abs(task.cost(p.loss, p.rates)) for p in (self.current, self.mixture))
+        title = objective.capitalize()
+        top = 0.2 * np.ceil(5 * max(now[0], np.quantile(now, 0.95)))
+        summary = f"The mixture's training {objective} went from {now[0]:.3f} to {mixed[-1]:.3f}."
+        axis = Axis(f"Training {'loss' if objective == 'loss' else title}", range=(0, top))
+        return self._chart(title, axis, self._both("", now, mixed), summary)
+
+    def multipliers(self) -> Chart:
+        task, prices = self.run.task, multipliers(self.run)
+        count = len(task.inequalities)
+        layers: list[Layer] = [
+            Growing(
+                "Prices on rates", self.steps, price, color=style.FAINT, weight=0.4, legend=k == 0
+            )
+            for k, price in enumerate(prices.T[count:])
+        ]
+        for j, inequality in enumerate(task.inequalities):
+            line = Growing(inequality.name, self.steps, prices[:, j], weight=0.8, **style.look(j))
+            if count > MOST_NAMED:
+                line = replace(
+                    line,
+                    name=f"{count} constraints' prices" if j == 0 else line.name,
+                    legend=j == 0,
+                )
+            layers.append(line)
+        top = _round_up(max(prices.max(initial=0), 1))
+        summary = (
+            f"A rule's price λ rises while it is broken. The highest so far: {prices.max():.3g}."
+        )
+        if self.run.experiment.algorithm == "game":
+            cap = self._limit("kappa")
+            top = min(top, max(cap.y.max(), prices.max()) or 1)
+            above = " (off the chart)" if cap.y[-1] > top else ""
+            layers.append(replace(cap, name=cap.name + above))
+            summary += f" {cap.name}."
+        axis = Axis("Multiplier λ", range=(-0.03 * top, 1.08 * top))
+        return self._chart("The referee's prices", axis, layers, summary)
+
+    def distance(self) -> Chart:
+        distance, radius = drift(self.run).distance, self._limit("radius")
+        axis = Axis("Distance ‖θ − θ⁰‖", range=(0, 1.08 * radius.y.max()))
+        summary = f"The weights are {distance[-1]:.3g} from where they began. {radius.name}."
+        layers = [Growing("Distance", self.steps, distance), radius]
+        return self._chart("Distance from the start", axis, layers, summary)
+
+    def error(self) -> Chart:
+        _, mean, root_mean_square = drift(self.run)
+        radius = self._limit("radius")
+        bound = np.sqrt(proposition_8(radius.y, self.run.experiment.width))
+        layers = [
+            Growing("Mean", self.steps, _positive(mean)),
+            Growing("RMS", self.steps, _positive(root_mean_square), color=style.PINK, dash="dot"),
+            replace(radius, name="Bound √(D³/√m)", y=bound),
+        ]
+        axis = Axis("Error |y − y⁰|", log=True, range=_decades(np.append(mean, bound), 10))
+        summary = (
+            f"On up to {PROBE_ROWS} test rows the mean |y − y⁰| is {mean[-1]:.2g} and its root "
+            f"mean square (RMS) is {root_mean_square[-1]:.2g}. Proposition 8 bounds the squared "
+            f"error by D³/√m (with constant 1), so the line is its square root, {bound[-1]:.2g}."
+        )
+        if self.run.experiment.model != "network":
+            return self._chart(
+                "Linearization error: none in this model", axis, layers, "This model is linear."
+            )
+        return self._chart("Linearization error", axis, layers, summary)
+
+    def infeasible(self) -> Chart:
+        broken = self.run.task.violation(self.current.rates) > 0
+        share = running_probabilities(self.run) @ broken
+        summary = f"{share[-1]:.0%} of the mixture's members break at least one constraint."
+        axis = Axis("Share infeasible", range=(-0.02, 1.02), percent=True)
+        return self._chart(
+            "Infeasible iterates", axis, [Growing("Share so far", self.steps, share)], summary
+        )
+
+    def residual(self) -> Chart:
+        norms = np.array([np.asarray(c.state.residual) for c in self.run.checkpoints], float)
+        layers = [Growing("At the end of each inner solve", self.steps, _positive(norms))]
+        summary = f"An exact solve would leave a gradient of 0. The latest left {norms[-1]:.2g}."
+        axis = Axis("Projected gradient", log=True, range=_decades(norms, 6))
+        return self._chart("How unfinished each solve was", axis, layers, summary)
+
+    def surrogates(self) -> Chart:
+        layers: list[Layer] = []
+        for k, rate in enumerate(self.run.task.rates):
+            exact = Growing(
+                rate.name, self.steps, self.current.rates[:, k], weight=0.5, **style.look(k)
+            )
+            above = self.current.surrogates[:, k]
+            layers += [
+                exact,
+                replace(exact, name=f"{rate.name}, surrogate", y=above, weight=1.3, legend=False),
+            ]
+        room = (self.current.surrogates - self.current.rates)[-1]
+        summary = (
+            "The network descends the surrogates (thick); the referee watches the exact rates "
+            f"(thin). Surrogate minus rate is now between {room.min():.2f} and {room.max():.2f}."
+        )
+        return self._chart("Surrogate (thick) and exact rate (thin)", Axis("Rate"), layers, summary)
+
+    def orbit(self) -> Chart:
+        """One group's recall against another's; without groups, the two outcomes' recalls."""
+        with_positives = self.current.groups_with_recall[:2]
+        groups = tuple(self.run.dataset.groups[index] for index in with_positives)
+
+        def recalls(performance: Performance) -> list[np.ndarray]:
+            if len(groups) == 2:
+                return [performance.shares(index)["tpr"] for index in with_positives]
+            return [performance.shares()["tpr"], 1 - performance.shares()["fpr"]]
+
+        names = groups if len(groups) == 2 else ("positives", "negatives")
+        across, up = (Axis(f"Recall, {name}", range=(0, 1), percent=True) for name in names)
+        (x, y), (now_x, now_y) = recalls(self.mixture), recalls(self.current)
+        layers = [
+            Series("Equal recall", [0, 1], [0, 1], color=style.LIMIT, dash="dash", weight=0.8),
+            Growing("Current model", now_x, now_y, color=style.FAINT, weight=0.4),
+            Growing("Mixture so far", x, y, weight=1.5),
+        ]
+        summary = (
+            f"The mixture's recall is {x[-1]:.1%} for {names[0]} and {y[-1]:.1%} for {names[1]}."
+        )
+        return Chart("Recall against recall", across, up, layers, summary)
+
+
+def faint_copy(chart: Chart) -> list[Series]:
+    """A chart's main lines, to be drawn behind the same chart of the next run."""
+    main = [s for s in chart.layers if isinstance(s, Growing) and s.legend and s.weight >= 0.8]
+    return [
+        Series("Previous run", s.x, s.y, color=style.FAINT, dash=s.dash, opacity=0.4, legend=i == 0)
+        for i, s in enumerate(main)
+    ]

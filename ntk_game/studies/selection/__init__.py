@@ -1,0 +1,1 @@
+"""Which of a run's classifiers to use, and what that choice costs."""

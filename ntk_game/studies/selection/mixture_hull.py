@@ -1,0 +1,51 @@
+"""Where classifiers stand in the plane of violation and accuracy, and what mixing can reach."""
+
+import numpy as np
+
+from ntk_game.evaluation.history import Performance, history
+from ntk_game.evaluation.mixtures import cheapest_mixture, shrunk, uniform
+from ntk_game.problems.task import Task
+from ntk_game.training.run import Run
+
+PROBES = 8
+
+
+def is_signed(task: Task) -> bool:
+    """Whether the constraint is one gap between two groups, which can be drawn with its sign."""
+    return len(task.inequalities) == 2 and [metric.kind for metric in task.metrics] == ["gap"]
+
+
+def place(task: Task, figures: Performance) -> np.ndarray:
+    """(..., 2): the signed gap or else the largest gⱼ, then the accuracy."""
+    if is_signed(task):
+        across = task.outer(figures.rates)[..., 0] + task.inequalities[0].bound
+    else:
+        across = task.violation(figures.rates)
+    return np.stack([across, figures.accuracy], axis=-1)
+
+
+def mixture_hull(run: Run) -> np.ndarray:
+    """The corners of a region in which every point is matched or beaten by some mixture.
+
+    With one linear quantity across, that is the checkpoints' convex hull. Otherwise mixing also
+    cancels violations, so the least violating and the most accurate mixtures are added first.
+    """
+    from scipy.spatial import ConvexHull, QhullError  # slow to import
+
+    task, everything = run.task, uniform(run)
+    figures = history(run, "train", everything.members.tolist())
+    points = place(task, figures)
+    if not is_signed(task):
+        outer, levels = task.outer(figures.rates), points[:, 0]
+        lowest = min(levels.min(), 0)
+        probes = [
+            cheapest_mixture(sign * figures.accuracy, outer - level)[0]
+            for level in lowest + (levels.max() - lowest) * np.linspace(0, 1, PROBES) ** 2
+            for sign in (-1, 1)
+        ]
+        named = [place(task, mixture.performance()) for mixture in (everything, shrunk(run))]
+        points = np.vstack([points, place(task, figures.mixed(np.array(probes))), *named])
+    try:
+        return points[ConvexHull(points).vertices]
+    except QhullError:  # all on one line
+        return np.unique(points, axis=0)[[0, -1]]

@@ -1,0 +1,1 @@
+"""Bringing in a visitor's table, drawing or saved run."""

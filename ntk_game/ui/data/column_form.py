@@ -1,0 +1,201 @@
+"""The controls that say what a table's columns mean. They work even while the choices do not."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from ntk_game.data.limits import MAX_GROUPS
+from ntk_game.data.read import cells
+from ntk_game.data.schema.columns import MISSING, Column, columns_of, find_names
+from ntk_game.data.schema.groups import (
+    NO_GROUP,
+    count_groups,
+    members,
+    named_group,
+    usual_cut,
+)
+from ntk_game.data.schema.inputs import usually_left_out
+from ntk_game.data.schema.outcome import (
+    Outcome,
+    choose_outcome,
+    find_value,
+    middle_cut,
+    named_label,
+    usual_positive,
+)
+from ntk_game.data.table import Table
+from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
+from ntk_game.ui.data.source import Draft, offer
+from ntk_game.ui.frame.page import Page
+from ntk_game.ui.frame.text import plain
+
+MOST_OPTIONS = 200
+
+
+def _step(column: Column) -> float:
+    """A power of ten that crosses the bulk of the column in ten to a hundred clicks."""
+    numbers = cells.finite(column.numbers)
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return 1.0
+    spread = np.ptp(np.quantile(numbers, [0.02, 0.98])) or 10
+    step = 10.0 ** np.floor(np.log10(spread / 10))
+    return float(max(step, 1) if (numbers % 1 == 0).all() else step)
+
+
+@dataclass(frozen=True)
+class Form:
+    page: Page
+    draft: Draft
+    table: Table
+
+    def show(self) -> None:
+        label = outcome = None
+        with suppress(InputError):  # the page shows the fault; the controls are the way out
+            label = named_label(self.draft.experiment, self.table)
+            outcome = choose_outcome(self.draft.experiment, self.table)
+        left, right = st.columns(2)
+        with left:
+            self._widget(
+                st.selectbox, "label", label and label.name, self._label_changed,
+                options=list(self._columns), index=0 if label else None,
+            )  # fmt: skip
+        if label:
+            with right:
+                self._positive(label)
+            self._groups(label, outcome)
+            self._left_out(label)
+        self._categorical()
+
+    @property
+    def _columns(self) -> dict[str, Column]:
+        return columns_of(self.draft.experiment, self.table)
+
+    def _widget(
+        self,
+        widget: Callable[..., Any],
+        name: str,
+        shown: Any,
+        changes: Callable[[Any], dict[str, Any]] | None = None,
+        **options: Any,
+    ) -> None:
+        """``changes`` turns the widget's new value into settings."""
+        key, field = f"control_{name}", Experiment.model_fields[name]
+
+        def changed() -> None:
+            new = st.session_state[key]
+            settings = changes(new) if changes else {name: new}
+            offer(self.page, self.draft.changed(**settings))
+
+        st.session_state[key] = shown
+        widget(
+            plain(field.title), key=key, help=plain(field.description), on_change=changed, **options
+        )
+
+    def _label_changed(self, name: str) -> dict[str, Any]:
+        reset = self._group_changed(None) if name == self.draft.experiment.group else {}
+        return {"label": name, "positive": None, "threshold": None} | reset
+
+    def _positive(self, label: Column) -> None:
+        chosen = self.draft.experiment
+        positive, threshold = chosen.positive, chosen.threshold
+        if positive is None and threshold is None and label.distinct:
+            positive, threshold = usual_positive(self.table, label)
+        can_cut = label.numbers is not None and label.distinct > 2
+        if threshold is not None:
+            self._widget(
+                st.number_input, "threshold", threshold, value=None, step=_step(label), format="%g"
+            )
+        else:
+            with suppress(InputError):
+                positive = find_value(label, "positive", str(positive))
+            values = list(dict.fromkeys([*label.values.index[:MOST_OPTIONS], positive]))
+            self._widget(st.selectbox, "positive", positive, options=values)
+        if can_cut and label.distinct <= MOST_OPTIONS:
+            one = {"positive": label.values.index[0], "threshold": None}
+            cut = {"positive": None, "threshold": middle_cut(label)}
+            settings = cut if threshold is None else one
+            st.button(
+                "Use a threshold instead" if threshold is None else "Use one value instead",
+                type="tertiary",
+                icon=":material/swap_horiz:",
+                on_click=offer,
+                args=(self.page, self.draft.changed(**settings)),
+            )
+
+    def _group_changed(self, name: str | None) -> dict[str, Any]:
+        column = self._columns.get(name or "")
+        return {"group": name, "group_threshold": column and usual_cut(column), "groups": ()}
+
+    def _groups(self, label: Column, outcome: Outcome | None) -> None:
+        column, cut = None, None
+        wanted: tuple[str, ...] = ()
+        with suppress(InputError):
+            column, cut, wanted = named_group(
+                self.draft.experiment, self.table, label.name, outcome
+            )
+        left, right = st.columns(2)
+        with left:
+            names = dict.fromkeys(
+                [NO_GROUP, *(name for name in self._columns if name != label.name)]
+            )
+            self._widget(
+                st.selectbox, "group", column.name if column else NO_GROUP, self._group_changed,
+                options=list(names),
+            )  # fmt: skip
+        if not column:
+            return
+        if column.numbers is not None and column.distinct > 2:
+            with right:
+                self._widget(
+                    st.number_input, "group_threshold", cut,
+                    lambda new: {"group": column.name, "group_threshold": new, "groups": ()},
+                    value=None, step=_step(column), format="%g",
+                    placeholder="One group for each value",
+                )  # fmt: skip
+        if outcome:
+            with suppress(InputError):
+                counts = count_groups(members(column, cut), outcome)
+                everyone = sorted(counts.index.drop(MISSING, errors="ignore"))
+                shown = list(wanted or (everyone if len(everyone) <= MAX_GROUPS else ()))
+                self._widget(
+                    st.multiselect, "groups", shown,
+                    lambda new: {"group": column.name, "group_threshold": cut, "groups": new},
+                    options=list(dict.fromkeys([*counts.index[:MOST_OPTIONS], *shown])),
+                    placeholder=f"Choose 2 to {MAX_GROUPS}",
+                )  # fmt: skip
+
+    def _left_out(self, label: Column) -> None:
+        chosen, table = self.draft.experiment, self.table
+        others = {name: column for name, column in self._columns.items() if name != label.name}
+        usual = [name for name, column in others.items() if usually_left_out(table, column)]
+        drop = find_names(table, "drop", chosen.drop)
+        keep = find_names(table, "keep", chosen.keep)
+        categorical = find_names(table, "categorical", chosen.categorical)
+        usual = [name for name in usual if name not in categorical]
+        self._widget(
+            st.multiselect,
+            "drop",
+            [name for name in others if name in drop or (name in usual and name not in keep)],
+            lambda new: {
+                "drop": [name for name in new if name not in usual],
+                "keep": [name for name in dict.fromkeys([*usual, *keep]) if name not in new],
+            },
+            options=list(others),
+            placeholder="None",
+        )
+
+    def _categorical(self) -> None:
+        chosen = find_names(self.table, "categorical", self.draft.experiment.categorical)
+        self._widget(
+            st.multiselect,
+            "categorical",
+            chosen,
+            options=list(self._columns),
+            placeholder="Those that hold words",
+        )

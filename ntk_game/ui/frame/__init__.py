@@ -1,0 +1,1 @@
+"""What every page has: its address, its controls and the menu."""

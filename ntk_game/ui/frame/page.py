@@ -1,0 +1,207 @@
+"""What a script in pages/ is written with."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ntk_game.errors import InputError
+from ntk_game.evaluation.results import cautions
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
+from ntk_game.export.study_result import StudyResult
+from ntk_game.problems.levels import LEVELS
+from ntk_game.resources import script
+from ntk_game.runner.runner import Runner
+from ntk_game.settings import Settings
+from ntk_game.studies.play.one_run import OneRun
+from ntk_game.studies.study import Study
+from ntk_game.ui.frame.address import FOLLOWING, OF_THE_DATA, GoneError, PageSettings, without
+from ntk_game.ui.frame.choices import Choices
+from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.problem_controls import (
+    constraint_control,
+    constraints_with,
+    data_control,
+    level_control,
+)
+from ntk_game.ui.frame.sharing import share_button
+from ntk_game.ui.frame.text import bullets, plain
+from ntk_game.ui.frame.visitor import View, visitor
+
+PROGRESS_AFTER_SECONDS = 0.4
+PROJECTOR_CSS = "<style>html { font-size: 20px !important; }</style>"
+TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
+"""Some choices of these rule each other out, so each is tried before it is offered."""
+
+
+@dataclass
+class Page(Choices):
+    offered: set[str] = field(default_factory=set)
+    """The settings that have a control here, be it hidden or folded away."""
+    drawn: set[str] = field(default_factory=set)
+
+    def shows(self, name: str) -> bool:
+        """Ask this before drawing a setting's control. The link may hide it."""
+        self.offered.add(name)
+        if name in visitor().view.hide:
+            return False
+        self.drawn.add(name)
+        return True
+
+    def controls(
+        self,
+        *names: str,
+        columns: int | None = None,
+        choose: Callable[..., Any] | None = None,
+        buttons: bool = False,
+    ) -> None:
+        """Widgets for these settings, side by side, except those that the link hides.
+
+        With ``buttons``, a choice is a row of buttons instead of a list that drops down.
+        """
+        choose = choose or self.choose
+        widgets = [draw for name in names for draw in self._widgets(name, choose, buttons)]
+        per_row = columns or max(len(widgets), 1)
+        for first in range(0, len(widgets), per_row):
+            cells = st.columns(per_row, gap="medium") if per_row > 1 else [st.container()]
+            for cell, draw in zip(cells, widgets[first:], strict=False):
+                with cell:
+                    draw()
+
+    def _widgets(
+        self, name: str, choose: Callable[..., Any], buttons: bool
+    ) -> list[Callable[[], None]]:
+        if not self.shows(name):
+            return []
+        if name == "data":
+            return [partial(data_control, choose, self.value("data"), buttons)]
+        if name == "constraint":
+            return [partial(constraint_control, self.runner, choose)]
+        if name in LEVELS:
+            constraints = constraints_with(name, self.experiment)
+            return [partial(level_control, each, self.experiment, choose) for each in constraints]
+        kind, value = self.page_settings.owner(name), self.value(name)
+        refused = {}
+        if name in TRIED_FIRST:
+            others = (other for other in kind.choices(name) or (True, False) if other != value)
+            refused = {each: why for each in others if (why := self.refusal_of(**{name: each}))}
+        return [partial(control, kind, name, value, choose, buttons, refused)]
+
+    def show_refusal(self, error: InputError) -> None:
+        """Say why the rest of the page is missing, with a control for each setting it names."""
+        st.warning(plain(str(error)))
+        if isinstance(error, GoneError):
+            if "data" not in self.drawn:
+                data_control(self.choose, OWN_DATA, buttons=True)
+            st.page_link(script("data"), label="Upload it again", icon=":material/upload:")
+            return
+        words = set(re.findall(r"\w+", str(error)))
+        classes = self.page_settings.classes
+        named = {name: kind for kind in classes for name in kind.model_fields if name in words}
+        missing = [
+            name
+            for name, kind in named.items()
+            if name not in self.drawn and (kind is not Experiment or self.page_settings.takes(name))
+        ]
+        self.controls(*(name for name in missing if name not in TABLE_SETTINGS), columns=4)
+        if any(name in TABLE_SETTINGS for name in missing):
+            st.page_link(script("data"), label="Choose what the columns mean")
+        if without(visitor().link, (*OF_THE_DATA, *View.model_fields)):
+            st.button("Go back to this page's own settings", on_click=self.reset)
+
+    def more_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
+        """The same, folded away under More settings."""
+        if self.shows("more"):
+            with st.expander("More settings"):
+                self.controls(*names, columns=4, choose=choose)
+
+    def offer(self, label: str, /, **settings: Any) -> None:
+        """A button that applies some settings."""
+        st.button(label, on_click=partial(self.choose, **settings))
+
+    @contextmanager
+    def working(self) -> Iterator[Runner]:
+        """The page's bench, with a progress bar that appears if the work takes a while."""
+        bar, began = st.empty(), time.perf_counter()
+        drawn = began + PROGRESS_AFTER_SECONDS
+
+        def progress(share: float, text: str) -> None:
+            nonlocal drawn
+            now = time.perf_counter()
+            if now > drawn + 0.1:
+                # Drawing is also where Streamlit stops the script when a control moves.
+                left = (
+                    f" About {(now - began) * (1 / share - 1):,.0f} s left." if share > 0.03 else ""
+                )
+                bar.progress(min(share, 1.0), plain(f"{text or 'Working'}.{left}"))
+                drawn = now
+
+        try:
+            yield replace(self.runner, progress=progress)
+        finally:
+            bar.empty()
+
+    def result(self, study: type[Study] | Study, **settings: Any) -> StudyResult:
+        """Run a study with these settings changed. A class gets the visitor's options."""
+        with self.working() as runner:
+            chosen = self.options(study) if isinstance(study, type) else study
+            result = StudyResult.compute(chosen, runner.using(**settings))
+        for name, why in chosen.idle_settings(result.experiment).items():
+            if name in FOLLOWING and name in visitor().link:
+                st.caption(plain(why))
+        return result
+
+
+def _show_cautions(page: Page) -> None:
+    """What the results on a visitor's own table rest on, such as a column that was left out."""
+    sentences = cautions(page.runner.dataset) if page.experiment.data == OWN_DATA else []
+    if not sentences:
+        return
+    first, *others = sentences
+    more = f" And {len(others)} more." if others else ""
+    with st.expander(plain(f"{first}{more}"), icon=":material/warning:"):
+        st.markdown(bullets(others))
+        st.page_link(script("data"), label="Change how the table is read")
+
+
+def open_page(
+    title: str,
+    introduction: str,
+    *options: type[Settings],
+    defaults: Mapping[str, Any] | None = None,
+    pinned: Mapping[str, Any] | None = None,
+    trains: bool = True,
+) -> Page:
+    """Read the address, draw the heading, and say what is to be said. Every page starts with this.
+
+    Pass ``trains=False`` if the page shows no run of the visitor's experiment.
+    """
+    me = visitor()
+    offered = me.page.offered if me.page and me.link_path == me.path else set()
+    page = me.page = Page(PageSettings(options, defaults or {}, pinned or {}), trains)
+    page.arrive()
+    if me.playback and OneRun in options:
+        page.show_step(me.playback.paused_step)
+    page.write_address()
+    with st.container(key="frame"):
+        share_button(page, offered)
+        if me.view.projector:
+            st.html(PROJECTOR_CSS)
+    # One container, whatever is in it, so that what follows keeps its place and is not redrawn.
+    with st.container(key="heading"):
+        if title:
+            st.title(title, anchor=False)
+            st.markdown(introduction)
+        while me.messages:
+            kind, text = me.messages.pop(0)
+            getattr(st, kind)(plain(text))
+        if trains:
+            for note in page.stand_ins:
+                st.info(plain(note))
+            _show_cautions(page)
+    return page

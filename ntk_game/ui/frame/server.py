@@ -1,0 +1,84 @@
+"""What the server does besides pages: serve plotly.js, get ready, and give memory back."""
+
+import asyncio
+import gc
+import gzip
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import pyarrow
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import runtime
+
+from ntk_game.charts.boundary import boundary_layers
+from ntk_game.data.limits import MAX_BYTES
+from ntk_game.data.table import Memo
+from ntk_game.experiment import Experiment
+from ntk_game.runner.runner import Runner
+from ntk_game.ui.frame.browser import BrowserCookie
+from ntk_game.ui.frame.table_store import forget_expired
+from ntk_game.ui.player.playback import Playback
+
+LANDING: dict[str, Any] = {"data": "loans"}
+"""Where the Play page's experiment differs from `Experiment`'s defaults."""
+TIDY_SECONDS = 10
+
+# Streamlit's web server would pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 2 * MAX_BYTES
+
+
+@cache
+def _packed_plotly() -> bytes:
+    """Compressed once. Streamlit would do it for each visitor, and make the others wait."""
+    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(_packed_plotly(), headers=headers, media_type="text/javascript")
+
+
+ROUTES = [Route("/{base_path:path}plotly.min.js", _plotly)]
+MIDDLEWARE = [Middleware(BrowserCookie)]
+
+
+def _get_ready() -> None:
+    """Compute the landing page's run and the paper's, so that the first visitor does not."""
+    _packed_plotly()
+    for experiment in (Experiment(), Experiment(**LANDING)):
+        playback = Playback.open(Runner.of(experiment), None)
+        playback.work(playback.end, seconds=10)
+    boundary_layers(playback.run, -1)
+
+
+def _free_closed_tabs() -> None:
+    """Left alone, Streamlit frees a closed tab only when other visitors come and go."""
+    server = runtime.get_instance()
+    server._session_mgr.list_sessions()  # looking drops the expired ones; there is no public way
+    server.media_file_mgr.remove_orphaned_files()  # download buttons hold their tables
+    forget_expired()
+    Memo.forget_unused()
+    gc.collect()  # a table and its cached runs refer to each other
+    pyarrow.default_memory_pool().release_unused()
+
+
+async def _tidy() -> None:
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        _free_closed_tabs()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    _get_ready()
+    gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
+    tidying = asyncio.create_task(_tidy())
+    yield
+    tidying.cancel()

@@ -1,0 +1,90 @@
+"""Put a study's charts, tables and notes on the page, each with its downloads."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ntk_game.charts.to_plotly import CONFIG, plotly_json
+from ntk_game.export.study_result import FORMATS, IDLE, StudyResult
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.frame.visitor import visitor
+
+PROJECTOR_SCALE = 1.45
+
+
+def chart_scale() -> float:
+    return PROJECTOR_SCALE if visitor().view.projector else 1.0
+
+
+def downloads(result: StudyResult, name: str, key: str) -> None:
+    """Buttons that build each file on a click, and the code that gives the same numbers."""
+    is_chart = name in result.report.charts
+    with st.container(horizontal=True, gap="small"):
+        for kind in FORMATS if is_chart else ["csv"]:
+            make = (
+                partial(result.chart_file, name, kind)
+                if is_chart
+                else partial(result.table_file, name)
+            )
+            st.download_button(
+                kind.upper(),
+                make,
+                f"{name}.{kind}",
+                FORMATS[kind],
+                f"{key}_{kind}",
+                on_click="ignore",
+            )
+    st.caption("Copy as Python")
+    st.code(result.as_python(name), wrap_lines=True, width=460)
+    st.caption("Copy as command")
+    st.code(result.as_command(name), language="bash", wrap_lines=True, width=460)
+
+
+def _card_heading(title: str, result: StudyResult, name: str, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{plain(title)}**", width="stretch")
+        with st.popover("Export", type="tertiary", icon=":material/download:"):
+            downloads(result, name, key)
+
+
+def show_chart(
+    result: StudyResult, name: str, *, height: int = 360, key: str = "", **plot: Any
+) -> Any:
+    """``plot`` goes to `st.plotly_chart`: pass ``on_select="rerun"`` to get clicks back."""
+    chart, key = result.report.charts[name], key or f"{result.study.name}_{name}"
+    with st.container(border=True, key=f"card_{key}"):
+        _card_heading(chart.title, result, name, key)
+        scale = 1.1 * chart_scale()
+        event = st.plotly_chart(
+            plotly_json(chart, scale),
+            height=int(height * chart_scale()),
+            config=CONFIG,
+            key=f"plot_{key}",
+            alt=chart.title,
+            **plot,
+        )
+        st.caption(plain(chart.summary))
+    return event
+
+
+def show_charts(result: StudyResult, *names: str, height: int = 360) -> None:
+    """Charts side by side. They stack on a phone."""
+    for column, name in zip(st.columns(len(names)), names, strict=True):
+        with column:
+            show_chart(result, name, height=height)
+
+
+def show_table(result: StudyResult, name: str, title: str, key: str = "", **frame: Any) -> None:
+    """``frame`` goes to `st.dataframe`."""
+    table, key = result.tables[name], f"{key or result.study.name}_table_{name}"
+    with st.container(border=True, key=f"card_{key}"):
+        _card_heading(title, result, name, key)
+        st.dataframe(table, hide_index=table.index.names == [None], placeholder="–", **frame)
+
+
+def show_notes(result: StudyResult, *names: str) -> None:
+    """The named notes that the report has, or all of them."""
+    for name, note in result.report.notes.items():
+        if name in names or not (names or name.startswith(IDLE)):
+            st.markdown(plain(note))

@@ -1,0 +1,1 @@
+"""The pages whose words come from text files."""

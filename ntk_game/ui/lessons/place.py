@@ -1,0 +1,84 @@
+"""Where a student is in the course. All of it is in the link."""
+
+from typing import Self
+
+import streamlit as st
+from pydantic import model_validator
+
+from ntk_game.errors import InputError
+from ntk_game.lessons.course import find_file, lesson_files, read_lesson
+from ntk_game.lessons.lesson import Lesson
+from ntk_game.settings import as_text, setting
+from ntk_game.ui.frame.page import Page
+from ntk_game.ui.frame.text import plain
+from ntk_game.ui.frame.visitor import visitor
+from ntk_game.ui.lessons.pinned_page import OwnSeed
+
+
+class Place(OwnSeed):
+    lesson: str | None = setting(None, "Lesson", "By default, the first.")
+    guess: int | None = setting(None, "Prediction", "The number of the choice.", ge=1)
+    value: str | None = setting(None, "The lesson's control", "One of its stops.")
+    explained: bool = setting(False, "Explanation", "Keeps it open once it has been reached.")
+
+    @property
+    def name(self) -> str:
+        return self.lesson or next(iter(lesson_files()))
+
+    @model_validator(mode="after")
+    def _fits_the_lesson(self) -> Self:
+        if self.lesson is not None:
+            find_file(self.lesson)
+        if self.guess is None and self.value is None:
+            return self
+        lesson = read_lesson(self.name)
+        count, stops = len(lesson.prediction.choices), lesson.control.positions
+        if (self.guess or 1) > count:
+            raise ValueError(f"guess cannot be {self.guess}. This lesson has {count} choices.")
+        if self.value not in (None, *stops):
+            raise ValueError(f"value cannot be {self.value!r:.60}. Choose from {', '.join(stops)}.")
+        return self
+
+    def position(self, lesson: Lesson) -> str:
+        return self.value or as_text(lesson.control.before)
+
+    def has_acted(self, lesson: Lesson) -> bool:
+        arrived = self.explained or self.value == as_text(lesson.control.after)
+        return arrived and self.may_turn
+
+    @property
+    def may_turn(self) -> bool:
+        """The control waits for a prediction, unless the link hides that."""
+        return self.guess is not None or "guess" in visitor().view.hide
+
+
+def go_to(page: Page, name: str) -> None:
+    page.choose(lesson=name, guess=None, value=None, explained=False)
+    # Otherwise the last lesson's run would linger in the player as a faint trace.
+    visitor().playback = None
+
+
+def _title(name: str) -> str:
+    try:
+        return read_lesson(name).title
+    except InputError:
+        return f"{name} (has a fault)"
+
+
+def show_heading(page: Page) -> None:
+    """The lesson's title, the list of lessons and the seed."""
+    name = page.options(Place).name
+    titles = {key: f"{n}. {_title(key)}" for n, key in enumerate(lesson_files(), 1)}
+    heading, menu, seed = st.columns([8, 5, 2], vertical_alignment="center")
+    heading.title(plain(titles[name]), anchor=False)
+    if page.shows("lesson"):
+        st.session_state.control_lesson = name
+        menu.selectbox(
+            "Lesson",
+            list(titles),
+            format_func=titles.__getitem__,
+            key="control_lesson",
+            on_change=lambda: go_to(page, st.session_state.control_lesson),
+        )
+    with seed:
+        page.controls("seed")

@@ -1,0 +1,1 @@
+"""The live player and the panels under it."""

@@ -1,0 +1,122 @@
+"""One visitor's place in a run, and the work that each of the browser's requests causes."""
+
+import time
+import uuid
+from dataclasses import dataclass, field
+
+from ntk_game.charts.chart import Series
+from ntk_game.data.dataset import SPLITS
+from ntk_game.evaluation.drift import drift
+from ntk_game.evaluation.history import history
+from ntk_game.evaluation.mixtures import uniform
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.play.summary import summary_sentence
+from ntk_game.studies.play.timeline import Timeline, faint_copy
+from ntk_game.training.driver import advance
+from ntk_game.training.run import Run
+
+
+def _token() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass
+class Playback:
+    """Frames are checkpoints. The browser paces them; this only knows what it last reported."""
+
+    runner: Runner
+    run: Run
+    cursor: int
+    """The frame asked for. It may be ahead of the run, which then hurries to catch up."""
+    playing: bool = False
+    frames_per_second: float = 0.0
+    reported: float = field(default_factory=time.monotonic)
+    previous_lines: dict[str, list[Series]] = field(default_factory=dict)
+    """The previous run's lines, by chart title."""
+    token: str = field(default_factory=_token)
+    """Changes whenever the frames that the browser holds stop being valid."""
+    baseline: Run | None = None
+    outcome: str = ""
+
+    @classmethod
+    def open(cls, runner: Runner, step: int | None) -> "Playback":
+        run = runner.begin()
+        end = run.planned_checkpoints - 1
+        at_end = step is None or step >= run.experiment.steps
+        return cls(runner, run, end if at_end else (step or 0) // run.spacing)
+
+    @property
+    def end(self) -> int:
+        return self.run.planned_checkpoints - 1
+
+    @property
+    def shown(self) -> int:
+        """The frame on screen now, as well as can be told between two reports."""
+        elapsed = min(time.monotonic() - self.reported, 2) if self.playing else 0
+        cursor = self.cursor + int(elapsed * self.frames_per_second)
+        return min(cursor, len(self.run.checkpoints) - 1)
+
+    @property
+    def paused_step(self) -> int | None:
+        """The step being looked at, unless the run is playing or at its end."""
+        return None if self.playing or self.cursor >= self.end else self.cursor * self.run.spacing
+
+    @property
+    def standing(self) -> tuple[object, ...]:
+        """All that the rest of the page depends on."""
+        return self.outcome, self.paused_step, self.paused_step is None or self.shown == self.cursor
+
+    @property
+    def is_mid_run(self) -> bool:
+        return self.cursor < self.end and 0 < self.shown < self.end
+
+    def report(self, cursor: int, playing: bool, frames_per_second: float) -> None:
+        self.cursor, self.playing = min(max(cursor, 0), self.end), playing
+        self.frames_per_second, self.reported = frames_per_second, time.monotonic()
+
+    def switch(self, runner: Runner, fork: Run | None = None) -> None:
+        """Move to another experiment, from its start or from a fork. This run stays as a trace."""
+        charts = Timeline(self.run).charts().values() if runner.table is self.runner.table else ()
+        self.previous_lines = {chart.title: faint_copy(chart) for chart in charts}
+        paused_step = self.paused_step
+        self.runner = runner
+        self.run = fork or runner.begin()
+        self.token = _token()
+        self.baseline = None
+        self.outcome = ""
+        if fork:
+            cursor = len(fork.checkpoints) - 1
+        elif self.playing:
+            cursor = 0
+        else:
+            cursor = self.end if paused_step is None else paused_step // self.run.spacing
+        self.report(cursor, self.playing, self.frames_per_second)
+
+    def work(self, frame: int, seconds: float) -> None:
+        """Train and measure up to ``frame``, and then for the outcome, for about ``seconds``."""
+        deadline = time.perf_counter() + seconds
+        goal = min(frame * self.run.spacing, self.run.experiment.steps)
+        while self.run.step < goal and time.perf_counter() < deadline:
+            # Short slices, because measuring may cost more than the steps that came before it.
+            self.run = advance(self.run, goal - self.run.step, seconds=seconds / 8)
+            history(self.run), drift(self.run)
+            self.runner.keep(self.run)
+        if self.run.finished and not self.outcome and _measure(self.run, deadline):
+            unconstrained = self.runner.unconstrained()
+            left = deadline - time.perf_counter()
+            self.baseline = advance(self.baseline or unconstrained.begin(), seconds=left)
+            unconstrained.keep(self.baseline)
+            if self.baseline.finished and _measure(self.baseline, deadline):
+                self.outcome = summary_sentence(self.run, self.baseline)
+                self.baseline = None
+
+
+def _measure(run: Run, deadline: float) -> bool:
+    """Score the mixture's members on both splits. False if time ran out; the work is kept."""
+    for index in uniform(run).members:
+        for split in SPLITS:
+            if split not in run.checkpoints[index].memo:
+                history(run, split, [index])
+                if time.perf_counter() > deadline:
+                    return False
+    return True

@@ -1,0 +1,137 @@
+"""The live player. The browser asks for the frames it is about to show, and a fragment answers.
+
+Nothing runs between requests, so a closed tab costs nothing and a dropped connection resumes.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, Literal
+
+import streamlit as st
+from pydantic import BaseModel, Field
+
+from ntk_game.experiment import LIVE_SETTINGS
+from ntk_game.resources import ASSETS
+from ntk_game.studies.play.one_run import OneRun
+from ntk_game.ui.frame.choices import in_words
+from ntk_game.ui.frame.page import Page
+from ntk_game.ui.frame.show import chart_scale
+from ntk_game.ui.frame.visitor import visitor
+from ntk_game.ui.player.frames import message
+from ntk_game.ui.player.playback import Playback
+
+REQUEST_SECONDS = 0.15
+QUEUE_SECONDS = 2.5
+OPENING_SECONDS, ANSWER_SECONDS = 0.5, 0.04
+"""How long a new page, and a control, may compute before showing a run that is still filling in."""
+
+_cores = threading.Semaphore(2)
+_WEB = ASSETS / "web"
+_LOADER = (_WEB / "load-plotly.js").read_text("utf-8")
+_component = st.components.v2.component(
+    "player",
+    html=(_WEB / "player.html").read_text("utf-8"),
+    css=(_WEB / "player.css").read_text("utf-8"),
+    js="\n".join(
+        (_WEB / name).read_text("utf-8") for name in ("load-plotly.js", "cards.js", "player.js")
+    ),
+    isolate_styles=False,
+)
+
+
+class Request(BaseModel):
+    number: int
+    token: str
+    cursor: int
+    playing: bool
+    rate: float = Field(ge=0, le=1000)
+    wanted: list[int] = Field(max_length=40)
+    action: Literal["new seed", "refresh page"] | None = None
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Queue for a core. Sixty threads at once would spend their time handing the GIL around.
+
+    A request for no frames, such as Pause, skips the queue, and nobody waits in it for long.
+    """
+    admitted = _cores.acquire(timeout=QUEUE_SECONDS)
+    try:
+        yield
+    finally:
+        if admitted:
+            _cores.release()
+
+
+def playback_of(page: Page) -> Playback:
+    """The visitor's playback on this page, brought in line with the page's settings."""
+    runner, me = page.runner, visitor()
+    playback = me.playback = me.playback or Playback.open(runner, page.options(OneRun).at)
+    if (playback.runner.experiment, playback.runner.table) != (runner.experiment, runner.table):
+        playback.switch(runner)
+    return playback
+
+
+def steer(page: Page, **values: Any) -> None:
+    """Like ``page.choose``, but in mid-run D, κ and step sizes fork from the frame on screen."""
+    playback = visitor().playback
+    live = all(name in LIVE_SETTINGS and value is not None for name, value in values.items())
+    if not (live and playback and playback.is_mid_run):
+        page.choose(**values)
+        return
+    trunk = playback.run.rewound(playback.shown)
+    changes = trunk.experiment.changed_at(trunk.step, **values).changes
+    later = [change for change in trunk.experiment.changes if change.step > trunk.step]
+    page.choose(changes=changes)
+    if page.experiment.changes == changes:
+        playback.switch(page.runner, fork=trunk.changed(**values))
+        for change in later:
+            visitor().tell(f"{in_words(change)} is gone: the run now forks before that.")
+
+
+def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
+    """``only`` names the charts to show, if not all. Pass `OneRun` to `open_page` to have the
+    timeline's position in the link."""
+    with st.container(key="unseen"):
+        st.html(f"<script>{_LOADER}</script>", unsafe_allow_javascript=True)
+    page.offered.add("seed")
+    arriving, playback = not visitor().playback, playback_of(page)
+    playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
+    if OneRun in page.page_settings.option_classes:
+        page.show_step(playback.paused_step)
+        page.write_address()
+    _player(page, only, playback.standing)
+    return playback
+
+
+@st.fragment
+def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
+    playback, key = playback_of(page), f"player_{visitor().path}"
+    sent = st.session_state.get(key, {}).get("pull")
+    request = Request.model_validate(sent) if sent else None
+    wanted = [playback.cursor]
+    if request and request.token == playback.token:
+        playback.report(request.cursor, request.playing, request.rate)
+        if request.action == "new seed":
+            playback.playing = True
+            page.choose(seed=(page.experiment.seed + 1) % 2**32)
+        if request.action:
+            visitor().has_acted = True
+            st.rerun()
+        wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
+    with _turn() if request and request.wanted else nullcontext():
+        if request:
+            playback.work(max(wanted), REQUEST_SECONDS)
+        content = message(
+            playback,
+            wanted,
+            options=page.options(OneRun),
+            scale=chart_scale(),
+            only=only,
+            answers=request.number if request else None,
+            hidden=visitor().view.hide,
+            # Running the page here would delay or drop this answer, so the browser asks for it.
+            page_is_stale=not playback.playing and page_shows != playback.standing,
+        )
+    _component(key=key, data=content, on_pull_change=lambda: None)

@@ -1,0 +1,1 @@
+"""The sections and special controls of the pages that show studies."""

@@ -1,0 +1,87 @@
+"""The controls of the dual-ascent page."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import streamlit as st
+
+from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
+from ntk_game.settings import Settings, as_text, setting
+from ntk_game.ui.frame.page import Page
+
+FOLDED = (
+    "data", "constraint", "flips", "width", "steps", "inner_steps", "inner_start", "radius",
+    "eta_lambda", "eta_theta", "kappa", "seed",
+)  # fmt: skip
+CEILINGS = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
+LIVE_CHARTS = (
+    "rates", *(f"rates-{n}" for n in range(2, len(CATALOGUE) + 1)),
+    "multipliers", "loss", "distance", "infeasible", "residual",
+)  # fmt: skip
+
+
+class Section(Settings):
+    section: Literal["geometry", "live", "last", "flip", "richness", "game"] = setting(
+        "geometry", "Section", "The part of the page that is open.",
+        names={
+            "geometry": "The idea",
+            "live": "Watch it run",
+            "last": "Last, random or best",
+            "flip": "Flip one row",
+            "richness": "Wider networks",
+            "game": "Against the game",
+        },
+    )  # fmt: skip
+
+
+def run_controls(
+    page: Page, *front: str, without: str = "", choose: Callable[..., Any] | None = None
+) -> None:
+    """These controls in front, and the rest of dual ascent's folded away."""
+    levels = chosen_levels(page.experiment)
+    only_flips = list(levels) == ["counterfactual"]
+    shown = [name for name in (*front, *["slack"] * only_flips) if page.shows(name)]
+    for cell, name in zip(st.columns(len(shown) or 1, gap="medium"), shown, strict=False):
+        with cell:
+            if name == "slack":
+                _ceiling_control(page, levels["counterfactual"])
+            elif name == "flips":
+                _flips_control(page)
+            else:
+                page.controls(name, choose=choose)
+    folded = FOLDED if only_flips else (*FOLDED, "slack", "target")
+    names = [name for name in folded if name not in (*front, without, "flips")]
+    if page.shows("more"):
+        with st.expander("More settings"):
+            page.controls(*names, columns=4, choose=choose)
+            if "flips" not in front and page.shows("flips"):
+                _flips_control(page)
+
+
+def _flips_control(page: Page) -> None:
+    dataset = page.runner.dataset
+    inputs = [*dataset.encoder.categorical, *dataset.encoder.numeric]
+    st.session_state["flip_columns"] = [name for name in dataset.flips if name in inputs]
+
+    def changed() -> None:
+        page.choose(flips=tuple(st.session_state["flip_columns"]))
+
+    st.multiselect(
+        "Columns to flip", inputs, key="flip_columns", on_change=changed,
+        help="Categories swap their commonest values. Numbers trade low for high, by rank.",
+    )  # fmt: skip
+
+
+def _ceiling_control(page: Page, ceiling: float) -> None:
+    """The slack's own stops suit gaps between rates, and are far too coarse for a KL."""
+    st.session_state["control_kl_limit"] = ceiling
+
+    def changed() -> None:
+        limit = st.session_state["control_kl_limit"]
+        page.choose(constraint="counterfactual", slack=limit, target=None)
+
+    st.select_slider(
+        "Limit c", sorted({*CEILINGS, ceiling}), format_func=as_text, key="control_kl_limit",
+        help="The most that the mean KL divergence may be, for each flip.",
+        on_change=changed,
+    )  # fmt: skip

@@ -1,0 +1,61 @@
+"""The controls of the page on which a classifier is chosen."""
+
+from typing import Literal
+
+import numpy as np
+import streamlit as st
+
+from ntk_game.charts.style import CLASSIFIER_NAMES
+from ntk_game.export.study_result import StudyResult
+from ntk_game.settings import Settings, setting
+from ntk_game.ui.frame.page import Page
+from ntk_game.ui.frame.show import show_chart
+
+FOLDED = ("slack", "target", "width", "radius", "kappa", "steps", "batch_size", "seed")
+
+
+class Section(Settings):
+    section: Literal["choose", "table", "randomness", "trade-off"] = setting(
+        "choose", "Section", "The part of the page that is open.",
+        names={
+            "choose": "Pick a model",
+            "table": "The paper's Table 1 and Figure 2",
+            "randomness": "The price of randomness",
+            "trade-off": "The price of the constraint",
+        },
+    )  # fmt: skip
+
+
+def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> None:
+    page.controls(*front)
+    page.more_controls(*(name for name in folded if name not in front))
+
+
+def show_clickable_checkpoints(page: Page, result: StudyResult) -> None:
+    """A click on a point opens the model there."""
+    places = result.report.numbers["places"]
+
+    def open_clicked() -> None:
+        for point in st.session_state["plot_checkpoints"].selection.points[:1]:
+            distances = np.abs(np.array(list(places.values())) - (point["x"], point["y"]))
+            page.choose(opened=list(places)[distances.sum(axis=1).argmin()])
+
+    show_chart(
+        result, "checkpoints", height=400, key="checkpoints",
+        on_select=open_clicked, selection_mode="points",
+    )  # fmt: skip
+
+
+def opened_control(page: Page, result: StudyResult) -> None:
+    """The same choice as a click, for the keyboard."""
+
+    def open_chosen() -> None:
+        page.choose(opened=st.session_state["control_opened"])
+
+    st.session_state["control_opened"] = result.report.numbers["opened"]
+    st.selectbox(
+        "Model opened", result.report.numbers["places"], key="control_opened",
+        format_func=lambda name: CLASSIFIER_NAMES.get(name) or f"Step {int(name):,}",
+        help="Or click a point on the chart.",
+        on_change=open_chosen,
+    )  # fmt: skip
