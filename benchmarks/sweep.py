@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.environments import python_of
-from ntk_game.data.table import Memo
 from ntk_game.experiment import Experiment
 from ntk_game.models.relu.bounds import random_squared_error
 from ntk_game.runner.runner import Runner
@@ -45,7 +44,7 @@ def warm_seconds() -> tuple[float, np.ndarray]:
     """No cell is reused. As for the peer, the rows are ready before the clock starts."""
     first, times = Runner.of(Experiment()), []
     for _ in range(4):
-        runner = replace(first, table=replace(first.table, memo=Memo()))
+        runner = replace(first, table=replace(first.table))
         rows = [measured_rows(runner.using(seed=s), "test", RACE.points) for s in range(RACE.seeds)]
         began = time.perf_counter()
         RACE.report(runner)
@@ -89,9 +88,12 @@ def limits() -> list[dict]:
     cases = {
         "The page's default": page,
         "m = 2²⁰, random and worst, 4 seeds": {
-            "widths": 2**20, "radii": 1, "seeds": 4, "directions": "random,worst",
+            "widths": 2**20,
+            "radii": 1,
+            "seeds": 4,
+            "directions": "random,worst",
         },
-    }  # fmt: skip
+    }
     rows = []
     for name, values in cases.items():
         seconds, peak, cells = command(**values)

@@ -2,7 +2,8 @@
 
 >>> import ntk_game as ntk
 >>> trained = ntk.train("compas", kappa=1)
->>> trained.table()
+>>> trained.verdict().met
+True
 """
 
 import importlib
@@ -14,12 +15,19 @@ _HOMES = {
     "errors": ("InputError",),
     "experiment": ("Experiment",),
     "api": ("Trained", "load", "study", "sweep", "train"),
-    "problems.catalogue": ("churn_against",),
+    "problems.churn": ("churn_against",),
     "problems.rates": (
-        "Constraint", "Convex", "Linear", "Metric", "Rate", "Slice",
-        "EVERYONE", "NEGATIVES", "POSITIVES",
+        "Constraint",
+        "Convex",
+        "Linear",
+        "Metric",
+        "Rate",
+        "Slice",
+        "EVERYONE",
+        "NEGATIVES",
+        "POSITIVES",
     ),
-}  # fmt: skip
+}
 __all__ = [name for names in _HOMES.values() for name in names]
 
 

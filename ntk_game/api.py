@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,28 +11,32 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ntk_game.data.dataset import data_file
+from ntk_game.data.dataset import Dataset, data_file
 from ntk_game.data.read.contents import Reading
 from ntk_game.data.read.names import titles
 from ntk_game.data.read.reading import file_bytes, table_from_frame
 from ntk_game.data.schema.new_rows import NewRows, rows_from_file, rows_from_frame
+from ntk_game.data.schema.overview import remarks
 from ntk_game.data.schema.schema import Schema
 from ntk_game.errors import InputError
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.decisions import decide
-from ntk_game.evaluation.results import classifier_table, remarks, results
+from ntk_game.evaluation.history import measured_run
+from ntk_game.evaluation.results import classifier_table, history_table, results
 from ntk_game.evaluation.verdict.verdict import Verdict, diagnose, judge, shortcomings
 from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
-from ntk_game.export.files import check_outputs, read_file, write_file
+from ntk_game.export.files import check_outputs, read_bytes, write_file
 from ntk_game.export.run_file import read_run, run_bytes
 from ntk_game.export.study_result import StudyResult
-from ntk_game.problems.levels import check_levels, idle_settings
+from ntk_game.problems.levels import check_levels
 from ntk_game.problems.rates import Constraint
 from ntk_game.progress import progress_bar
-from ntk_game.runner.runner import Progress, Runner
+from ntk_game.runner.cache import cache
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import unknown_setting
-from ntk_game.studies.play.one_run import OneRun, history_table
+from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import configure, find_study
+from ntk_game.training.idle_settings import idle_settings
 from ntk_game.training.run import Run
 
 if TYPE_CHECKING:
@@ -48,35 +53,75 @@ def _notify(sentences: Sequence[str]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A finished run and its four classifiers: uniform, shrunk, last and best."""
+    """A finished run and its four classifiers: uniform, shrunk, last and best.
+
+    It is a plain value, which can be sent to another process.
+    """
 
     run: Run
 
     @property
     def experiment(self) -> Experiment:
+        """The settings that it was trained with."""
         return self.run.experiment
 
+    @property
+    def dataset(self) -> Dataset:
+        """The rows that it was trained and tested on: ``dataset.train`` and ``dataset.test``."""
+        return self.run.dataset
+
     def table(self) -> pd.DataFrame:
-        """Each classifier's exact expected figures on the training and the test rows."""
+        """Each classifier's exact expected figures on the training and the test rows.
+
+        Example:
+            >>> trained.table()["classifier"].unique().tolist()
+            ['uniform', 'shrunk', 'last', 'best']
+        """
         return classifier_table(self.run)
 
     def results(self) -> dict[str, Any]:
-        """What ``ntk-game train --json`` prints, less the timings and the record."""
+        """What ``ntk-game train --json`` prints, less the timings and the record.
+
+        Example:
+            >>> trained.results()["classifiers"]["last"]["members"]
+            1
+        """
         return results(self.run)
 
     def history(self) -> pd.DataFrame:
-        """One row a checkpoint."""
+        """One row a checkpoint, measured on the training rows.
+
+        Example:
+            >>> loss = trained.history()["loss"]
+            >>> bool(loss.iloc[-1] < loss.iloc[0])
+            True
+        """
         return history_table(self.run)
 
     def verdict(self, classifier: str = "uniform") -> Verdict:
-        """Whether the constraint was met and, if not, why. That takes a few trial runs."""
+        """Whether the constraint was met and, if not, why. That takes a few trial runs.
+
+        Args:
+            classifier: ``uniform``, ``shrunk``, ``last`` or ``best``.
+
+        Example:
+            >>> trained.verdict("shrunk").met
+            True
+        """
         return diagnose(self.run, classifier)
 
     def figure(self, name: str = "rates") -> "Figure":
-        """One of the Play page's charts, such as rates, loss, multipliers, distance or error."""
-        run = self.run
-        runner = Runner(run.experiment, run.dataset.table, own_constraints=run.own_constraints)
-        runner.keep(run)
+        """One of the Play page's charts, as a Plotly figure.
+
+        Args:
+            name: Such as ``rates``, ``loss``, ``multipliers``, ``distance`` or ``error``.
+
+        Example:
+            >>> trained.figure("loss").layout.title.text
+            'Loss'
+        """
+        runner = Runner.of_run(self.run)
+        runner.keep(self.run)
         return StudyResult.compute(OneRun(), runner).figure(name)
 
     def predict(
@@ -89,8 +134,15 @@ class Trained:
         that draw gives +1. It describes the coin, not the person: it is no score, and thresholding
         it undoes the constraint.
 
-        The rows are read as the training table was. If theirs is another kind of file, ``reading``
-        takes ``sheet``, ``header``, ``encoding`` and ``decimal``.
+        Args:
+            rows: A DataFrame or a file's path. It is read as the training table was.
+            classifier: ``uniform``, ``shrunk``, ``last`` or ``best``.
+            seed: Decides a mixture's draws.
+            **reading: ``sheet``, ``header``, ``encoding`` or ``decimal``, for another kind of file.
+
+        Example:
+            >>> list(trained.predict(trained.dataset.test.rows))
+            ['prediction', 'outcome', 'chance_of_positive']
         """
         for name in reading.keys() - FILE_SETTINGS:
             raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
@@ -116,7 +168,14 @@ class Trained:
         return pd.concat([pd.DataFrame(columns), new.own], axis=1).set_axis(names, axis=1)
 
     def save(self, path: str | Path) -> None:
-        """One file with the settings, every checkpoint and the columns that the run uses."""
+        """Write one file with the settings, every checkpoint and the columns that the run uses.
+
+        Args:
+            path: Where to. `load` opens it again.
+
+        Example:
+            >>> trained.save("run.ntk")
+        """
         check_outputs({"the run": path}, {"the data": data_file(self.experiment)})
         write_file(path, run_bytes(self.run))
 
@@ -127,11 +186,11 @@ class Trained:
 
 def _path(data: object) -> str:
     if not isinstance(data, str | os.PathLike):
-        is_array = isinstance(data, np.ndarray)
-        way_out = "An array has no column names: pass pd.DataFrame(array, columns=[...])."
+        way_out = "Turn it into a DataFrame."
+        if isinstance(data, np.ndarray):
+            way_out = "An array has no column names: pass pd.DataFrame(array, columns=[...])."
         raise InputError(
-            f"The data must be a pandas DataFrame or a path, not {type(data).__name__}. "
-            + (way_out if is_array else "Turn it into a DataFrame.")
+            f"The data must be a pandas DataFrame or a path, not {type(data).__name__}. {way_out}"
         )
     return os.fspath(data)
 
@@ -143,20 +202,31 @@ def _new_rows(rows: Data, schema: Schema, reading: Reading) -> NewRows:
     return rows_from_file(file_bytes(path), path.name, schema, reading)
 
 
-def _with_data(data: Data | None, values: dict[str, Any]) -> dict[str, Any]:
-    if data is None:
-        return values
-    return values | {"data": OWN_DATA if isinstance(data, pd.DataFrame) else _path(data)}
+def _values(
+    data: Data | None, constraints: Sequence[Constraint], given: dict[str, Any]
+) -> dict[str, Any]:
+    """The settings that were given, with those that the other arguments imply."""
+    values = dict(given)
+    if constraints:
+        values.setdefault("constraint", "none")
+    if data is not None:
+        values["data"] = OWN_DATA if isinstance(data, pd.DataFrame) else _path(data)
+    return values
 
 
+@contextmanager
 def _runner(
-    data: Data | None, experiment: Experiment, constraints: Sequence[Constraint], progress: Progress
-) -> Runner:
-    is_frame = isinstance(data, pd.DataFrame)
-    table = table_from_frame(data, Reading.of(experiment)) if is_frame else None
-    runner = Runner.of(experiment, table, progress=progress, own_constraints=tuple(constraints))
-    _notify(remarks(runner.dataset))
-    return runner
+    data: Data | None, experiment: Experiment, constraints: Sequence[Constraint], progress: bool
+) -> Iterator[Runner]:
+    """No later call can ask about a DataFrame's copy, so its results leave the cache at the end."""
+    with progress_bar(progress) as bar, ExitStack() as stack:
+        table = None
+        if isinstance(data, pd.DataFrame):
+            table = table_from_frame(data, Reading.of(experiment))
+            stack.callback(cache.forget, table)
+        runner = Runner.of(experiment, table, progress=bar, own_constraints=tuple(constraints))
+        _notify(remarks(runner.dataset))
+        yield runner
 
 
 def train(
@@ -166,23 +236,45 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> Trained:
-    """Train on a built-in data set, a file or a DataFrame, with any `Experiment` settings.
+    """Train a network under a constraint.
 
-    ``constraints`` are your own. They replace the default constraint, unless you also name one.
+    Args:
+        data: The name of a built-in data set, a file's path, a DataFrame or a whole `Experiment`.
+        constraints: Your own. They replace the default constraint, unless you also name one.
+        progress: Whether to show a bar on standard error once the work has lasted a second.
+        **settings: Any of `Experiment`'s.
+
+    Example:
+        >>> import ntk_game as ntk
+        >>> trained = ntk.train("loans", constraint="recall", target=0.9)
+        >>> trained.verdict().met
+        True
     """
     if isinstance(data, Experiment):
-        settings, data = data.model_dump() | settings, None
-    values = _with_data(data, ({"constraint": "none"} if constraints else {}) | settings)
+        settings = data.model_dump() | settings
+        data = None
+    values = _values(data, constraints, settings)
     experiment = Experiment(**values)
     check_levels(experiment, values)
     _notify(idle_settings(experiment))
-    with progress_bar(progress) as bar:
-        return Trained(_runner(data, experiment, constraints, bar).run())
+    with _runner(data, experiment, constraints, progress) as runner:
+        return Trained(measured_run(runner))
 
 
 def load(path: str | Path, constraints: Sequence[Constraint] = ()) -> Trained:
-    """Reopen a saved run. Pass the same ``constraints`` if it was trained with your own."""
-    return Trained(read_run(read_file(path), constraints))
+    """Reopen a saved run.
+
+    Args:
+        path: A file from `Trained.save`, from ``ntk-game train --out`` or from the app.
+        constraints: Those of your own that it was trained with. A file holds no code.
+
+    Example:
+        >>> import ntk_game as ntk
+        >>> ntk.train("loans", width=32, steps=100).save("run.ntk")
+        >>> ntk.load("run.ntk").experiment.width
+        32
+    """
+    return Trained(read_run(read_bytes(path), constraints))
 
 
 def study(
@@ -193,14 +285,38 @@ def study(
     progress: bool = True,
     **values: Any,
 ) -> StudyResult:
-    """Compute one of the app's figures, given its options and any `Experiment` settings."""
-    values = _with_data(data, ({"constraint": "none"} if constraints else {}) | values)
-    options, experiment = configure(find_study(name), values)
-    with progress_bar(progress) as bar:
-        _notify(list(options.idle_settings(experiment).values()))
-        return StudyResult.compute(options, _runner(data, experiment, constraints, bar))
+    """Compute the charts and tables of one section of the app.
+
+    Args:
+        name: One of those that ``ntk-game study --help`` lists.
+        data: As for `train`.
+        constraints: As for `train`.
+        progress: As for `train`.
+        **values: The study's own options, and any of `Experiment`'s settings.
+
+    Example:
+        >>> import ntk_game as ntk
+        >>> result = ntk.study("held-out", "loans", splits=3, steps=1000)
+        >>> len(result.tables["splits"])
+        3
+    """
+    options, experiment = configure(find_study(name), _values(data, constraints, values))
+    _notify(list(options.idle_settings(experiment).values()))
+    with _runner(data, experiment, constraints, progress) as runner:
+        return StudyResult.compute(options, runner)
 
 
 def sweep(data: Data | None = None, **values: Any) -> StudyResult:
-    """The linearization error against width and radius. ``tables["cells"]`` has a row a seed."""
+    """Measure the linearization error against width and radius.
+
+    Args:
+        data: As for `train`.
+        **values: As for `study`, such as ``widths``, ``radii``, ``seeds`` and ``directions``.
+
+    Example:
+        >>> import ntk_game as ntk
+        >>> result = ntk.sweep("loans", widths=[16, 256], seeds=1, directions="random")
+        >>> result.tables["cells"]["width"].tolist()
+        [16, 256]
+    """
     return study("sweep", data, **values)

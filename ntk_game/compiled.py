@@ -8,7 +8,9 @@ from functools import partial, wraps
 from typing import Any, TypeVar, dataclass_transform
 
 import jax
+import numpy as np
 from cachetools import LRUCache, cached
+from jax import Array
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -73,3 +75,8 @@ def static() -> Any:
 def pytree(cls: type[T]) -> type[T]:
     """Make a frozen dataclass whose fields are JAX leaves, except those marked `static`."""
     return jax.tree_util.register_dataclass(dataclass(frozen=True, eq=False)(cls))
+
+
+def as_leaf(value: object) -> Array:
+    """Numbers in float32 on the device, so that other values of them compile nothing."""
+    return jax.device_put(np.asarray(value, np.float32))

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, field_serializer, field_validator, model_validator
 
-from ntk_game.settings import CommaList, Settings, as_text, refuse_dotted_thousands, setting
+from ntk_game.parts import ALGORITHMS, MODELS, REFEREES, titles_of
+from ntk_game.settings import CommaList, Settings, as_text, one_of, refuse_dotted_thousands, setting
+from ntk_game.wording import typed
 
 LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
 """Settings that may change in mid-run."""
@@ -97,98 +99,156 @@ class Experiment(Settings):
         "What the classifier must satisfy. Join several with commas; recall:0.8 sets one's level.",
     )
     slack: float = setting(
-        0.0, "Allowed gap (slack)", "How far the groups' rates may differ: 0.03 is 3 points.",
-        ge=0, le=1, stops=(0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1),
-    )  # fmt: skip
+        0.0,
+        "Allowed gap (slack)",
+        "How far the groups' rates may differ: 0.03 is 3 points.",
+        ge=0,
+        le=1,
+        stops=(0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1),
+    )
     target: float | None = setting(
-        None, "Target level", "The level that a metric must reach, or stay under, from 0 to 1.",
-        ge=0, le=1,
-    )  # fmt: skip
+        None,
+        "Target level",
+        "The level that a metric must reach, or stay under, from 0 to 1.",
+        ge=0,
+        le=1,
+    )
     objective: Literal["loss", "g-mean", "h-mean", "q-mean"] = setting(
-        "loss", "Objective", "Minimise the loss, or maximise a mean of the two classes' recalls.",
+        "loss",
+        "Objective",
+        "Minimise the loss, or maximise a mean of the two classes' recalls.",
         names={"loss": "Loss", "g-mean": "G-mean", "h-mean": "H-mean", "q-mean": "Q-mean"},
-    )  # fmt: skip
+    )
     loss: Literal["cross-entropy", "hinge"] = setting(
-        "cross-entropy", "Loss h₀", "The penalty for a wrong or unsure prediction.",
+        "cross-entropy",
+        "Loss h₀",
+        "The penalty for a wrong or unsure prediction.",
         names={"cross-entropy": "Cross-entropy", "hinge": "Hinge"},
-    )  # fmt: skip
+    )
     surrogates: Literal["corrected", "printed"] = setting(
-        "corrected", "Surrogates", "Example 1 prints them with the signs reversed.",
+        "corrected",
+        "Surrogates",
+        "Example 1 prints them with the signs reversed.",
         names={"corrected": "Corrected", "printed": "As printed"},
-    )  # fmt: skip
+    )
 
-    algorithm: Literal["game", "dual-ascent"] = setting(
-        "game", "Algorithm", "The paper's three-player game, or the poster's dual ascent.",
-        names={"game": "Three-player game", "dual-ascent": "Dual ascent"},
-    )  # fmt: skip
-    model: Literal["network", "linearized", "infinite"] = setting(
-        "network", "Model", "The network, its linearization, or the limit of infinite width.",
-        names={"network": "Network", "linearized": "Linearization", "infinite": "Infinite width"},
-    )  # fmt: skip
+    algorithm: Annotated[str, one_of(ALGORITHMS)] = setting(
+        "game",
+        "Algorithm",
+        "The paper's three-player game, or the poster's dual ascent.",
+        names=titles_of(ALGORITHMS),
+    )
+    model: Annotated[str, one_of(MODELS)] = setting(
+        "network",
+        "Model",
+        "The network, its linearization, or the limit of infinite width.",
+        names=titles_of(MODELS),
+    )
+    referee: Annotated[str, one_of(REFEREES)] = setting(
+        "ascent",
+        "Referee",
+        "The rule by which the prices λ answer a broken constraint.",
+        names=titles_of(REFEREES),
+    )
     width: int = setting(
-        201, "Width m", "The number of hidden neurons. A wider network stays closer to linear.",
-        ge=1, le=65_536,
+        201,
+        "Width m",
+        "The number of hidden neurons. A wider network stays closer to linear.",
+        ge=1,
+        le=65_536,
         stops=(1, 2, 4, 8, 16, 32, 64, 128, 201, 256, 512, 1024, 2048, 4096, 8192, 16_384),
-    )  # fmt: skip
+    )
     radius: float = setting(
-        10.0, "Radius D", "How far the weights may move from where they started.",
-        ge=0.001, le=1000, stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 50, 100),
-    )  # fmt: skip
+        10.0,
+        "Radius D",
+        "How far the weights may move from where they started.",
+        ge=0.001,
+        le=1000,
+        stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 50, 100),
+    )
     kappa: float = setting(
-        1.0, "Multiplier cap κ",
+        1.0,
+        "Multiplier cap κ",
         "The highest price that the referee may put on a broken constraint. 0 turns it off. "
         "Dual ascent has no cap, so there only 0 matters.",
-        ge=0, le=1000, stops=(0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 1, 3, 10, 30, 100),
-    )  # fmt: skip
+        ge=0,
+        le=1000,
+        stops=(0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.3, 1, 3, 10, 30, 100),
+    )
     steps: int = setting(
-        10_000, "Steps T", "The number of gradient steps.", ge=1, le=10_000_000,
+        10_000,
+        "Steps T",
+        "The number of gradient steps.",
+        ge=1,
+        le=10_000_000,
         stops=(100, 200, 300, 1000, 3000, 4000, 10_000, 30_000, 100_000, 300_000, 1_000_000),
-    )  # fmt: skip
+    )
     batch_size: int = setting(
-        16, "Batch size", "Rows drawn from each distribution at each step of the game.",
-        ge=1, le=1024, stops=(1, 2, 4, 8, 16, 32, 64, 128, 256),
-    )  # fmt: skip
+        16,
+        "Batch size",
+        "Rows drawn from each distribution at each step of the game.",
+        ge=1,
+        le=1024,
+        stops=(1, 2, 4, 8, 16, 32, 64, 128, 256),
+    )
     checkpoints: int = setting(
-        MOST_CHECKPOINTS, "Checkpoints", "The most models kept along the way. Fewer are quicker.",
-        ge=1, le=MOST_CHECKPOINTS,
-    )  # fmt: skip
+        MOST_CHECKPOINTS,
+        "Checkpoints",
+        "The most models kept along the way. Fewer are quicker.",
+        ge=1,
+        le=MOST_CHECKPOINTS,
+    )
     seed: int = setting(
         0, "Seed", "Decides the split, the first weights and the batches.", ge=0, le=2**32 - 1
     )
 
     step_sizes: Literal["calm", "oscillating", "theorem-printed", "theorem-corrected"] = setting(
-        "calm", "Step sizes", "A preset for the three players' step sizes in the game.",
+        "calm",
+        "Step sizes",
+        "A preset for the three players' step sizes in the game.",
         names={
             "calm": "Calm",
             "oscillating": "Oscillating, like Figure 2",
             "theorem-printed": "Theorem 11, as printed",
             "theorem-corrected": "Theorem 11, corrected",
         },
-    )  # fmt: skip
+    )
     eta_theta: float | None = setting(
-        None, "Network's step η(θ)",
+        None,
+        "Network's step η(θ)",
         "Overrides the preset. In dual ascent: about how far a round's first step moves θ.",
-        ge=0, le=1000, stops=_STEP_STOPS,
-    )  # fmt: skip
+        ge=0,
+        le=1000,
+        stops=_STEP_STOPS,
+    )
     eta_xi: float | None = setting(
         None, "Bookkeeper's step η(ξ)", "Overrides the preset.", ge=0, le=1000, stops=_STEP_STOPS
     )
     eta_lambda: float | None = setting(
-        None, "Referee's step η(λ)",
+        None,
+        "Referee's step η(λ)",
         "Overrides the preset. Dual ascent otherwise picks one to suit each constraint.",
-        ge=0, le=1000, stops=(*_STEP_STOPS, 30, 100),
-    )  # fmt: skip
+        ge=0,
+        le=1000,
+        stops=(*_STEP_STOPS, 30, 100),
+    )
     eliminate_xi: bool = setting(
         False, "Eliminate ξ", "For linear constraints: the referee prices the rates directly."
     )
     inner_steps: int = setting(
-        100, "Inner steps", "Dual ascent: gradient steps between two multiplier steps.",
-        ge=2, le=10_000, stops=(10, 25, 50, 100, 200, 500),
-    )  # fmt: skip
+        100,
+        "Inner steps",
+        "Dual ascent: gradient steps between two multiplier steps.",
+        ge=2,
+        le=10_000,
+        stops=(10, 25, 50, 100, 200, 500),
+    )
     inner_start: Literal["fresh", "warm"] = setting(
-        "fresh", "Inner start", "Dual ascent: begin each round anew, or from the last solution.",
+        "fresh",
+        "Inner start",
+        "Dual ascent: begin each round anew, or from the last solution.",
         names={"fresh": "Fresh", "warm": "Warm"},
-    )  # fmt: skip
+    )
 
     changes: CommaList[Annotated[Change, BeforeValidator(_parse_change)]] = setting(
         (), "Mid-run changes", "Each is step:setting:value, such as 2000:kappa:0.1.", max_length=200
@@ -208,7 +268,7 @@ class Experiment(Settings):
         for change in self.changes:
             if change.name not in LIVE_SETTINGS:
                 raise ValueError(
-                    f"changes: {change.name[:60]!r} cannot change in mid-run. "
+                    f"changes: {typed(change.name)} cannot change in mid-run. "
                     f"These can: {', '.join(LIVE_SETTINGS)}."
                 )
             if not 0 < change.step < self.steps:

@@ -4,10 +4,11 @@ import csv
 import difflib
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -18,6 +19,7 @@ from pydantic import (
 )
 
 from ntk_game.errors import InputError
+from ntk_game.wording import typed
 
 T = TypeVar("T")
 
@@ -79,6 +81,17 @@ def refuse_dotted_thousands(text: Any) -> None:
     """For whole numbers, where 10.000 would quietly be read as ten."""
     if isinstance(text, str) and _DOTTED_THOUSANDS.search(text):
         raise ValueError("Write whole numbers without a point, such as 10000")
+
+
+def one_of(choices: Collection[str]) -> AfterValidator:
+    """For a setting whose choices are the keys of a table."""
+
+    def check(value: str) -> str:
+        if value not in choices:
+            raise ValueError(f"Choose from {', '.join(choices)}")
+        return value
+
+    return AfterValidator(check)
 
 
 def _counts(annotation: Any) -> bool:
@@ -157,7 +170,7 @@ class Settings(BaseModel):
         name = str(error["loc"][0])
         if name not in cls.model_fields:
             return unknown_setting(name, list(cls.model_fields))
-        return f"{name} cannot be {as_text(error['input'])[:60]!r}. {reason.rstrip('.')}."
+        return f"{name} cannot be {typed(as_text(error['input']))}. {reason.rstrip('.')}."
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -176,6 +189,11 @@ class Settings(BaseModel):
         """The values that differ from ``defaults``, or from the class's own."""
         base = defaults or type(self)()
         return {name: value for name, value in self if value != getattr(base, name)}
+
+    @classmethod
+    def title_of(cls, name: str) -> str:
+        """A setting's name on screen."""
+        return cls.model_fields[name].title or name
 
     @classmethod
     def stops(cls, name: str) -> list[float]:
@@ -200,4 +218,4 @@ class Settings(BaseModel):
 def unknown_setting(name: str, known: list[str]) -> str:
     close = difflib.get_close_matches(name, known, n=1)
     way_out = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
-    return f"There is no setting called {name[:60]!r}. {way_out}"
+    return f"There is no setting called {typed(name)}. {way_out}"

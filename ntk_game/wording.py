@@ -26,3 +26,13 @@ def in_rows(positions: Any, most: int = 4) -> str:
     shown = ", ".join(str(position + 1) for position in positions[:most])
     rest = f" and {len(positions) - most:,} more" if len(positions) > most else ""
     return f"in {'row' if len(positions) == 1 else 'rows'} {shown}{rest}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves "KL" and "F1" alone."""
+    return text[:1].upper() + text[1:]
+
+
+def typed(value: object) -> str:
+    """What someone typed, cut short and in quotes, for a message that refuses it."""
+    return repr(str(value)[:LONGEST])

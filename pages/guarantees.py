@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from ntk_game.problems.catalogue import chosen_levels
+from ntk_game.problems.levels import chosen_levels
+from ntk_game.studies.guarantees.certificate import Certificate
 from ntk_game.studies.guarantees.online import MirrorDescent
 from ntk_game.studies.guarantees.regrets import ASSUMED
-from ntk_game.studies.guarantees.studies import Certificate, Guarantees, Regrets, RegretTerms
+from ntk_game.studies.guarantees.studies import Guarantees, Regrets, RegretTerms
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.sections.guarantees import Topic, formulas
@@ -15,7 +16,11 @@ page = open_page(
     "What is guaranteed?",
     "A player has low **regret** if it does nearly as well as its best fixed move in hindsight. If "
     "all three players do, the mixture is nearly optimal and nearly meets the constraint.",
-    *(Topic, Guarantees, Regrets, RegretTerms, MirrorDescent),
+    Topic,
+    Guarantees,
+    Regrets,
+    RegretTerms,
+    MirrorDescent,
     defaults=Regrets.experiment_defaults,
     pinned=ASSUMED,
 )

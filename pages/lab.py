@@ -9,7 +9,7 @@ from ntk_game.studies.linearization.sweep.study import Lab
 from ntk_game.ui.frame.page import Page, open_page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.frame.text import plain
-from ntk_game.ui.sections.sweep import HEIGHT, LabView, held_control, run_sweep
+from ntk_game.ui.sections.sweep import HEIGHT, LabView, held_control, model_control, run_sweep
 
 WHY = """
 **Why is the measured error so far under the bound?** The network y and its linearization y⁰
@@ -28,41 +28,56 @@ $m^{-1/4}$, not $m^{-1/2}$.
 """
 
 
-def show_results(page: Page, found: StudyResult) -> None:
-    view, charts = page.options(LabView), found.report.charts
-    if view.section == "map":
-        if maps := [name for name in charts if name.startswith("map-")]:
-            show_charts(found, *maps)
-        else:
-            st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
-        show_notes(found, "not-reached", "zeros")
-        intervals = ", with its 95% interval" if page.value("seeds") > 1 else ""
-        show_table(found, "slopes", f"Every fitted slope{intervals}")
+def show_maps(page: Page, found: StudyResult) -> None:
+    if maps := [name for name in found.report.charts if name.startswith("map-")]:
+        show_charts(found, *maps)
     else:
-        by_width = view.section == "width"
-        figure, side = st.columns([5, 3], gap="medium")
-        with figure:
-            show_chart(found, view.measure + ("" if by_width else "-by-radius"), height=HEIGHT)
-        with side:
-            page.controls("measure", buttons=True)
-            held_control(page, "shown_radius" if by_width else "shown_width")
-            warnings = f"{view.section}-too-narrow", "not-reached", "zeros"
-            st.markdown(plain(found.report.numbers["sentences"][view.measure][view.section]))
-            if by_width and view.measure == "squared-error":
-                show_notes(found, "above")
-            show_notes(found, *warnings, *["fit-from"] * by_width)
-            if view.measure in ("gradient-error", "flips"):
-                st.markdown(GRADIENT)
-        figure, side = st.columns([5, 3], gap="medium")
-        with figure:
-            if by_width or "distance" in charts:
-                show_chart(found, "ratio" if by_width else "distance")
-        with side:
-            st.markdown(WHY)
-            st.page_link(
-                script("mechanism"), label="See it happen", icon=":material/arrow_forward:"
-            )
+        st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
+    show_notes(found, "not-reached", "zeros")
+    intervals = ", with its 95% interval" if page.value("seeds") > 1 else ""
+    show_table(found, "slopes", f"Every fitted slope{intervals}")
 
+
+def show_curves(page: Page, found: StudyResult) -> None:
+    view = page.options(LabView)
+    by_width = view.section == "width"
+    name = view.measure if by_width else f"{view.measure}-by-radius"
+    has_bound = found.report.numbers["constant"] is not None
+    figure, side = st.columns([5, 3], gap="medium")
+    with side:
+        page.controls("measure", buttons=True)
+    if name not in found.report.charts:
+        figure.info("This model has no gates. Choose another measure.")
+        return
+    with figure:
+        show_chart(found, name, height=HEIGHT)
+    with side:
+        held_control(page, "shown_radius" if by_width else "shown_width")
+        st.markdown(plain(found.report.numbers["sentences"][view.measure][view.section]))
+        if name == "squared-error":
+            show_notes(found, "above")
+        warnings = [f"{view.section}-too-narrow", "not-reached", "zeros", "no-worst-case"]
+        if by_width:
+            warnings.append("fit-from")
+        show_notes(found, *warnings)
+        if has_bound and view.measure in ("gradient-error", "flips"):
+            st.markdown(GRADIENT)
+
+    figure, side = st.columns([5, 3], gap="medium")
+    second = "ratio" if by_width else "distance"
+    if second in found.report.charts:
+        with figure:
+            show_chart(found, second)
+    if has_bound:
+        side.markdown(WHY)
+        side.page_link(script("mechanism"), label="See it happen", icon=":material/arrow_forward:")
+
+
+def show_results(page: Page, found: StudyResult) -> None:
+    if page.value("section") == "map":
+        show_maps(page, found)
+    else:
+        show_curves(page, found)
     with st.expander("Every cell"):
         show_table(found, "cells", "One row for each kind of θ, width, radius and seed")
 
@@ -71,9 +86,10 @@ page = open_page(
     "How linear is a wide network?",
     "The paper's guarantee rests on one claim: within a distance D of its start, a network of "
     "width m is close to its own linear approximation. Here is that bound, beside measurements.",
-    *(LabView, Lab, Premises),
+    LabView,
+    Lab,
+    Premises,
     defaults=Lab.experiment_defaults,
-    pinned={"model": "network"},
 )
 page.controls("section", buttons=True)
 view = page.options(LabView)
@@ -90,6 +106,7 @@ with st.expander("Change the sweep"):
     page.controls("points", "inputs", "fit_from", "constant", "seed", columns=5)
     names = "constraint", "slack", "target", "steps", "kappa", "batch_size", "algorithm"
     page.controls(*names, columns=6)
+    model_control(page)
     st.caption(
         "Cells that have been measured are reused. Those of the default sweep ship with the app; "
         "the command under Export measures them again."

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ntk_game.errors import InputError
 from ntk_game.lessons.course import folder_fault, read_lesson
-from ntk_game.lessons.trial import refuse_missing_charts, refuse_missing_live_charts
+from ntk_game.lessons.seeded_lesson import refuse_missing_charts, refuse_missing_live_charts
 from ntk_game.ui.frame.show import show_charts
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.lessons.pinned_page import open_pinned_page

@@ -3,7 +3,10 @@
 import streamlit as st
 
 from ntk_game.models.relu.infinite import MAX_ROWS
-from ntk_game.studies.linearization.widths import Kernel, Kinks, SameGame, WidthComparison
+from ntk_game.studies.linearization.kernel import Kernel
+from ntk_game.studies.linearization.kinks import Kinks
+from ntk_game.studies.linearization.same_game import SameGame
+from ntk_game.studies.linearization.widths import WidthComparison
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts
 from ntk_game.ui.sections.mechanism import MechanismView, show_each_width
@@ -13,15 +16,24 @@ page = open_page(
     "Each neuron has a gate, which opens on one side of a line: its **kink**. The linearization "
     "is the network with every kink left where it started. The more neurons share the work, the "
     "less each kink has to move.",
-    *(MechanismView, Kinks, Kernel, SameGame),
+    MechanismView,
+    Kinks,
+    Kernel,
+    SameGame,
     defaults=WidthComparison.experiment_defaults,
     pinned={"model": "network", "algorithm": "game"},
 )
 page.controls("section", buttons=True)
 section = page.options(MechanismView).section
-page.controls("data", "widths", "radius", *["across", "up"] * (section == "kinks"))
+front = ["data", "widths", "radius"]
+folded = ["constraint", "kappa", "steps", "seed"]
+if section == "kinks":
+    front += ["across", "up"]
+else:
+    folded.append("seeds")
+page.controls(*front)
 with st.expander("More settings"):
-    page.controls("constraint", "kappa", "steps", "seed", *["seeds"] * (section != "kinks"))
+    page.controls(*folded)
 
 if section == "kinks":
     drawable = (

@@ -4,7 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from ntk_game.parts import REFEREES
 from ntk_game.studies.play.one_run import OneRun
+from ntk_game.training.algorithm import algorithm_class
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.server import LANDING
 from ntk_game.ui.frame.text import plain
@@ -18,10 +20,6 @@ MORE_SETTINGS = {
     "The training": ("algorithm", "model", "steps", "batch_size", "seed"),
 }
 EXTRA_CHARTS = ("show_surrogates", "show_orbit")
-STEP_SETTINGS = {
-    "game": ("step_sizes", "eta_theta", "eta_xi", "eta_lambda", "eliminate_xi"),
-    "dual-ascent": ("inner_start", "inner_steps", "eta_theta", "eta_lambda"),
-}
 
 page = open_page("", "", OneRun, Pins, Panel, defaults=LANDING)
 settle_pins(page)
@@ -35,7 +33,10 @@ with sliders:
 
 with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="story"):
     st.caption(plain(page.runner.dataset.story.text), width="stretch")
-    steps = STEP_SETTINGS[page.experiment.algorithm]
+    own_settings = algorithm_class(page.experiment).own_settings
+    steps = [name for name in own_settings if name not in MORE_SETTINGS["The training"]]
+    if len(REFEREES) > 1:
+        steps.append("referee")
     sections = MORE_SETTINGS | {"Steps and charts": (*steps, *EXTRA_CHARTS)}
     page.offered.update(*sections.values())
     if page.shows("more"):

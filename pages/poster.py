@@ -5,13 +5,11 @@ from functools import partial
 import streamlit as st
 
 from ntk_game.studies.dual_ascent.duality import Duality
-from ntk_game.studies.dual_ascent.studies import (
-    DualAscentStudy,
-    FlipOneRow,
-    GameOrDual,
-    LastIterate,
-    Richness,
-)
+from ntk_game.studies.dual_ascent.effort import GameOrDual
+from ntk_game.studies.dual_ascent.flipped_row import FlipOneRow
+from ntk_game.studies.dual_ascent.last_iterate import LastIterate
+from ntk_game.studies.dual_ascent.richness import Richness
+from ntk_game.studies.dual_ascent.rounds import DualAscentStudy
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
@@ -25,7 +23,12 @@ page = open_page(
     "The paper says that you must draw a model at random. A poster by Elenter, Chamon and Ribeiro "
     "says that the last will do, if the model is rich enough. Its method is **dual ascent**: put "
     "a price on each constraint, train to the end, raise the price of what is broken, and repeat.",
-    *(Section, Duality, FlipOneRow, Richness, GameOrDual, OneRun),
+    Section,
+    Duality,
+    FlipOneRow,
+    Richness,
+    GameOrDual,
+    OneRun,
     defaults=DualAscentStudy.experiment_defaults,
     pinned={"algorithm": "dual-ascent"},
 )

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from ntk_game.studies.selection.candidates import Randomness, Ship, TradeOff
-from ntk_game.studies.selection.table_one import FigureTwo, TableOne
+from ntk_game.studies.selection.candidates import Candidates
+from ntk_game.studies.selection.figure_two import FigureTwo
+from ntk_game.studies.selection.randomness import Randomness
+from ntk_game.studies.selection.table_one import TableOne
 from ntk_game.studies.selection.table_one_measures import papers_problem
+from ntk_game.studies.selection.trade_off import TradeOff
 from ntk_game.ui.frame.advice import show_causes
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
@@ -20,14 +23,18 @@ from ntk_game.ui.sections.selection import (
 page = open_page(
     "Which model ships?",
     "Training leaves a trail of models. The paper ships a **mixture**: each decision draws one.",
-    *(Section, Ship, TableOne, Randomness, TradeOff),
+    Section,
+    Candidates,
+    TableOne,
+    Randomness,
+    TradeOff,
 )
 page.controls("section", buttons=True)
 section = page.value("section")
 
 if section == "choose":
     run_controls(page, "data", "constraint", "step_sizes", "epsilon")
-    found = page.result(Ship)
+    found = page.result(Candidates)
     cloud, model = st.columns([3, 2])
     with cloud:
         show_clickable_checkpoints(page, found)
@@ -62,9 +69,15 @@ elif section == "table":
 
     st.subheader("Figure 2, with the oscillating step sizes", anchor=False)
     swings = page.result(
-        FigureTwo, algorithm="game", step_sizes="oscillating", eliminate_xi=False, changes=(),
-        eta_theta=None, eta_xi=None, eta_lambda=None,
-    )  # fmt: skip
+        FigureTwo,
+        algorithm="game",
+        step_sizes="oscillating",
+        eliminate_xi=False,
+        changes=(),
+        eta_theta=None,
+        eta_xi=None,
+        eta_lambda=None,
+    )
     show_notes(swings)
     show_charts(swings, *(name for name in swings.report.charts if name != "loss"), height=280)
     show_chart(swings, "loss", height=220)

@@ -14,10 +14,10 @@ from ntk_game.runtime import configure_jax
 
 configure_jax()
 
-from ntk_game.cli.main import main  # noqa: E402
-from ntk_game.data.table import Memo, Story, Table  # noqa: E402
-from ntk_game.experiment import OWN_DATA, Experiment  # noqa: E402
-from ntk_game.runner.runner import Runner  # noqa: E402
+from ntk_game.cli.main import main
+from ntk_game.data.table import Story, Table
+from ntk_game.experiment import OWN_DATA, Experiment
+from ntk_game.runner.runner import Runner
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def fresh():
 
     def runner(**settings):
         shared = Runner.of(Experiment(**settings))
-        return replace(shared, table=replace(shared.table, memo=Memo()))
+        return replace(shared, table=replace(shared.table))
 
     return runner
 
@@ -69,7 +69,15 @@ def people():
 @pytest.fixture(scope="session")
 def hiring(people):
     experiment = Experiment(
-        data=OWN_DATA, label="hired", positive="yes", group="sex", flips="sex,town",
-        algorithm="dual-ascent", constraint="counterfactual", width=8, steps=200, inner_steps=20,
-    )  # fmt: skip
+        data=OWN_DATA,
+        label="hired",
+        positive="yes",
+        group="sex",
+        flips="sex,town",
+        algorithm="dual-ascent",
+        constraint="counterfactual",
+        width=8,
+        steps=200,
+        inner_steps=20,
+    )
     return Runner(experiment, people)

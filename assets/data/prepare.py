@@ -15,14 +15,34 @@ SHA256_STARTS = {
     "adult.test": "a2a9044b",
 }
 COMPAS_COLUMNS = [
-    "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count",
-    "sex", "age_cat", "race", "c_charge_degree", "two_year_recid",
-]  # fmt: skip
+    "age",
+    "juv_fel_count",
+    "juv_misd_count",
+    "juv_other_count",
+    "priors_count",
+    "sex",
+    "age_cat",
+    "race",
+    "c_charge_degree",
+    "two_year_recid",
+]
 ADULT_COLUMNS = [
-    "age", "workclass", "fnlwgt", "education", "education_num", "marital_status", "occupation",
-    "relationship", "race", "sex", "capital_gain", "capital_loss", "hours_per_week",
-    "native_country", "income",
-]  # fmt: skip
+    "age",
+    "workclass",
+    "fnlwgt",
+    "education",
+    "education_num",
+    "marital_status",
+    "occupation",
+    "relationship",
+    "race",
+    "sex",
+    "capital_gain",
+    "capital_loss",
+    "hours_per_week",
+    "native_country",
+    "income",
+]
 
 
 def checked(folder: Path, name: str) -> Path:

@@ -8,39 +8,40 @@ from ntk_game.charts import style
 from ntk_game.charts.chart import Chart, Field, Layer, Series
 from ntk_game.charts.grid_2d import GRID, grid_2d
 from ntk_game.compiled import compiled
-from ntk_game.models.model import Model
-from ntk_game.models.relu.network import Network
+from ntk_game.models.model import Model, Theta
 from ntk_game.training.run import Run
 
 
 @compiled
-def _scores_and_twin(model: Model, theta: Array, x: Array) -> Array:
-    twins = [model, model.linearized()] if type(model) is Network else [model]
+def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
+    twins = [model] if model.is_linear else [model, model.linearized()]
     return jnp.stack([twin.scores(theta, x) for twin in twins])
 
 
 def boundary_layers(run: Run, index: int) -> list[Layer]:
     """The part of the map that changes from one checkpoint to the next."""
-    ground, checkpoint = grid_2d(run.dataset), run.checkpoints[index]
-    scores, *twin = np.asarray(_scores_and_twin(run.model, checkpoint.state.theta, ground.inputs))
+    grid, checkpoint = grid_2d(run.dataset), run.checkpoints[index]
+    scores, *twin = np.asarray(_scores_and_twin(run.model, checkpoint.state.theta, grid.inputs))
     # The tint saturates just past the boundary, so it shows the decision and not the confidence.
     tint = np.clip(4 * scores / (np.abs(scores).mean() or 1), -1, 1).reshape(GRID, GRID)
     layers: list[Layer] = [
-        Field("Decision", ground.x, ground.y, tint, "region", (-1, 1), smooth=True, colorbar=False),
-        Series("Network y = 0", *ground.zero_line(scores), weight=1.4),
+        Field("Decision", grid.x, grid.y, tint, "region", (-1, 1), smooth=True, colorbar=False),
+        Series("Network y = 0", *grid.zero_line(scores), weight=1.4),
     ]
     if twin:
-        x, y = ground.zero_line(twin[0])
+        x, y = grid.zero_line(twin[0])
         layers.append(Series("Linearized twin y⁰ = 0", x, y, color=style.LINEARIZED, dash="dash"))
     return layers
 
 
 def boundary_chart(run: Run, index: int | None = -1) -> Chart:
     """With no index, only the people."""
-    ground, outcome = grid_2d(run.dataset), run.dataset.story.positive
+    grid, outcome = grid_2d(run.dataset), run.dataset.story.positive
     summary = (
         f"In the tinted region the current model predicts “{outcome}”. Filled marks are people "
         "for whom that is true. The dashed line is where the linearization would decide."
     )
-    layers = [*ground.people, *([] if index is None else boundary_layers(run, index))]
-    return Chart(f"Tinted: predicted “{outcome}”", ground.x_axis, ground.y_axis, layers, summary)
+    layers: list[Layer] = list(grid.people)
+    if index is not None:
+        layers += boundary_layers(run, index)
+    return Chart(f"Tinted: predicted “{outcome}”", grid.x_axis, grid.y_axis, layers, summary)

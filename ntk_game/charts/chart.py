@@ -3,7 +3,7 @@
 All text is plain: write symbols in Unicode. The renderers escape it, so it may hold users' words.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -117,14 +117,3 @@ def _rows(layer: Layer) -> pd.DataFrame:
             return pd.DataFrame({"x": [layer.x], "y": [layer.y]}, dtype=float)
         case Span():
             return pd.DataFrame({"x": [layer.start, layer.stop]})
-
-
-def spaced_ticks(values: Iterable[float], most: int = 8) -> list[float]:
-    """Those of a log axis's values that lie far enough apart for their labels."""
-    first, *others = sorted(set(values))
-    least_ratio = (max(others, default=first) / first) ** (1 / most)
-    ticks = [first]
-    for value in others:
-        if value / ticks[-1] > least_ratio:
-            ticks.append(value)
-    return ticks

@@ -1,8 +1,8 @@
 """Maps of two-dimensional data: the people, a grid to score, and level lines."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from weakref import WeakKeyDictionary
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from ntk_game.charts.chart import Axis, Series
 from ntk_game.charts.style import Marker, look
 from ntk_game.data.dataset import Dataset
+from ntk_game.runner.cache import cache
 
 GRID = 40
 SHOWN_ROWS = 260
@@ -44,53 +45,63 @@ class Grid2D:
         """The x and y of the curve where the grid's scores cross 0; NaN separates its pieces."""
         # contour_generator's checks for missing values would take ten times as long as the line.
         lines = SerialContourGenerator(
-            *self._mesh, scores.reshape(GRID, GRID), np.ma.nomask,  # type: ignore[arg-type]
-            corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear,
-            line_type=LineType.ChunkCombinedNan, fill_type=FillType.OuterCode,
-        )  # fmt: skip
+            *self._mesh,
+            scores.reshape(GRID, GRID),
+            np.ma.nomask,  # type: ignore[arg-type]
+            corner_mask=False,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
+            line_type=LineType.ChunkCombinedNan,
+            fill_type=FillType.OuterCode,
+        )
         points = lines.lines(0)[0][0]
         x, y = np.empty((2, 0)) if points is None else np.transpose(points)
         return x, y
 
 
-_planes: WeakKeyDictionary[Dataset, Grid2D] = WeakKeyDictionary()
-
-
 def grid_2d(dataset: Dataset) -> Grid2D:
-    """Only for a data set whose ``plane`` is not None."""
-    if dataset not in _planes:
-        _planes[dataset] = _build(dataset)
-    return _planes[dataset]
+    """Only for a data set that has ``axes_2d``."""
+    return cache.fetch((dataset.table, "grid", dataset), partial(_build, dataset))
+
+
+def encode_points(dataset: Dataset, across: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """Points in the table's own units, as rows for the network."""
+    first, second = dataset.axes_2d or ()
+    return dataset.encoder.encode(pd.DataFrame({first: across.ravel(), second: up.ravel()}))
 
 
 def _build(dataset: Dataset) -> Grid2D:
-    names, train, story = list(dataset.axes_2d or ()), dataset.train, dataset.story
-    points = train.rows[names].to_numpy(float)
+    across, up = dataset.axes_2d or ()
+    points = dataset.train.rows[[across, up]].to_numpy(float)
     # A wild cell lies outside its column's range, and would squeeze everyone else into a line.
     ranges = np.transpose([(each.low, each.high) for each in dataset.encoder.numeric.values()])
     low, high = np.nanquantile(points.clip(*ranges), [0.002, 0.998], axis=0)
-    margin = 0.04 * (high - low) + (high == low)
+    margin = np.where(high > low, 0.04 * (high - low), 1)
     x, y = np.linspace(low - margin, high + margin, GRID).T
-    grid = pd.DataFrame({n: v.ravel() for n, v in zip(names, np.meshgrid(x, y), strict=True)})
-    people = []
+    return Grid2D(
+        x_axis=Axis(across, range=(x[0], x[-1])),
+        y_axis=Axis(up, range=(y[0], y[-1])),
+        x=x,
+        y=y,
+        inputs=encode_points(dataset, *np.meshgrid(x, y)),
+        people=tuple(_people(dataset, points[:SHOWN_ROWS])),
+    )
+
+
+def _people(dataset: Dataset, points: np.ndarray) -> Iterator[Series]:
+    train = dataset.train
     for index in np.unique(train.group):
-        group = dataset.groups[index] if index >= 0 else "Others" if dataset.groups else "Everyone"
-        outcomes = zip((1, -1), (story.positive, story.negative), _SHAPES[index % 4], strict=True)
+        filled, hollow = _SHAPES[index % len(_SHAPES)]
+        outcomes = (1, dataset.story.positive, filled), (-1, dataset.story.negative, hollow)
         for label, outcome, marker in outcomes:
-            chosen = ((train.group == index) & (train.z == label))[:SHOWN_ROWS]
-            across, up = points[:SHOWN_ROWS][chosen].T
+            chosen = (train.group == index) & (train.z == label)
+            across, up = points[chosen[: len(points)]].T
+            name = f"{_group_name(dataset, index)}, {outcome}"
             color = look(index)["color"]
-            people.append(
-                Series(
-                    f"{group}, {outcome}",
-                    across,
-                    up,
-                    "points",
-                    color,
-                    marker=marker,
-                    weight=0.8,
-                    opacity=0.8,
-                )
-            )
-    x_axis, y_axis = (Axis(n, range=(v[0], v[-1])) for n, v in zip(names, (x, y), strict=True))
-    return Grid2D(x_axis, y_axis, x, y, dataset.encoder.encode(grid), tuple(people))
+            yield Series(name, across, up, "points", color, marker=marker, weight=0.8, opacity=0.8)
+
+
+def _group_name(dataset: Dataset, index: int) -> str:
+    if index >= 0:
+        return dataset.groups[index]
+    return "Others" if dataset.groups else "Everyone"

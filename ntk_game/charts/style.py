@@ -7,9 +7,19 @@ from typing import Literal, TypedDict
 
 Dash = Literal["solid", "dash", "dot", "dashdot", "longdash"]
 Marker = Literal[
-    "circle", "square", "diamond", "triangle-up", "triangle-down", "x", "cross", "star",
-    "circle-open", "square-open", "diamond-open", "triangle-up-open",
-]  # fmt: skip
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "triangle-down",
+    "x",
+    "cross",
+    "star",
+    "circle-open",
+    "square-open",
+    "diamond-open",
+    "triangle-up-open",
+]
 
 BLUE = "#2b87d1"
 ORANGE = "#e08a00"
@@ -71,3 +81,10 @@ SCALES: dict[Scale, tuple[str, ...]] = {
     "region": ("#7c66e800", "#7c66e838"),
 }
 """Evenly spaced colours. ``region`` is a see-through tint, for under a scatter of points."""
+
+SPLIT_NAMES = {"train": "Training rows", "test": "Test rows"}
+
+SPLIT_LOOKS: dict[str, Look] = {
+    "train": {"color": MEASURED, "dash": "solid", "marker": "circle"},
+    "test": {"color": GREEN, "dash": "dash", "marker": "triangle-up"},
+}

@@ -36,13 +36,23 @@ _STYLE: dict[Any, Any] = {
 }
 _STYLE_LOCK = threading.Lock()  # Matplotlib's style is global
 _DASHES: dict[str, Any] = {
-    "solid": "-", "dash": "--", "dot": ":", "dashdot": "-.", "longdash": (0, (8, 3)),
-}  # fmt: skip
+    "solid": "-",
+    "dash": "--",
+    "dot": ":",
+    "dashdot": "-.",
+    "longdash": (0, (8, 3)),
+}
 _HATCHES = {"solid": "", "dash": "///", "dot": "...", "dashdot": "xxx", "longdash": "\\\\\\"}
 _MARKERS = {
-    "circle": "o", "square": "s", "diamond": "D", "triangle-up": "^", "triangle-down": "v",
-    "x": "X", "cross": "P", "star": "*",
-}  # fmt: skip
+    "circle": "o",
+    "square": "s",
+    "diamond": "D",
+    "triangle-up": "^",
+    "triangle-down": "v",
+    "x": "X",
+    "cross": "P",
+    "star": "*",
+}
 
 
 def _text(text: str, width: int = 60) -> str:

@@ -27,17 +27,17 @@ def _text(text: str) -> str:
 
 
 def _translucent(color: str, alpha: float | None = None) -> str:
-    red, green, blue, *own = bytes.fromhex(color[1:])
-    return f"rgba({red},{green},{blue},{alpha or (own[0] / 255 if own else 1):.2f})"
+    red, green, blue, opacity = bytes.fromhex(color[1:].ljust(8, "f"))
+    return f"rgba({red},{green},{blue},{alpha or opacity / 255:.2f})"
 
 
-def _values(values: Any) -> Any:
+def _plottable(values: Any) -> Any:
     array = np.asarray(values)
     return [_text(str(value)) for value in array] if array.dtype.kind in "OUT" else array
 
 
 def _series(series: Series, scale: float) -> list[Json]:
-    x, y, size = _values(series.x), _values(series.y), scale * series.weight
+    x, y, size = _plottable(series.x), _plottable(series.y), scale * series.weight
     trace: Json = {
         "type": "scatter",
         "name": _text(series.name),
@@ -86,8 +86,8 @@ def _field(field: Field) -> Json:
     return {
         "type": "heatmap",
         "name": _text(field.name),
-        "x": _values(field.x),
-        "y": _values(field.y),
+        "x": _plottable(field.x),
+        "y": _plottable(field.y),
         "z": field.z,
         "zmin": low,
         "zmax": high,
@@ -122,7 +122,7 @@ def _shape(mark: Rule | Span, scale: float) -> Json:
     return place | {"type": "line", "line": line, "label": label}
 
 
-def _decades(chart: Chart, name: str) -> float:
+def _decades_spanned(chart: Chart, name: str) -> float:
     """How many powers of ten a log axis spans."""
     drawn = [getattr(layer, name) for layer in chart.layers if isinstance(layer, Series | Field)]
     values = np.asarray(getattr(chart, name).range or np.concatenate([[], *drawn]), float)
@@ -145,7 +145,7 @@ def _axis(chart: Chart, name: str, scale: float) -> Json:
     }
     if axis.log:
         layout |= {"type": "log", "exponentformat": "power", "minorloglabels": "complete"}
-        if (decades := _decades(chart, name)) >= 2 and not len(axis.ticks):
+        if (decades := _decades_spanned(chart, name)) >= 2 and not len(axis.ticks):
             layout["dtick"] = int(np.ceil(decades / 6))
     if axis.range:
         layout["range"] = np.log10(axis.range).tolist() if axis.log else list(axis.range)
@@ -205,3 +205,13 @@ def plotly_figure(chart: Chart) -> "Figure":
         title={"text": _text(chart.title), "y": 0.98, "yanchor": "top"},
         margin={"t": 110},
     )
+
+
+def web_page(chart: Chart, description: str) -> bytes:
+    """A page that needs nothing else, with the chart, its caption, and ``description`` unseen."""
+    figure = plotly_figure(chart).to_html(full_html=False, config=CONFIG, default_height="80vh")
+    return (
+        f'<!doctype html><meta charset="utf-8"><meta name="description" content="{description}">'
+        f"<title>{html.escape(chart.title)}</title>{figure}"
+        f'<p style="font-family:sans-serif">{html.escape(chart.summary)}</p>'
+    ).encode()

@@ -21,7 +21,7 @@ from ntk_game.lessons.course import (
 )
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
-from ntk_game.lessons.trial import Trial
+from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import NumberList, Settings, setting
 
@@ -30,9 +30,12 @@ Rows = list[dict[str, Any]]
 
 class Roster(Settings):
     seeds: NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
-        (0, 1, 2), "Seeds", "With commas between. Give each student one.",
-        min_length=1, max_length=1000,
-    )  # fmt: skip
+        (0, 1, 2),
+        "Seeds",
+        "With commas between. Give each student one.",
+        min_length=1,
+        max_length=1000,
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,18 +78,18 @@ def _work_out(
         for (name, seed), part in runner.each(list(product(lessons, seeds)), "Lesson"):
             if name not in lessons:
                 continue
-            trial = Trial(lessons[name], seed, part)
+            seeded = SeededLesson(lessons[name], seed, part)
             try:
                 if checking:
-                    trial.rehearse()
-                verdicts = (trial.verdicts() if checking else []) + trial.answers()
+                    seeded.rehearse()
+                conclusions = (seeded.conclusions() if checking else []) + seeded.answers()
             except InputError as error:
                 faults.append(f"{find_file(name).name} has a fault. {error}")
                 del lessons[name]
                 continue
             rows += [
                 {"lesson": name, "seed": seed, "holds": holds, "text": _line(text)}
-                for holds, text in verdicts
+                for holds, text in conclusions
             ]
     return rows
 
@@ -105,9 +108,26 @@ def _sheet(lessons: dict[str, Lesson], answers: Rows) -> Iterator[str]:
         if lesson.homework:
             yield f"\n## {lesson.title}\n\n`/lessons?lesson={name}&seed=SEED`\n"
             yield textwrap.fill(_line(lesson.homework.question), 100)
-            yield from (
-                f"\n**Seed {r['seed']}.** {r['text']}" for r in answers if r["lesson"] == name
-            )
+            for row in answers:
+                if row["lesson"] == name:
+                    yield f"\n**Seed {row['seed']}.** {row['text']}"
+
+
+def _print(action: str, lessons: dict[str, Lesson], rows: Rows, as_json: bool) -> None:
+    if as_json:
+        shown = {
+            name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.question}
+            for name, lesson in lessons.items()
+        }
+        print_json({"lessons": shown, "results": rows})
+    elif action == "list":
+        for name, lesson in lessons.items():
+            print(f"{name:<14}{lesson.title}")
+        print("\nThe files are in", " and ".join(map(str, lesson_folders())))
+    elif action == "check":
+        print(*_checked(lessons, rows), sep="\n")
+    else:
+        print(*_sheet(lessons, rows), sep="\n")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -125,17 +145,7 @@ def run(arguments: argparse.Namespace) -> int:
     print_notes(f"ntk-game: {fault}" for fault in faults)
     if faults and not lessons:
         return 2
-    if arguments.json:
-        shown = {
-            name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.question}
-            for name, lesson in lessons.items()
-        }
-        print_json({"lessons": shown, "results": rows})
-    elif action == "list":
-        print(*(f"{name:<14}{lesson.title}" for name, lesson in lessons.items()), sep="\n")
-        print("\nThe files are in", " and ".join(map(str, lesson_folders())))
-    else:
-        print(*(_checked if action == "check" else _sheet)(lessons, rows), sep="\n")
+    _print(action, lessons, rows, as_json=arguments.json)
     if faults and (action == "check" or arguments.names):
         return 2
     return int(action == "check" and not all(row["holds"] for row in rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ntk_game.cli.flags import add_json
 from ntk_game.cli.output import print_json, terminal_progress
-from ntk_game.export.files import read_file
+from ntk_game.export.files import read_bytes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     data = Path(arguments.data).expanduser() if arguments.data else None
     with terminal_progress() as progress:
-        comparison = rerun(read_file(arguments.export), data, progress)
+        comparison = rerun(read_bytes(arguments.export), data, progress)
     if arguments.json:
         print_json(asdict(comparison))
     else:

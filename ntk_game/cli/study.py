@@ -6,7 +6,7 @@ import json
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.data.dataset import data_file
-from ntk_game.evaluation.results import remarks
+from ntk_game.data.schema.overview import remarks
 from ntk_game.experiment import Experiment
 from ntk_game.export.files import check_outputs
 from ntk_game.export.study_result import StudyResult, check_export

@@ -3,21 +3,21 @@
 import argparse
 import sys
 import time
-from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.compiled import compile_log
 from ntk_game.data.dataset import data_file
-from ntk_game.evaluation.results import remarks
+from ntk_game.data.schema.overview import remarks
+from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.export.files import append_text, check_outputs, read_file, write_file
+from ntk_game.export.files import append_text, check_outputs, read_bytes, write_file
 from ntk_game.export.study_result import StudyResult, check_export
 from ntk_game.runner.runner import Runner
-from ntk_game.runner.workers import dask_workers
 from ntk_game.studies.linearization.sweep.cells import Place
-from ntk_game.studies.linearization.sweep.charts import MEASURES
+from ntk_game.studies.linearization.sweep.measures import MEASURES
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import Sweep
 from ntk_game.studies.registry import configure
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
         journal.unlink(missing_ok=True)
 
     report = result.report
-    caption = report.charts[arguments.show].summary
+    caption = result.chart(arguments.show).summary
     if arguments.json:
         seconds = {"compile": compiling, "measure": elapsed - compiling}
         slopes = report.numbers["slopes"]
@@ -74,13 +74,13 @@ def run(arguments: argparse.Namespace) -> None:
         return
     means = result.tables["cells"].groupby(["direction", "radius", "width"], sort=False).mean()
     shown = ["distance", *(measure.column for measure in MEASURES.values()), "bound"]
-    print_table(means[shown].sort_index(), "Means over seeds")
+    print_table(means.filter(shown).sort_index(), "Means over seeds")
     print(*report.notes.values(), f"Caption: {caption}", sep="\n")
 
 
 def _fill(cells: Cells, journal: Path | None, scheduler: str | None) -> None:
     if journal:
-        saved = read_file(journal) if journal.exists() else b""
+        saved = read_bytes(journal) if journal.exists() else b""
         if count := cells.load(saved.decode(errors="replace")):
             print(f"Resuming from {count:,} finished cells in {journal}.", file=sys.stderr)
 
@@ -88,6 +88,12 @@ def _fill(cells: Cells, journal: Path | None, scheduler: str | None) -> None:
         if journal:
             append_text(journal, f"\n{cells.dump(places)}")  # on a new line, clear of any torn one
 
-    with ExitStack() as stack:
-        workers = stack.enter_context(dask_workers(cells.runner, scheduler)) if scheduler else None
+    if not scheduler:
+        cells.fill(finished=note)
+        return
+    if not find_spec("distributed"):
+        raise InputError("scheduler needs Dask: pip install 'ntk-game[dask]'.")
+    from ntk_game.runner.cluster import cluster_workers
+
+    with cluster_workers(cells.runner, scheduler) as workers:
         cells.fill(workers, note)

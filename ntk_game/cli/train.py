@@ -17,27 +17,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    typed = given(arguments, Experiment)
-    experiment = Experiment(**typed)
+    values = given(arguments, Experiment)
+    experiment = Experiment(**values)
 
     # Imported after that check, so that help and slips are answered without waiting for JAX.
     from ntk_game.compiled import compile_log
     from ntk_game.data.dataset import data_file
+    from ntk_game.data.schema.overview import remarks
     from ntk_game.evaluation.mixtures import uniform
-    from ntk_game.evaluation.results import classifier_table, measure_everything, remarks, results
+    from ntk_game.evaluation.results import classifier_table, measure_everything, results
     from ntk_game.evaluation.verdict.verdict import judge
     from ntk_game.export.run_file import run_bytes, run_record
-    from ntk_game.problems.levels import check_levels, idle_settings
+    from ntk_game.problems.levels import check_levels
     from ntk_game.runner.runner import Runner
+    from ntk_game.training.idle_settings import idle_settings
 
-    check_levels(experiment, typed)
+    check_levels(experiment, values)
     check_outputs({"the run": arguments.out}, {"the data": data_file(experiment)})
     print_notes(idle_settings(experiment))
     with terminal_progress() as progress:
         runner = Runner.of(experiment, progress=progress)
-        runner.keep(runner.begin())
+        runner.begin()  # reading and encoding are not part of the time reported
         compiled_before, began = compile_log.seconds, time.perf_counter()
-        trained = runner.run(measured=False)
+        trained = runner.run()
         training = time.perf_counter() - began - (compile_log.seconds - compiled_before)
         if arguments.out:
             write_file(arguments.out, run_bytes(trained))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 from cachetools import cached
 
-from ntk_game.data import synthetic as stories
+from ntk_game.data import synthetic
 from ntk_game.data.table import Story, Table
 from ntk_game.resources import ASSETS
 
@@ -43,9 +43,9 @@ def adult() -> Table:
 
 
 BUILT_IN: dict[str, Callable[[], Table]] = {
-    "loans": stories.loans,
-    "screening": stories.screening,
-    "orchards": stories.orchards,
+    "loans": synthetic.loans,
+    "screening": synthetic.screening,
+    "orchards": synthetic.orchards,
     "compas": compas,
     "adult": adult,
 }

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -19,6 +20,7 @@ from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.randomness import stream
+from ntk_game.runner.cache import cache
 from ntk_game.wording import counted, quoted
 
 SplitName = Literal["train", "test"]
@@ -103,6 +105,11 @@ class Dataset(Description):
         axes = tuple(self.encoder.numeric)
         return axes if len(axes) == 2 and not self.encoder.categorical else None
 
+    @property
+    def prevalence(self) -> float:
+        """The share of the training rows whose outcome is positive."""
+        return float(np.mean(self.train.z > 0))
+
 
 def data_file(experiment: Experiment) -> str | None:
     """The path that ``data`` gives, if it is one."""
@@ -133,17 +140,18 @@ def dataset_key(experiment: Experiment) -> tuple[Any, ...]:
 
 
 def load_dataset(experiment: Experiment, table: Table | None = None) -> Dataset:
-    source, key = table or find_table(experiment), dataset_key(experiment)
+    """The experiment's data set, from the table that it names unless one is given."""
+    table = table or find_table(experiment)
+    return cache.fetch((table, *dataset_key(experiment)), partial(_make_dataset, experiment, table))
 
-    def make() -> Dataset:
-        if source.saved and source.saved.key == key:
-            return _restore(source, source.saved)
-        plan = plan_table(experiment, source)
-        members = draw_splits(plan, experiment.seed)
-        description = describe(plan, _fit_encoder(plan, members[0].positions))
-        return _assemble(source, plan.inputs.rows, description, members)
 
-    return source.memo.fetch(key, make, lambda dataset: 3 * dataset.train.x.nbytes)
+def _make_dataset(experiment: Experiment, table: Table) -> Dataset:
+    if table.saved and table.saved.key == dataset_key(experiment):
+        return _restore(table, table.saved)
+    plan = plan_table(experiment, table)
+    train, test = draw_splits(plan, experiment.seed)
+    description = describe(plan, _fit_encoder(plan, train.positions))
+    return _assemble(table, plan.inputs.rows, description, (train, test))
 
 
 def describe(plan: Plan, encoder: Encoder) -> Description:

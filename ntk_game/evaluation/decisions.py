@@ -1,15 +1,11 @@
-"""A mixture's coin, and how much of its decisions is left to it."""
+"""A mixture's decision for each row: the same row and seed always give the same one."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ntk_game.data.dataset import Dataset
 from ntk_game.data.read import cells
 from ntk_game.randomness import stream
-
-TOSS = 0.1
-"""A decision is called a coin toss if each answer comes up at least this often."""
 
 
 def decide(chance: np.ndarray, inputs: pd.DataFrame, seed: int) -> np.ndarray:
@@ -31,24 +27,3 @@ def _comparable(column: pd.Series) -> ArrayLike:
         return column.array
     with np.errstate(over="ignore"):
         return cells.finite(column).astype(np.float32) + np.float32(0)  # −0 becomes 0
-
-
-def disagreement(chance: np.ndarray) -> np.ndarray:
-    """The chance that two independent draws decide differently. It is at most a half."""
-    return 2 * chance * (1 - chance)
-
-
-def is_toss(chance: np.ndarray) -> np.ndarray:
-    return np.minimum(chance, 1 - chance) >= TOSS
-
-
-def tosses_by_group(dataset: Dataset, chance: np.ndarray) -> pd.DataFrame:
-    """For everyone and then each group, from each test row's chance of a positive decision."""
-    group = dataset.test.group
-    parts = [("Everyone", chance), *((n, chance[group == i]) for i, n in enumerate(dataset.groups))]
-    rows = [
-        (name, len(own), is_toss(own).mean(), disagreement(own).mean())
-        for name, own in parts
-        if len(own)
-    ]
-    return pd.DataFrame(rows, columns=["group", "test_rows", "coin_toss", "two_draws_differ"])

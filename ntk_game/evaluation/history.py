@@ -1,19 +1,21 @@
 """Measure a run's checkpoints on whole splits. Each is measured once, when first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from ntk_game.compiled import TALL_PRODUCTS, program
 from ntk_game.data.dataset import SplitName
-from ntk_game.models.model import Model
-from ntk_game.problems.problem import Problem
+from ntk_game.models.model import Model, Theta
+from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.problems.task import Rows
+from ntk_game.runner.cache import cache
+from ntk_game.runner.runner import Runner
 from ntk_game.training.run import Run
 
 
@@ -33,11 +35,17 @@ class Performance:
     (negative, positive)."""
     sizes: np.ndarray
     """(G + 1, 2) rows in each of those cells."""
+    groups: tuple[str, ...]
 
     def mixed(self, probabilities: np.ndarray) -> Self:
         """The expected figures of one mixture (T,), or of several (M, T)."""
-        names = ("loss", "rates", "surrogates", "said_positive")
-        return replace(self, **{n: np.tensordot(probabilities, getattr(self, n), 1) for n in names})
+        return replace(
+            self,
+            loss=np.tensordot(probabilities, self.loss, 1),
+            rates=np.tensordot(probabilities, self.rates, 1),
+            surrogates=np.tensordot(probabilities, self.surrogates, 1),
+            said_positive=np.tensordot(probabilities, self.said_positive, 1),
+        )
 
     def shares(self, group: int | None = None) -> dict[str, np.ndarray]:
         """Accuracy, TPR, FPR and positive rate, of one group or of everyone. NaN if undefined."""
@@ -53,65 +61,110 @@ class Performance:
             }
 
     @property
+    def group_shares(self) -> dict[str, dict[str, np.ndarray]]:
+        """The `shares` of each compared group."""
+        return {name: self.shares(index) for index, name in enumerate(self.groups)}
+
+    @property
     def accuracy(self) -> np.ndarray:
+        """The share of all rows that are decided rightly."""
         return self.shares()["accuracy"]
 
     @property
-    def groups_with_recall(self) -> list[int]:
-        """Their numbers. A group with no positive rows has no recall."""
-        return np.flatnonzero(self.sizes[:-1, 1]).tolist()
+    def recall(self) -> np.ndarray:
+        """The share of all positive rows that are found."""
+        return self.shares()["tpr"]
+
+    @property
+    def group_recalls(self) -> dict[str, np.ndarray]:
+        """Each group's recall. That of a group with no positive rows is NaN."""
+        return {name: shares["tpr"] for name, shares in self.group_shares.items()}
+
+    @property
+    def known_recalls(self) -> dict[str, np.ndarray]:
+        """Those that are not NaN; or, if there are none, everyone's."""
+        recalls = self.group_recalls.items()
+        known = {name: recall for name, recall in recalls if np.isfinite(recall).all()}
+        return known or {"Everyone": self.recall}
+
+    @property
+    def recall_gap(self) -> np.ndarray:
+        """The highest group's recall minus the lowest's, whatever the constraint."""
+        return np.ptp(list(self.known_recalls.values()), axis=0)
 
 
-def _measure(model: Model, problem: Problem, rows: Rows, cells: Array, theta: Array) -> Array:
+def at_checkpoints(
+    run: Run,
+    name: str,
+    measure: Callable[[Any], np.ndarray],
+    which: Iterable[int] | None = None,
+) -> np.ndarray:
+    """``measure(state)`` at each checkpoint, or at those numbered in ``which``, one row each."""
+    checkpoints = run.checkpoints if which is None else [run.checkpoints[index] for index in which]
+    key = _note_key(run, name)
+    return np.array([cache.note(each, key, partial(measure, each.state)) for each in checkpoints])
+
+
+def _note_key(run: Run, name: str) -> Hashable:
+    return name, run.model, run.task
+
+
+def _measure(model: Model, problem: Problem, rows: Rows, theta: Theta) -> Array:
     scores = model.scores(theta, rows.inputs).reshape(-1, len(rows.labels))
     loss, rates, surrogates = problem.measure_all(scores, rows.labels, rows.members)
-    said_positive = cells @ (scores[0] > 0).astype(jnp.float32)
+    said_positive = rows.cells @ (scores[0] > 0).astype(jnp.float32)
     return jnp.concatenate([loss[None], rates, surrogates, said_positive])
 
 
-def _cells(run: Run, split: SplitName) -> tuple[Array, np.ndarray]:
-    """(2(G + 1), n) indicators of group and outcome, and the (G + 1, 2) rows in each cell."""
-    rows, groups = run.dataset.split(split), len(run.dataset.groups) + 1
-    cell = 2 * (rows.group % groups) + (rows.z > 0)
-    members = cell == np.arange(2 * groups)[:, None]
-    return jax.device_put(members.astype(np.float32)), members.sum(axis=1).reshape(-1, 2)
-
-
 def history(
-    run: Run, split: SplitName = "train", which: Sequence[int] | None = None
+    run: Run, split: SplitName = "train", which: Iterable[int] | None = None
 ) -> Performance:
     """The figures of each checkpoint, or of those numbered in ``which``."""
-    checkpoints = run.checkpoints if which is None else [run.checkpoints[i] for i in which]
-    origin = run.checkpoints[0]
-    if ("cells", split) not in origin.memo:
-        origin.memo["cells", split] = _cells(run, split)
-    cells, sizes = origin.memo["cells", split]
-    if pending := [checkpoint for checkpoint in checkpoints if split not in checkpoint.memo]:
-        shared = (run.model, run.task.problem, run.task.rows(split), cells)
-        measure = program(_measure, (*shared, run.state.theta), TALL_PRODUCTS)
-        for checkpoint in pending:
-            checkpoint.memo[split] = np.array(measure(*shared, checkpoint.state.theta), float)
-    table = np.array([checkpoint.memo[split] for checkpoint in checkpoints])
+    shared = run.model, run.task.problem, run.task.rows[split]
+    measuring: Callable[..., Array] | None = None
+
+    def measure(state: Any) -> np.ndarray:
+        nonlocal measuring
+        measuring = measuring or program(_measure, (*shared, state.theta), TALL_PRODUCTS)
+        return np.array(measuring(*shared, state.theta), float)
+
+    table = at_checkpoints(run, split, measure, which)
     count = len(run.task.rates)
     loss, rates, surrogates, said = np.split(table, [1, 1 + count, 1 + 2 * count], axis=1)
-    return Performance(loss[:, 0], rates, surrogates, said.reshape(len(table), -1, 2), sizes)
+    return Performance(
+        loss=loss[:, 0],
+        rates=rates,
+        surrogates=surrogates,
+        said_positive=said.reshape(len(table), -1, 2),
+        sizes=run.task.sizes[split].cells,
+        groups=run.dataset.groups,
+    )
 
 
-def checkpoint_steps(run: Run) -> np.ndarray:
-    return np.array([checkpoint.step for checkpoint in run.checkpoints])
+def is_measured(run: Run, split: SplitName, index: int) -> bool:
+    """Whether `history` has this checkpoint's figures already."""
+    return _note_key(run, split) in cache.notes_on(run.checkpoints[index])
 
 
-def multipliers(run: Run) -> np.ndarray:
-    """λ at each checkpoint. The first J columns belong to the inequalities."""
-    for checkpoint in run.checkpoints:
-        if "lam" not in checkpoint.memo:
-            checkpoint.memo["lam"] = np.array(checkpoint.state.lam, float)
-    return np.array([checkpoint.memo["lam"] for checkpoint in run.checkpoints])
+def measured_run(runner: Runner) -> Run:
+    """The finished run, with its `history` measured on the way, under the same progress bar."""
+    return runner.run(after_slice=history)
+
+
+def multipliers(run: Run) -> Multipliers:
+    """λ at each checkpoint: (T, J) and (T, K)."""
+    joined = at_checkpoints(run, "multipliers", lambda state: state.multipliers.joined())
+    return Multipliers.split(joined.astype(float), len(run.task.inequalities))
+
+
+def residuals(run: Run) -> np.ndarray:
+    """How unfinished the solve was at each checkpoint, if the algorithm `has_rounds`."""
+    return at_checkpoints(run, "residual", lambda state: np.array(state.residual, float))
 
 
 def setting_at_checkpoints(run: Run, name: str) -> np.ndarray:
     """The radius or κ under which each checkpoint was reached."""
-    steps = checkpoint_steps(run)
+    steps = run.checkpoint_steps
     values = np.full(len(steps), getattr(run.experiment, name), float)
     for change in run.experiment.changes:
         if change.name == name:

@@ -1,14 +1,15 @@
 """Algorithm 2's classifiers. They differ only in the probability given to each checkpoint."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from ntk_game.compiled import compiled
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.dataset import SPLITS, SplitName
 from ntk_game.errors import InputError
-from ntk_game.evaluation.history import Performance, checkpoint_steps, history, multipliers
+from ntk_game.evaluation.history import Performance, history, is_measured, multipliers
+from ntk_game.models.model import scores_of
 from ntk_game.problems.rates import Metric
 from ntk_game.training.run import Run
 
@@ -17,12 +18,10 @@ BURN_IN = 0.1
 ROUNDING = 1e-6
 """Rates are measured in float32."""
 
-_scores = compiled(lambda model, theta, x: model.scores(theta, x))
-
 
 def checkpoint_scores(run: Run, index: int, x: np.ndarray) -> np.ndarray:
     """y(θ; x) of one checkpoint, for encoded rows."""
-    return np.asarray(_scores(run.model, run.checkpoints[index].state.theta, x))
+    return scores_of(run.model, run.checkpoints[index].state.theta, x)
 
 
 def meets(metric: Metric, value: float) -> bool:
@@ -43,11 +42,16 @@ class Mixture:
         return np.flatnonzero(self.probabilities)
 
     def performance(self, split: SplitName = "train") -> Performance:
-        members = self.members.tolist()
-        return history(self.run, split, members).mixed(self.probabilities[members])
+        return history(self.run, split, self.members).mixed(self.probabilities[self.members])
 
     def value(self, metric: Metric, split: SplitName = "train") -> float:
-        return float(metric.read(self.run.task.values(self.performance(split).rates, split)))
+        """One constraint's metric, such as its recall gap."""
+        values = self.run.task.values(self.performance(split).rates, split)
+        return float(metric.read(values))
+
+    def violation(self, split: SplitName = "train") -> float:
+        """The largest gⱼ of its expected rates."""
+        return float(self.run.task.violation(self.performance(split).rates))
 
     def missed(self) -> list[Metric]:
         """The metrics that are past their limit, by more than their tolerance, on training rows."""
@@ -56,14 +60,16 @@ class Mixture:
     def chance_of_positive(self, x: np.ndarray) -> np.ndarray:
         """How often each row would be predicted +1. This is a fact about the coin, not a score."""
         chance = np.zeros(len(x))
-        for index in self.members if len(x) else ():
+        if not len(x):
+            return chance
+        for index in self.members:
             chance += self.probabilities[index] * (checkpoint_scores(self.run, index, x) > 0)
         return chance.round(12).clip(0, 1)
 
 
 def running_probabilities(run: Run) -> np.ndarray:
     """(T, T): row t is the uniform mixture of a run that stopped at checkpoint t."""
-    steps = checkpoint_steps(run)
+    steps = run.checkpoint_steps
     included = (steps > BURN_IN * steps[:, None]) & (steps <= steps[:, None])
     included[0, 0] = True
     return included / included.sum(axis=1, keepdims=True)
@@ -83,11 +89,11 @@ def last(run: Run) -> Mixture:
 
 
 def best(run: Run) -> Mixture:
-    """The lowest training loss in the game; the highest dual value in dual ascent."""
+    """The checkpoint of the highest `Algorithm.merit`: in the game, of the lowest training loss."""
     candidates, task = uniform(run).members, run.task
-    train = history(run, "train", candidates.tolist())
-    prices = multipliers(run)[candidates, : len(task.inequalities)]
-    merit = run.method.merit(task.cost(train.loss, train.rates), task.outer(train.rates), prices)
+    train = history(run, "train", candidates)
+    prices = multipliers(run).inequalities[candidates]
+    merit = run.algorithm.merit(task.cost(train.loss, train.rates), task.outer(train.rates), prices)
     return single(run, candidates[np.argmax(merit)])
 
 
@@ -99,7 +105,7 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     """
     task, everything = run.task, uniform(run)
     candidates = everything.members
-    train = history(run, "train", candidates.tolist())
+    train = history(run, "train", candidates)
     cost = task.cost(train.loss, train.rates)
     weights, excess = cheapest_mixture(cost, task.outer(train.rates) - epsilon)
     if not task.problem.is_linear:
@@ -161,3 +167,12 @@ def classifier(run: Run, name: str) -> Mixture:
     if name not in CLASSIFIERS:
         raise InputError(f"classifier cannot be {name!r}. Choose from {', '.join(CLASSIFIERS)}.")
     return CLASSIFIERS[name](run)
+
+
+def measuring(mixture: Mixture) -> Iterator[float]:
+    """Measure its members on both splits, and give the share that is done after each new piece."""
+    members = mixture.members
+    for (done, index), split in product(enumerate(members), SPLITS):
+        if not is_measured(mixture.run, split, index):
+            history(mixture.run, split, [index])
+            yield done / len(members)

@@ -1,14 +1,15 @@
 """A run's results as plain values: the JSON that the command line prints."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ntk_game.data.dataset import Dataset, SplitName
-from ntk_game.evaluation.history import checkpoint_steps, history
-from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, uniform
+from ntk_game.data.dataset import SPLITS, SplitName
+from ntk_game.evaluation.drift import drift
+from ntk_game.evaluation.history import history, multipliers
+from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, measuring, uniform
+from ntk_game.progress import Progress
 from ntk_game.training.run import Run
 
 
@@ -17,37 +18,23 @@ def _plain(shares: dict[str, np.ndarray]) -> dict[str, float | None]:
     return {name: None if np.isnan(value) else float(value) for name, value in shares.items()}
 
 
-def figures(mixture: Mixture, split: SplitName) -> dict[str, Any]:
+def split_results(mixture: Mixture, split: SplitName) -> dict[str, Any]:
     """One classifier on one split."""
-    run, task, performance = mixture.run, mixture.run.task, mixture.performance(split)
-    values = task.values(performance.rates, split)
+    performance = mixture.performance(split)
     return {
         "loss": float(performance.loss),
         **_plain(performance.shares()),
-        "violation": float(task.violation(performance.rates)),
-        "metrics": {metric.name: float(metric.read(values)) for metric in task.metrics},
-        "groups": {
-            name: _plain(performance.shares(index)) for index, name in enumerate(run.dataset.groups)
+        "violation": mixture.violation(split),
+        "metrics": {
+            metric.name: mixture.value(metric, split) for metric in mixture.run.task.metrics
         },
+        "groups": {name: _plain(shares) for name, shares in performance.group_shares.items()},
     }
-
-
-def remarks(dataset: Dataset) -> list[str]:
-    """What was skipped, guessed or found suspect in a user's table. Built-in ones need none."""
-    if dataset.table.defaults:
-        return []
-    summary = dataset.summary
-    return [*summary["notes"], *summary["guesses"], *cautions(dataset)]
-
-
-def cautions(dataset: Dataset) -> list[str]:
-    """The remarks that bear on how far a result can be trusted."""
-    return [] if dataset.table.defaults else dataset.summary["warnings"]
 
 
 def late_violations(run: Run) -> np.ndarray:
     """The largest gⱼ of each checkpoint in the second half of the run, on the training rows."""
-    late = np.flatnonzero(2 * checkpoint_steps(run) >= run.step).tolist()
+    late = np.flatnonzero(2 * run.checkpoint_steps >= run.step).tolist()
     return run.task.violation(history(run, "train", late).rates)
 
 
@@ -57,8 +44,8 @@ def results(run: Run) -> dict[str, Any]:
         mixture = choose(run)
         classifiers[name] = {
             "members": len(mixture.members),
-            "train": figures(mixture, "train"),
-            "test": figures(mixture, "test"),
+            "train": split_results(mixture, "train"),
+            "test": split_results(mixture, "test"),
         }
         if name == "shrunk":
             classifiers[name]["feasible"] = mixture.feasible
@@ -76,28 +63,47 @@ def results(run: Run) -> dict[str, Any]:
 
 def classifier_table(run: Run) -> pd.DataFrame:
     """The headline figures of `results`, one row for each classifier and split."""
-    rows = [
-        {
-            "classifier": name,
-            "rows": split,
-            "members": found["members"],
-            **{key: found[split][key] for key in ("accuracy", "loss")},
-            **found[split]["metrics"],
-            **{
-                f"recall, {group}": np.nan if shares["tpr"] is None else shares["tpr"]
-                for group, shares in found[split]["groups"].items()
-            },
-        }
-        for name, found in results(run)["classifiers"].items()
-        for split in ("train", "test")
-    ]
+    rows = []
+    for name, choose in CLASSIFIERS.items():
+        mixture = choose(run)
+        for split in SPLITS:
+            performance = mixture.performance(split)
+            row = {
+                "classifier": name,
+                "rows": split,
+                "members": len(mixture.members),
+                "accuracy": float(performance.accuracy),
+                "loss": float(performance.loss),
+            }
+            for metric in run.task.metrics:
+                row[metric.name] = mixture.value(metric, split)
+            for group, recall in performance.group_recalls.items():
+                row[f"recall, {group}"] = float(recall)
+            rows.append(row)
     return pd.DataFrame(rows)
 
 
-def measure_everything(run: Run, progress: Callable[[float, str], None]) -> None:
+def history_table(run: Run) -> pd.DataFrame:
+    """One row a checkpoint, measured on the training rows."""
+    task = run.task
+    train = history(run)
+    columns = {
+        "step": run.checkpoint_steps,
+        "loss": train.loss,
+        "accuracy": train.accuracy,
+        "violation": task.violation(train.rates),
+    }
+    for metric in task.metrics:
+        columns[metric.name] = metric.read(task.values(train.rates))
+    for group, recall in train.group_recalls.items():
+        columns[f"recall, {group}"] = recall
+    for inequality, price in zip(task.inequalities, multipliers(run).inequalities.T, strict=True):
+        columns[f"λ, {inequality.name}"] = price
+    moved = drift(run)
+    return pd.DataFrame(columns | {"distance": moved.distance, "mean_abs_error": moved.mean_error})
+
+
+def measure_everything(run: Run, progress: Progress) -> None:
     """Do the slow part of `results` now, with a progress bar."""
-    members = uniform(run).members.tolist()
-    for done, index in enumerate(members):
-        progress(done / len(members), "Measuring")
-        history(run, "train", [index])
-        history(run, "test", [index])
+    for share in measuring(uniform(run)):
+        progress(share, "Measuring")

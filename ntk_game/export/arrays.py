@@ -1,7 +1,7 @@
 """A pytree's arrays in a zip, each under its name, such as ``state/theta.npy``."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 from zipfile import ZipFile
 
@@ -20,23 +20,19 @@ def read_array(archive: ZipFile, name: str) -> np.ndarray:
 
 
 def read_arrays(
-    archive: ZipFile,
-    folder: str,
-    like: Any,
-    leading: tuple[int, ...] = (),
-    renamed: Mapping[str, str] | None = None,
+    read: Callable[[str], np.ndarray], folder: str, like: Any, leading: tuple[int, ...] = ()
 ) -> Any:
-    """A tree shaped as ``like``, with ``leading`` axes. ``renamed`` gives an older file's names."""
+    """A tree shaped as ``like``, with ``leading`` axes. ``read`` finds an array by its name."""
 
-    def read(path: Any, leaf: Any) -> np.ndarray:
+    def read_leaf(path: Any, leaf: Any) -> np.ndarray:
         name = _name(folder, path)
-        stored = read_array(archive, renamed[name] if renamed else name)
+        stored = read(name)
         fits = (stored.shape, stored.dtype) == ((*leading, *leaf.shape), leaf.dtype)
         if not (fits and np.isfinite(stored).all()):
             raise ValueError(f"{name} does not fit the settings")
         return stored
 
-    return jax.tree.map_with_path(read, like)
+    return jax.tree.map_with_path(read_leaf, like)
 
 
 def _name(folder: str, path: Any) -> str:

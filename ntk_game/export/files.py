@@ -13,7 +13,7 @@ from ntk_game.errors import InputError
 Place = str | Path
 
 
-def read_file(path: Place) -> bytes:
+def read_bytes(path: Place) -> bytes:
     try:
         return _expanded(path).read_bytes()
     except OSError as error:

@@ -9,7 +9,7 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.runtime import versions
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Record(BaseModel):

@@ -17,6 +17,7 @@ from ntk_game.data.read.contents import Reading
 from ntk_game.data.read.reading import read_file
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
+from ntk_game.evaluation.history import measured_run
 from ntk_game.evaluation.results import results
 from ntk_game.experiment import Experiment
 from ntk_game.export import version_1
@@ -24,8 +25,10 @@ from ntk_game.export.record import Record, make_record, parse_record
 from ntk_game.export.run_file import read_run, stored_record
 from ntk_game.export.spreadsheet import RECORD_COLUMN
 from ntk_game.export.study_result import RECORD_MARK, StudyResult, numbers_of
-from ntk_game.runner.runner import Progress, Runner, silent
+from ntk_game.progress import Progress, silent
+from ntk_game.runner.runner import Runner
 from ntk_game.studies.registry import find_study
+from ntk_game.studies.study import Study
 from ntk_game.training.driver import advance
 
 RELATIVE_TOLERANCE = 1e-5
@@ -33,7 +36,7 @@ MAX_RECORD_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RerunResult:
     matches: bool
     numbers: int
     differing: int
@@ -96,7 +99,7 @@ def _table_of(record: Record, data: Path | None) -> Table:
     return table
 
 
-def rerun(content: bytes, data: Path | None = None, progress: Progress = silent) -> Comparison:
+def rerun(content: bytes, data: Path | None = None, progress: Progress = silent) -> RerunResult:
     """``data`` is needed if the export was made from a user's table, unless it is a saved run."""
     saved = read_run(content) if content.startswith(b"PK") else None
     if saved:
@@ -114,30 +117,33 @@ def rerun(content: bytes, data: Path | None = None, progress: Progress = silent)
             experiment = version_1.recorded_experiment(record, table)
     runner = Runner(experiment, table, progress)
     if record.study:
-        result = StudyResult.compute(find_study(record.study)(**record.options), runner)
-        after = _table_numbers(
-            result.table_file(record.table)
-            if record.table
-            else result.chart_file(record.chart, "csv")
-        )[1]
+        after = _study_numbers(find_study(record.study)(**record.options), record, runner)
+    elif saved and not saved.finished:
+        after = _result_numbers(results(advance(runner.begin(), saved.step)))
     else:
-        run = advance(runner.begin(), saved.step) if saved and not saved.finished else runner.run()
-        after = _result_numbers(results(run))
+        after = _result_numbers(results(measured_run(runner)))
     return _compare(before, after, record, make_record(experiment, table))
 
 
-def _compare(before: np.ndarray, after: np.ndarray, then: Record, now: Record) -> Comparison:
+def _study_numbers(study: Study, record: Record, runner: Runner) -> np.ndarray:
+    result = StudyResult.compute(study, runner)
+    if record.table:
+        _, numbers = _table_numbers(result.table_file(record.table))
+    else:
+        _, numbers = _table_numbers(result.chart_file(record.chart, "csv"))
+    return numbers
+
+
+def _compare(before: np.ndarray, after: np.ndarray, then: Record, now: Record) -> RerunResult:
     if before.shape != after.shape:
-        differing, message = (
-            len(before),
-            f"The export has {len(before):,} numbers, not {len(after):,}.",
-        )
+        differing = len(before)
+        message = f"The export has {len(before):,} numbers, not {len(after):,}."
     else:
         differing = int((~np.isclose(before, after, rtol=RELATIVE_TOLERANCE, atol=0)).sum())
-        gap = np.abs(before - after).max(initial=0)
+        if not differing:
+            return RerunResult(True, len(before), 0, f"Match: all {len(before):,} numbers agree.")
+        gap = np.abs(before - after).max()
         message = f"{differing:,} of {len(before):,} numbers differ, by up to {gap:.3g}."
-    if before.shape == after.shape and not differing:
-        return Comparison(True, len(before), 0, f"Match: all {len(before):,} numbers agree.")
     others = [f"{name} {v}" for name, v in then.versions.items() if now.versions.get(name) != v]
     cause = (
         f"The export was made with {', '.join(others)}, which differ from the versions here."
@@ -145,4 +151,4 @@ def _compare(before: np.ndarray, after: np.ndarray, then: Record, now: Record) -
         else "The versions are the same. Another kind of processor rounds differently, and "
         "training can magnify that; otherwise the file was edited."
     )
-    return Comparison(False, len(before), differing, f"No match. {message} {cause}")
+    return RerunResult(False, len(before), differing, f"No match. {message} {cause}")

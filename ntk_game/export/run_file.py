@@ -12,8 +12,9 @@ state/*.npy    the state's arrays, by name, stacked over the checkpoints and the
 import io
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 
 import jax
@@ -21,8 +22,8 @@ import numpy as np
 
 from ntk_game.errors import InputError
 from ntk_game.experiment import MOST_CHECKPOINTS, Experiment
-from ntk_game.export import version_1
-from ntk_game.export.arrays import read_arrays, write_arrays
+from ntk_game.export import version_1, version_2
+from ntk_game.export.arrays import read_array, read_arrays, write_arrays
 from ntk_game.export.record import Record, make_record, parse_record
 from ntk_game.export.saved_data import read_data, write_data
 from ntk_game.problems.rates import Constraint
@@ -90,16 +91,17 @@ def _read(archive: zipfile.ZipFile, own_constraints: Sequence[Constraint]) -> Ru
             "A file holds no code, so open it with ntk_game.load(path, constraints=[...])."
         )
     experiment = Experiment(**record.experiment)
-    if record.format_version == 1:
-        table = version_1.read_data(archive, experiment, record.fingerprint)
-        renamed = version_1.array_names(experiment)
-    else:
-        table = read_data(archive, experiment, record.fingerprint)
-        renamed = {}
-    fresh = start(experiment, table, own_constraints)
+    read_table = version_1.read_data if record.format_version == 1 else read_data
+    fresh = start(experiment, read_table(archive, experiment, record.fingerprint), own_constraints)
+
+    read: Callable[[str], np.ndarray] = partial(read_array, archive)
+    if record.format_version <= 1:
+        read = partial(version_1.read_array, read, experiment)
+    if record.format_version <= 2:
+        read = partial(version_2.read_array, read, len(fresh.task.inequalities))
     spacing, steps = _read_steps(archive, experiment.steps)
-    model = read_arrays(archive, "model", fresh.model, renamed=renamed)
-    stacked = read_arrays(archive, "state", fresh.state, (len(steps),), renamed)
+    model = read_arrays(read, "model", fresh.model)
+    stacked = read_arrays(read, "state", fresh.state, leading=(len(steps),))
     *checkpoints, present = (
         Checkpoint(step, jax.device_put(jax.tree.map(itemgetter(index), stacked)))
         for index, step in enumerate(steps)

@@ -1,11 +1,11 @@
 """A study's report together with how it was made, ready to show, export or reproduce."""
 
 import base64
-import html
 import shlex
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.charts.chart import Chart
-from ntk_game.charts.to_plotly import CONFIG, plotly_figure
+from ntk_game.charts.to_plotly import plotly_figure, web_page
 from ntk_game.data.dataset import data_file
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
@@ -57,8 +57,9 @@ def check_export(study: Study, name: str | None, path: str | Path | None) -> Non
 
 
 def _with_idle_settings(study: Study, runner: Runner) -> Report:
-    report, idle = study.report(runner), study.idle_settings(runner.experiment)
-    return replace(report, notes=report.notes | {f"{IDLE}{n}": why for n, why in idle.items()})
+    report = study.report(runner)
+    idle = {f"{IDLE}{name}": why for name, why in study.idle_settings(runner.experiment).items()}
+    return replace(report, notes=report.notes | idle)
 
 
 def _kind(path: str | Path) -> str:
@@ -89,11 +90,7 @@ class StudyResult:
     @classmethod
     def compute(cls, study: Study, runner: Runner) -> "StudyResult":
         """Run the study, or reuse its report if it has been run on this table."""
-        report = runner.table.memo.fetch(
-            ("report", study, runner.experiment, runner.own_constraints),
-            lambda: _with_idle_settings(study, runner),
-            size=lambda _: 1_000_000,
-        )
+        report = runner.fetch(study, partial(_with_idle_settings, study, runner))
         names = tuple(constraint.name for constraint in runner.own_constraints)
         return cls(study, runner.experiment, runner.table, report, names)
 
@@ -105,7 +102,15 @@ class StudyResult:
         return self.report.charts[self._chart_name(name)]
 
     def figure(self, name: str | None = None) -> "Figure":
-        """A chart as a Plotly figure; by default the first."""
+        """A chart as a Plotly figure.
+
+        Args:
+            name: One of those that printing the result lists. By default, the first.
+
+        Example:
+            >>> ntk.study("table", "loans").figure().layout.title.text
+            'Base rates'
+        """
         return plotly_figure(self.chart(name))
 
     def chart_file(self, name: str | None, kind: str) -> bytes:
@@ -118,14 +123,7 @@ class StudyResult:
         packed = base64.b64encode(zlib.compress(record.model_dump_json().encode()))
         mark = f"{RECORD_MARK}{packed.decode()};"
         if kind == "html":
-            figure = self.figure(name).to_html(
-                full_html=False, config=CONFIG, default_height="80vh"
-            )
-            return (
-                f'<!doctype html><meta charset="utf-8"><meta name="description" content="{mark}">'
-                f"<title>{html.escape(chart.title)}</title>{figure}"
-                f'<p style="font-family:sans-serif">{html.escape(chart.summary)}</p>'
-            ).encode()
+            return web_page(chart, mark)
         from ntk_game.charts.to_matplotlib import picture  # Matplotlib is slow to import
 
         return picture(chart, kind, mark)
@@ -134,7 +132,15 @@ class StudyResult:
         return csv_bytes(self.tables[name], self._record(table=name))
 
     def save(self, path: str | Path, name: str | None = None) -> None:
-        """Write a chart or a table. The path's ending chooses the format."""
+        """Write a chart or a table, with the record that ``ntk-game rerun`` reads.
+
+        Args:
+            path: Its ending chooses the format: pdf, svg, png, html or csv.
+            name: The chart or table. By default, the first chart.
+
+        Example:
+            >>> ntk.study("table", "loans").save("groups.csv", "groups")
+        """
         check_outputs({"the export": path}, {"the data": data_file(self.experiment)})
         kind = _kind(path)
         if name and kind == "csv" and name in self.tables:
@@ -180,7 +186,7 @@ class StudyResult:
         )
         shown = f"figure({name!r})" if name in self.report.charts else f"tables[{name!r}]"
         call = f"ntk.study({self.study.name!r}{arguments})"
-        return f"import ntk_game as ntk\n\nfindings = {call}\nfindings.{shown}"
+        return f"import ntk_game as ntk\n\nresult = {call}\nresult.{shown}"
 
     def __repr__(self) -> str:
         names = f"Charts: {', '.join(self.report.charts)}. Tables: {', '.join(self.tables)}."

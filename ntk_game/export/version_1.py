@@ -1,8 +1,11 @@
 """Migrations for files of format version 1, so that they give the results that they gave."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from zipfile import ZipFile
+
+import numpy as np
 
 from ntk_game.data.dataset import Saved, dataset_key, describe, draw_splits
 from ntk_game.data.read import cells
@@ -30,14 +33,11 @@ _MODELS = {
 }
 
 
-def array_names(experiment: Experiment) -> dict[str, str]:
-    """Today's name of each array → the number that it was stored under."""
-    folders = {"state": _STATES[experiment.algorithm], "model": _MODELS[experiment.model]}
-    return {
-        f"{folder}/{name}": f"{folder}/{number}"
-        for folder, names in folders.items()
-        for number, name in enumerate(names)
-    }
+def read_array(read: Callable[[str], np.ndarray], experiment: Experiment, name: str) -> np.ndarray:
+    """An array by its name in version 2, where ``read`` knows the number that it was under."""
+    folder, _, leaf = name.partition("/")
+    names = _STATES[experiment.algorithm] if folder == "state" else _MODELS[experiment.model]
+    return read(f"{folder}/{names.index(leaf)}")
 
 
 def read_data(archive: ZipFile, experiment: Experiment, fingerprint: str) -> Table:

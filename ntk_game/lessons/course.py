@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ntk_game.errors import InputError
 from ntk_game.lessons.lesson import Lesson
-from ntk_game.lessons.text_file import read_file
+from ntk_game.lessons.text_file import read_toml
 from ntk_game.resources import ASSETS
+from ntk_game.wording import typed
 
 _NUMBER = re.compile(r"^(\d+)-")
 
@@ -15,7 +16,10 @@ _NUMBER = re.compile(r"^(\d+)-")
 def lesson_folders() -> list[Path]:
     """Ours, and then the teacher's own if there is one."""
     own = os.environ.get("NTK_GAME_LESSONS")
-    return [ASSETS / "lessons", *([Path(own)] if own else [])]
+    folders = [ASSETS / "lessons"]
+    if own:
+        folders.append(Path(own))
+    return folders
 
 
 def folder_fault() -> str:
@@ -52,9 +56,9 @@ def _place(path: Path) -> tuple[float, str]:
 def find_file(name: str) -> Path:
     files = lesson_files()
     if name not in files:
-        raise InputError(f"There is no lesson {name[:60]!r}. Choose from {', '.join(files)}.")
+        raise InputError(f"There is no lesson {typed(name)}. Choose from {', '.join(files)}.")
     return files[name]
 
 
 def read_lesson(name: str) -> Lesson:
-    return read_file(Lesson, find_file(name))
+    return read_toml(Lesson, find_file(name))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ntk_game.lessons.lesson import Scene
-from ntk_game.lessons.text_file import Part, read_file
+from ntk_game.lessons.text_file import Part, read_toml
 from ntk_game.resources import ASSETS
 
 
@@ -40,11 +40,11 @@ class Mathematics(Part):
 
     @property
     def glossary_table(self) -> str:
-        rows = [
-            f"| {symbol} | {entry.meaning} | {f'`{entry.setting}`' if entry.setting else ''} |"
-            for symbol, entry in self.glossary.items()
-        ]
-        return "\n".join(["| Symbol | Meaning | Setting |", "|---|---|---|", *rows])
+        rows = ["| Symbol | Meaning | Setting |", "|---|---|---|"]
+        for symbol, entry in self.glossary.items():
+            setting = f"`{entry.setting}`" if entry.setting else ""
+            rows.append(f"| {symbol} | {entry.meaning} | {setting} |")
+        return "\n".join(rows)
 
     def _paragraphs(self) -> Iterator[str]:
         yield "<!-- From assets/departures.toml: ntk-game lessons mathematics > THIS-FILE -->"
@@ -65,4 +65,4 @@ class Mathematics(Part):
 
 @cache
 def mathematics() -> Mathematics:
-    return read_file(Mathematics, ASSETS / "departures.toml")
+    return read_toml(Mathematics, ASSETS / "departures.toml")

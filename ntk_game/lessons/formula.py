@@ -10,23 +10,35 @@ from typing import Any
 import numpy as np
 
 from ntk_game.errors import InputError
+from ntk_game.wording import typed
 
 Lookup = Callable[[str], float]
 """Gives the number that a dotted name such as ``after.last.gap`` stands for."""
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: np.divide,
-    ast.USub: operator.neg, ast.And: min, ast.Or: max,
-    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
-    ast.Eq: operator.eq, ast.Pow: np.float_power,
-}  # fmt: skip
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: np.divide,
+    ast.USub: operator.neg,
+    ast.And: min,
+    ast.Or: max,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.Pow: np.float_power,
+}
 _BLANK = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
 def _digits(value: float) -> str:
     """Two significant digits, or whole units from 10 to 10,000. Never an exponent."""
+    if abs(value) >= 10_000:
+        value = float(f"{value:.2g}")
     if abs(value) >= 10:
-        return f"{value if abs(value) < 10_000 else float(f'{value:.2g}'):,.0f}"
+        return f"{value:,.0f}"
     return np.format_float_positional(value, 2, fractional=False, trim="-")
 
 
@@ -39,7 +51,8 @@ UNITS: dict[str, Callable[[float], str]] = {
 
 def _name(node: ast.expr) -> str | None:
     if isinstance(node, ast.Attribute):
-        return (owner := _name(node.value)) and f"{owner}.{node.attr}"
+        owner = _name(node.value)
+        return f"{owner}.{node.attr}" if owner else None
     return node.id if isinstance(node, ast.Name) else None
 
 
@@ -69,7 +82,8 @@ def evaluate(formula: str, lookup: Lookup) -> float:
     """A comparison gives 1 or 0. Every part is worked out, so every name is looked up."""
     try:
         with np.errstate(all="ignore"):
-            return float(_value(ast.parse(" ".join(formula.split()), mode="eval").body, lookup))
+            tree = ast.parse(" ".join(formula.split()), mode="eval")
+            return float(_value(tree.body, lookup))
     except (SyntaxError, KeyError, OverflowError, RecursionError):
         raise InputError(
             f"Cannot read the formula {formula.strip()[:80]!r}. Use numbers, names such as "
@@ -83,7 +97,7 @@ def fill(text: str, lookup: Lookup) -> str:
     def filled(blank: re.Match[str]) -> str:
         formula, _, unit = (part.strip() for part in blank[1].partition("|"))
         if unit and unit not in UNITS:
-            raise InputError(f"There is no unit {unit[:60]!r}. Choose from {', '.join(UNITS)}.")
+            raise InputError(f"There is no unit {typed(unit)}. Choose from {', '.join(UNITS)}.")
         value = evaluate(formula, lookup)
         return UNITS[unit or "number"](value).replace("-", "−") if np.isfinite(value) else "–"
 

@@ -14,6 +14,7 @@ from ntk_game.lessons.text_file import Part, Value
 from ntk_game.settings import as_text
 from ntk_game.studies.registry import configure, find_study
 from ntk_game.studies.study import Study
+from ntk_game.wording import typed
 
 LiveChart = Literal["boundary", "orbit", "rates", "multipliers", "loss", "distance", "error"]
 
@@ -29,7 +30,7 @@ class Scene(Part):
         study, experiment = configure(find_study(self.study), self.settings | values)
         if experiment.data not in BUILT_IN:
             raise InputError(
-                f"data cannot be {experiment.data[:60]!r}. Choose from {', '.join(BUILT_IN)}."
+                f"data cannot be {typed(experiment.data)}. Choose from {', '.join(BUILT_IN)}."
             )
         return study, experiment
 
@@ -147,6 +148,6 @@ def _stand_in(runs: list[str], name: str) -> float:
     """Check a formula's name without running anything."""
     run, _, reading = name.partition(".")
     if run not in runs:
-        raise InputError(f"Here the name {name[:60]!r} must begin with {'. or '.join(runs)}.")
+        raise InputError(f"Here the name {typed(name)} must begin with {'. or '.join(runs)}.")
     check_name(reading)
     return 1.0

@@ -13,40 +13,42 @@ from ntk_game.evaluation.history import Performance, history, multipliers
 from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, uniform
 from ntk_game.evaluation.results import late_violations
 from ntk_game.runner.runner import Runner
-from ntk_game.studies.play.compare import recall_gap
-from ntk_game.studies.selection.trade_off import standing
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
+from ntk_game.wording import typed
 
 
 def _recalls(mixture: Mixture) -> list[np.ndarray]:
-    train = mixture.performance()
-    return [train.shares(index)["tpr"] for index in range(len(mixture.run.dataset.groups))]
+    return list(mixture.performance().group_recalls.values())
+
+
+def _highest_mean_price(run: Run) -> float:
+    return multipliers(run).joined()[uniform(run).members].mean(axis=0).max(initial=0)
 
 
 def _members(run: Run) -> Performance:
-    return history(run, "train", uniform(run).members.tolist())
+    return history(run, "train", uniform(run).members)
 
 
 OF_A_CLASSIFIER: dict[str, Callable[[Mixture], Any]] = {
     "accuracy": lambda mixture: mixture.performance().accuracy,
     "test_accuracy": lambda mixture: mixture.performance("test").accuracy,
-    "gap": lambda mixture: recall_gap(mixture.performance()),
-    "test_gap": lambda mixture: recall_gap(mixture.performance("test")),
-    "recall": lambda mixture: mixture.performance().shares()["tpr"],
+    "gap": lambda mixture: mixture.performance().recall_gap,
+    "test_gap": lambda mixture: mixture.performance("test").recall_gap,
+    "recall": lambda mixture: mixture.performance().recall,
     "false_alarms": lambda mixture: mixture.performance().shares()["fpr"],
     "first_recall": lambda mixture: _recalls(mixture)[0],
     "second_recall": lambda mixture: _recalls(mixture)[1],
-    "metric": lambda mixture: standing(mixture)["train_metric"],
-    "violation": lambda mixture: mixture.run.task.violation(mixture.performance().rates),
+    "metric": lambda mixture: mixture.value(mixture.run.task.metrics[0]),
+    "violation": lambda mixture: mixture.violation(),
     "members": lambda mixture: len(mixture.members),
 }
 OF_A_RUN: dict[str, Callable[[Run], Any]] = {
-    "positives": lambda run: np.mean(run.dataset.train.z > 0),
-    "typical_gap": lambda run: recall_gap(_members(run)).mean(),
-    "widest_gap": lambda run: recall_gap(_members(run)).max(),
-    "price": lambda run: multipliers(run)[uniform(run).members].mean(axis=0).max(initial=0),
-    "top_price": lambda run: multipliers(run).max(initial=0),
+    "positives": lambda run: run.dataset.prevalence,
+    "typical_gap": lambda run: _members(run).recall_gap.mean(),
+    "widest_gap": lambda run: _members(run).recall_gap.max(),
+    "price": _highest_mean_price,
+    "top_price": lambda run: multipliers(run).joined().max(initial=0),
     "worst_violation": lambda run: max(late_violations(run).max(), 0),
     "infeasible": lambda run: np.mean(late_violations(run) > 0),
     "distance": lambda run: drift(run).distance[-1],
@@ -60,7 +62,7 @@ def check_name(name: str) -> None:
     of_a_classifier = (rest if first in CLASSIFIERS else name) in OF_A_CLASSIFIER
     if not (of_a_classifier or name in OF_A_RUN or (first == "study" and rest)):
         raise InputError(
-            f"There is no reading {name[:60]!r}. Choose from {', '.join(OF_A_CLASSIFIER)} (alone, "
+            f"There is no reading {typed(name)}. Choose from {', '.join(OF_A_CLASSIFIER)} (alone, "
             f"or after {'., '.join(CLASSIFIERS)}.), {', '.join(OF_A_RUN)}, or study.NAME."
         )
 
@@ -94,11 +96,11 @@ class Readings:
             numbers = _flattened(self.report.numbers, first)
             if name not in numbers:
                 raise InputError(
-                    f"The study {self.study.name} has no number {rest[:60]!r}. "
+                    f"The study {self.study.name} has no number {typed(rest)}. "
                     f"It has: {', '.join(numbers) or 'none'}."
                 )
             return numbers[name]
-        run = self.runner.run(measured=False)
+        run = self.runner.run()
         if name in OF_A_RUN:
             return float(OF_A_RUN[name](run))
         if name.endswith("metric") and not run.task.metrics:

@@ -25,7 +25,7 @@ P = TypeVar("P", bound=Part)
 _REASONS = {"missing": "This is missing", "extra_forbidden": "The format has no such key"}
 
 
-def read_file(kind: type[P], path: Path) -> P:
+def read_toml(kind: type[P], path: Path) -> P:
     try:
         return kind.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:

@@ -1,1 +1,1 @@
-"""The network (4), its linearization and its infinite-width limit."""
+"""Networks, their linearizations and their kernels."""

@@ -3,7 +3,7 @@
 This is invariance to an input. A model that reads the column off its proxies satisfies it too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.data.dataset import Dataset
+from ntk_game.data.schema.encoding import Encoder
 from ntk_game.errors import InputError
-from ntk_game.problems.rates import Constraint, FlipRate, Linear, Metric
+from ntk_game.problems.rates import Constraint, FlipRate, Linear, Metric, RateValues
+from ntk_game.wording import typed
 
 SWAPPED_VALUES = 3
 """Pairs are swapped among this many of a column's commonest values, compared groups first."""
@@ -60,7 +62,7 @@ def _flips_of(dataset: Dataset, column: str) -> list[Flip]:
     inputs = encoder.inputs
     if column not in inputs:
         raise InputError(
-            f"flips: the network does not see a column {column[:60]!r}, so flipping it would "
+            f"flips: the network does not see a column {typed(column)}, so flipping it would "
             "change nothing. Choose another constraint, or set flips to some of its inputs: "
             f"{', '.join(inputs[:20])}."
         )
@@ -69,7 +71,7 @@ def _flips_of(dataset: Dataset, column: str) -> list[Flip]:
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     seen = counts.index[counts > 0].tolist()
     if len(seen) < 2:
-        raise InputError(f"flips: {column[:60]!r} has only one value. Flip another column.")
+        raise InputError(f"flips: {typed(column)} has only one value. Flip another column.")
     if column in encoder.numeric and len(seen) > SWAPPED_VALUES:
         ordered = np.sort(dataset.train.rows[column].dropna().to_numpy(float))
         return [Flip(column, "low ↔ high", partial(_mirror, ordered))]
@@ -95,19 +97,26 @@ def chosen_flips(dataset: Dataset) -> list[Flip]:
     return flips
 
 
-def counterfactual(dataset: Dataset, ceiling: float) -> Constraint:
-    def encoded(flip: Flip, rows: pd.DataFrame) -> np.ndarray:
-        # Encoded anew, because a row's length, and so every coordinate, can depend on the column.
-        return dataset.encoder.encode(flip(rows))
+def _encoded(encoder: Encoder, flip: Flip, rows: pd.DataFrame) -> np.ndarray:
+    # Encoded anew, because a row's length, and so every coordinate, can depend on the column.
+    return encoder.encode(flip(rows))
 
+
+def _largest(rates: Sequence[FlipRate], values: RateValues) -> np.ndarray:
+    return np.max([values[rate] for rate in rates], axis=0)
+
+
+def counterfactual(dataset: Dataset, ceiling: float) -> Constraint:
+    """A ceiling on the mean KL divergence that each flip causes."""
     box = (0, max(SMALLEST_BOX, BOX_CEILINGS * ceiling))
-    rates = [FlipRate(flip.name, partial(encoded, flip), box) for flip in chosen_flips(dataset)]
+    rates = [
+        FlipRate(flip.name, partial(_encoded, dataset.encoder, flip), box)
+        for flip in chosen_flips(dataset)
+    ]
     return Constraint(
         "Counterfactual fairness",
         [Linear(rate.name, {rate: 1}, ceiling) for rate in rates],
-        Metric(
-            "largest KL", lambda v: np.max([v[r] for r in rates], axis=0), ceiling, "ceiling", False
-        ),
+        Metric("largest KL", partial(_largest, rates), ceiling, "ceiling", is_share=False),
         r"\mathbb{E}\,\mathrm{KL}\big(f(x)\,\|\,f(\text{flipped }x)\big)\le c",
         "Changing a protected column, and nothing else, barely changes the prediction. "
         "Other columns can still stand in for it.",

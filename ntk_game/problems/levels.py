@@ -1,19 +1,17 @@
-"""Which setting gives each constraint its level, and which settings a run has no use for."""
+"""Which setting gives each constraint its level."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ntk_game.data.dataset import Dataset
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.problems.catalogue import CATALOGUE, chosen_levels, level_setting, named_constraints
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.problems.rates import Constraint
 from ntk_game.settings import as_text
+from ntk_game.wording import typed
 
 LEVELS = ("slack", "target")
-
-_ONLY_FOR = {
-    "game": ("step_sizes", "eta_xi", "eliminate_xi", "batch_size"),
-    "dual-ascent": ("inner_steps", "inner_start"),
-}
 
 
 def _levels_in_use(experiment: Experiment) -> set[str]:
@@ -88,26 +86,49 @@ def check_levels(experiment: Experiment, given: Collection[str] = ()) -> None:
                 raise InputError(f"slack cannot be '0' for {name}. For a ceiling of 0, set target.")
 
 
-def idle_for_algorithm(experiment: Experiment) -> dict[str, str]:
-    """Each setting that this experiment's algorithm does not read, with why."""
-    reasons = {
-        setting: f"only the algorithm {algorithm} uses it"
-        for algorithm, settings in _ONLY_FOR.items()
-        if algorithm != experiment.algorithm
-        for setting in settings
-    }
-    if experiment.algorithm == "dual-ascent" and experiment.kappa:
-        reasons["kappa"] = "dual ascent has no cap, so only 0 matters"
-    return reasons
+def _own_level(name: str, text: str) -> float:
+    try:
+        return Experiment().replace(slack=text).slack
+    except InputError:
+        raise InputError(
+            f"constraint: the level of {name} cannot be {typed(text)}. Give a number from 0 to 1."
+        ) from None
 
 
-def idle_settings(experiment: Experiment) -> list[str]:
-    """A sentence for each other setting that is given and changes nothing in a training run."""
-    names = [name for name, _ in named_constraints(experiment)]
-    reasons = idle_for_algorithm(experiment)
-    if "counterfactual" not in names:
-        reasons["flips"] = "only the counterfactual constraint uses it"
-    if experiment.objective == "loss" and names == ["counterfactual"]:
-        reasons["surrogates"] = "the counterfactual constraint is smooth and needs none"
-    given = experiment.differences()
-    return [f"{name} has no effect here: {why}." for name, why in reasons.items() if name in given]
+def named_constraints(experiment: Experiment) -> list[tuple[str, float | None]]:
+    """Each constraint in the setting, with the level that follows its colon, if one does."""
+    named = []
+    for item in experiment.constraint.lower().split(","):
+        name, _, own_level = item.strip().partition(":")
+        if name == "none":
+            continue
+        if name not in CATALOGUE:
+            raise InputError(
+                f"constraint cannot be {typed(name)}. Choose from {', '.join(CATALOGUE)} or none."
+            )
+        named.append((name, _own_level(name, own_level) if own_level else None))
+    return named
+
+
+def level_setting(name: str, experiment: Experiment) -> str:
+    """Whether ``slack`` or ``target`` gives a constraint its level. A ceiling takes either."""
+    entry = CATALOGUE[name]
+    if entry.default_level is None:
+        return "slack"
+    by_slack = entry.is_ceiling and experiment.target is None and experiment.slack
+    return "slack" if by_slack else "target"
+
+
+def chosen_levels(experiment: Experiment) -> dict[str, float]:
+    """Each constraint that the experiment names, with its slack or target."""
+    levels = {}
+    for name, own_level in named_constraints(experiment):
+        shared = getattr(experiment, level_setting(name, experiment))
+        candidates = own_level, shared, CATALOGUE[name].default_level
+        levels[name] = next(level for level in candidates if level is not None)
+    return levels
+
+
+def chosen_constraints(experiment: Experiment, dataset: Dataset) -> list[Constraint]:
+    levels = chosen_levels(experiment)
+    return [CATALOGUE[name].build(dataset, level) for name, level in levels.items()]

@@ -1,10 +1,11 @@
 """Problem (1) as arrays: minimise E h₀ subject to g(E h₁, …, E h_K) ≤ 0."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from ntk_game.compiled import pytree, static
@@ -15,7 +16,27 @@ LOSSES: dict[str, Callable[[Array], Array]] = {
 }
 
 
+class Multipliers(NamedTuple):
+    """The prices λ, or anything that has one number for each of them."""
+
+    inequalities: Any
+    """(J,) of g(ξ) ≤ 0."""
+    rates: Any
+    """(K,) of r(θ) ≤ ξ. Empty under an algorithm that has no ξ."""
+
+    def joined(self) -> np.ndarray:
+        """(J + K,) on the host, for what treats all prices alike."""
+        return np.concatenate(self, axis=-1)
+
+    @classmethod
+    def split(cls, joined: np.ndarray, inequalities: int) -> Self:
+        """Undo `joined`, given J."""
+        return cls(joined[..., :inequalities], joined[..., inequalities:])
+
+
 class Measurement(NamedTuple):
+    """What the players need to know about one θ."""
+
     loss: Array
     rates: Array
     """(K,) exact rates r. The referee sees these."""
@@ -72,14 +93,13 @@ class Problem:
         linear = (self.matrix * xi).sum(axis=1) - self.bounds
         return jnp.concatenate([linear, *(curve(xi)[None] for curve in self.curves)])
 
-    def outer_lagrangian(self, xi: Array, lam: Array) -> Array:
+    def outer_lagrangian(self, xi: Array, prices: Multipliers) -> Array:
         """L₁(ξ, λ), with the objective's own g₀(ξ) if it is a metric."""
-        count = self.inequality_count
         own = self.objective(xi) if self.objective else 0
-        return own + (lam[:count] * self.outer(xi)).sum() - (lam[count:] * xi).sum()
+        return own + (prices.inequalities * self.outer(xi)).sum() - (prices.rates * xi).sum()
 
     def surrogate_lagrangian(self, measured: Measurement, rate_prices: Array) -> Array:
-        """L̃₂(θ, λ), from a measurement at θ and the last K multipliers."""
+        """L̃₂(θ, λ), from a measurement at θ and the prices of the rates."""
         return self.loss_weight * measured.loss + (rate_prices * measured.surrogates).sum()
 
     def measure_batch(self, scores: Array, labels: Array) -> Measurement:

@@ -1,7 +1,8 @@
 """The algebra in which constraints are written: slices, rates and inequalities on them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -22,12 +23,27 @@ class Slice:
     def __and__(self, other: "Slice") -> "Slice":
         if other == EVERYONE:
             return self
-        return Slice(f"{self.name}, {other.name}", lambda s: self.select(s) & other.select(s))
+        return Slice(f"{self.name}, {other.name}", partial(_in_both, self, other))
 
 
-EVERYONE = Slice("everyone", lambda split: np.ones(len(split.z), bool))
-POSITIVES = Slice("positive outcome", lambda split: split.z > 0)
-NEGATIVES = Slice("negative outcome", lambda split: split.z < 0)
+# Functions with names, unlike lambdas, can be sent to another process.
+
+
+def _in_both(one: Slice, other: Slice, split: Split) -> np.ndarray:
+    return one.select(split) & other.select(split)
+
+
+def _everyone(split: Split) -> np.ndarray:
+    return np.ones(len(split.z), bool)
+
+
+def _has_outcome(label: int, split: Split) -> np.ndarray:
+    return split.z == label
+
+
+EVERYONE = Slice("everyone", _everyone)
+POSITIVES = Slice("positive outcome", partial(_has_outcome, 1))
+NEGATIVES = Slice("negative outcome", partial(_has_outcome, -1))
 
 
 @dataclass(frozen=True)
@@ -104,6 +120,19 @@ class Convex:
 
 
 Inequality = Linear | Convex
+
+
+def rates_of(inequalities: Iterable[Inequality]) -> list[AnyRate]:
+    """Each rate once, in the order of first use."""
+    return list(dict.fromkeys(rate for inequality in inequalities for rate in inequality.rates))
+
+
+def slices_of(inequalities: Iterable[Inequality]) -> list[Slice]:
+    """Each slice on which one of their rates is measured, once."""
+    paid = (rate for rate in rates_of(inequalities) if isinstance(rate, Rate))
+    return list(dict.fromkeys(rate.rows for rate in paid))
+
+
 RateValues = Mapping[AnyRate | Slice, np.ndarray]
 """Each rate's value, and each slice's share of the rows on which the rates were measured."""
 

@@ -1,20 +1,22 @@
 """Bind named constraints to a data set, giving the arrays that training and measuring need."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import compiled
-from ntk_game.data.dataset import SPLITS, Dataset, SplitName
+from ntk_game.compiled import as_leaf
+from ntk_game.data.dataset import SPLITS, Dataset, Split, SplitName
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.problems.catalogue import chosen_constraints, mean_inequality
+from ntk_game.problems.catalogue import mean_inequality
 from ntk_game.problems.checks import check_constraints, check_curve
+from ntk_game.problems.levels import chosen_constraints
+from ntk_game.problems.on_host import curve_values, outer_values
 from ntk_game.problems.problem import Curve, Problem
 from ntk_game.problems.rates import (
     EVERYONE,
@@ -30,6 +32,8 @@ from ntk_game.problems.rates import (
     Rate,
     RateValues,
     Slice,
+    rates_of,
+    slices_of,
 )
 
 
@@ -42,6 +46,17 @@ class Rows(NamedTuple):
     """(n,)"""
     members: Array
     """(S, n): 1 where a row is in a slice."""
+    cells: Array
+    """(2(G + 1), n): 1 where a row has a group and an outcome. The last group is everyone else."""
+
+
+class Sizes(NamedTuple):
+    """How the rows of one split divide."""
+
+    cells: np.ndarray
+    """(G + 1, 2) rows by group and outcome (negative, positive)."""
+    shares: dict[Slice, np.ndarray]
+    """Each slice's share of the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,133 +69,132 @@ class Task:
     rates: tuple[AnyRate, ...]
     slices: tuple[Slice, ...]
     problem: Problem
-    _rows: dict[str, Rows] = field(default_factory=dict, repr=False)
+    rows: Mapping[SplitName, Rows]
+    sizes: Mapping[SplitName, Sizes]
 
     @property
     def flips(self) -> list[FlipRate]:
+        """The rates that compare each row with a flipped copy of it."""
         return [rate for rate in self.rates if isinstance(rate, FlipRate)]
-
-    def rows(self, name: SplitName) -> Rows:
-        if name not in self._rows:
-            split = self.dataset.split(name)
-            members = np.array([part.select(split) for part in self.slices], np.float32)
-            for part, size in zip(self.slices, members.sum(axis=1), strict=True):
-                if not size:
-                    raise InputError(
-                        f"The constraint needs rows with: {part.name}. The {name} rows have none, "
-                        "and it takes one to train on and one to test on. Compare other groups, "
-                        "or choose a constraint that does without them."
-                    )
-            copies = [rate.flip(split.rows) for rate in self.flips]
-            inputs = np.concatenate([split.x, *copies]) if copies else split.x
-            self._rows[name] = Rows(*jax.device_put((inputs, split.z, members)))
-        return self._rows[name]
-
-    @cached_property
-    def slice_rows(self) -> list[np.ndarray]:
-        """The numbers of each slice's training rows."""
-        members = np.asarray(self.rows("train").members)
-        return [np.flatnonzero(part).astype(np.int32) for part in members]
-
-    def outer(self, rates: np.ndarray) -> np.ndarray:
-        """g(r) on the host: (..., K) → (..., J)."""
-        linear = rates @ np.asarray(self.problem.matrix, float).T - np.asarray(self.problem.bounds)
-        curved = [_on_host(curve, rates)[..., None] for curve in self.problem.curves]
-        return np.concatenate([linear, *curved], axis=-1)
-
-    def violation(self, rates: np.ndarray) -> np.ndarray:
-        """The largest gⱼ(r); 0 if there is no constraint."""
-        return self.outer(rates).max(axis=-1) if self.inequalities else np.zeros(rates.shape[:-1])
-
-    def cost(self, loss: np.ndarray, rates: np.ndarray) -> np.ndarray:
-        """What is minimised: the loss, or minus the metric that is the objective."""
-        return _on_host(self.problem.objective, rates) if self.problem.objective else loss
-
-    def values(self, rates: np.ndarray, split: SplitName = "train") -> RateValues:
-        """Look up (..., K) rates that were measured on ``split``, as a `Metric` reads them."""
-        by_rate = {rate: rates[..., k] for k, rate in enumerate(self.rates)}
-        return {**self._shares[split], **by_rate}  # type: ignore[dict-item]
-
-    @cached_property
-    def _shares(self) -> dict[SplitName, dict[Slice, np.ndarray]]:
-        return {
-            name: {
-                part: np.mean(np.asarray(part.select(self.dataset.split(name))))
-                for part in (POSITIVES, *self.slices)
-            }
-            for name in SPLITS
-        }
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
         """One for each constraint."""
-        return tuple(c.metric or self._largest_g(c) for c in self.constraints)
+        return tuple(each.metric or self._largest_g(each) for each in self.constraints)
+
+    def outer(self, rates: np.ndarray) -> np.ndarray:
+        """g(r): (..., K) → (..., J)."""
+        return outer_values(self.problem, rates)
+
+    def violation(self, rates: np.ndarray) -> np.ndarray:
+        """The largest gⱼ(r); 0 if there is no constraint."""
+        if not self.inequalities:
+            return np.zeros(rates.shape[:-1])
+        return self.outer(rates).max(axis=-1)
+
+    def cost(self, loss: np.ndarray, rates: np.ndarray) -> np.ndarray:
+        """What is minimised: the loss, or minus the metric that is the objective."""
+        objective = self.problem.objective
+        return curve_values(objective, rates) if objective else loss
+
+    def values(self, rates: np.ndarray, split: SplitName = "train") -> RateValues:
+        """Look up (..., K) rates that were measured on ``split``, as a `Metric` reads them."""
+        values: dict[Any, np.ndarray] = dict(self.sizes[split].shares)
+        return values | {rate: rates[..., k] for k, rate in enumerate(self.rates)}
 
     def _largest_g(self, constraint: Constraint) -> Metric:
         own = [self.inequalities.index(inequality) for inequality in constraint.inequalities]
-
-        def read(values: RateValues) -> np.ndarray:
-            rates = np.stack([values[rate] for rate in self.rates], axis=-1)
-            return self.outer(rates)[..., own].max(axis=-1)
-
-        return Metric(f"violation of {constraint.name}", read, 0, "ceiling", False, ONE_POINT)
-
-
-_curve_values: Callable[..., Array] = compiled(jax.vmap(Curve.__call__, in_axes=(None, 0)))
-_BLOCK = 256
+        return Metric(
+            name=f"violation of {constraint.name}",
+            read=partial(_largest_of, own, self.problem, self.rates),
+            limit=0,
+            kind="ceiling",
+            is_share=False,
+            own_tolerance=ONE_POINT,
+        )
 
 
-def _on_host(curve: Curve, rates: np.ndarray) -> np.ndarray:
-    # In blocks of one size, so that a growing history does not compile a program for each length.
-    count, width = rates[..., 0].size, rates.shape[-1]
-    blocks = np.resize(rates.astype(np.float32), (-(-count // _BLOCK), _BLOCK, width))
-    values = np.array([_curve_values(curve, block) for block in blocks], np.float64)
-    return values.ravel()[:count].reshape(rates.shape[:-1])
+def _largest_of(
+    inequalities: list[int], problem: Problem, rates: Sequence[AnyRate], values: RateValues
+) -> np.ndarray:
+    measured = np.stack([values[rate] for rate in rates], axis=-1)
+    return outer_values(problem, measured)[..., inequalities].max(axis=-1)
 
 
 def build_task(experiment: Experiment, dataset: Dataset, own: Sequence[Constraint] = ()) -> Task:
     """``own`` are constraints written in Python, added to those that the experiment names."""
     constraints = (*chosen_constraints(experiment, dataset), *own)
-    check_constraints(constraints if own else (), dataset)
+    if own:
+        check_constraints(constraints, dataset)
+
     stated = [inequality for constraint in constraints for inequality in constraint.inequalities]
     linear = [inequality for inequality in stated if isinstance(inequality, Linear)]
     curved = [inequality for inequality in stated if isinstance(inequality, Convex)]
-    goal = [] if experiment.objective == "loss" else [mean_inequality(experiment.objective, 0)]
-    used = dict.fromkeys(rate for part in stated + goal for rate in part.rates)
+    goals = [] if experiment.objective == "loss" else [mean_inequality(experiment.objective, 0)]
+
+    used = rates_of(stated + goals)
     paid = [rate for rate in used if isinstance(rate, Rate)]
-    rates: tuple[AnyRate, ...] = (*paid, *(rate for rate in used if isinstance(rate, FlipRate)))
-    slices = tuple(dict.fromkeys([EVERYONE, *(rate.rows for rate in paid)]))
+    flips = [rate for rate in used if isinstance(rate, FlipRate)]
+    rates: tuple[AnyRate, ...] = (*paid, *flips)
+    slices = tuple(dict.fromkeys([EVERYONE, *slices_of(stated + goals)]))
 
-    payoffs = np.zeros((len(paid), 2, len(slices)))
-    for k, rate in enumerate(paid):
-        payoffs[k, :, slices.index(rate.rows)] = rate.if_positive, rate.if_negative
-    matrix = np.array([[part.weights.get(rate, 0) for rate in rates] for part in linear])
+    matrix = [[part.weights.get(rate, 0) for rate in rates] for part in linear]
     low, high = np.reshape([rate.box for rate in rates], (-1, 2)).T
-
-    def curve(part: Convex) -> Curve:
-        positions = tuple(rates.index(rate) for rate in part.rates)
-        return Curve(part.g, positions, _array(part.parameters), _array(part.bound))
-
     problem = Problem(
         loss=experiment.loss,
-        loss_weight=_array(not goal),
-        payoffs=_array(payoffs),
-        surrogate_sign=_array(1 if experiment.surrogates == "corrected" else -1),
-        matrix=_array(matrix.reshape(len(linear), len(rates))),
-        bounds=_array([part.bound for part in linear]),
-        curves=tuple(map(curve, curved)),
-        objective=curve(goal[0]) if goal else None,
-        low=_array(low),
-        high=_array(high),
+        loss_weight=as_leaf(not goals),
+        payoffs=as_leaf(_payoffs(paid, slices)),
+        surrogate_sign=as_leaf(1 if experiment.surrogates == "corrected" else -1),
+        matrix=as_leaf(np.reshape(matrix, (len(linear), len(rates)))),
+        bounds=as_leaf([part.bound for part in linear]),
+        curves=tuple(_curve(part, rates) for part in curved),
+        objective=_curve(goals[0], rates) if goals else None,
+        low=as_leaf(low),
+        high=as_leaf(high),
     )
-    for part, compiled_part in zip(curved, problem.curves, strict=True):
+    for part, curve in zip(curved, problem.curves, strict=True):
         if any(part in constraint.inequalities for constraint in own):
-            check_curve(part.name, partial(_on_host, compiled_part), low, high)
-    task = Task(dataset, constraints, (*linear, *curved), rates, slices, problem)
-    for name in ("train", "test"):
-        task.rows(name)  # refuse an empty slice now, not after training
-    return task
+            check_curve(part.name, partial(curve_values, curve), low, high)
+
+    rows = {name: _rows(dataset, name, slices, flips) for name in SPLITS}
+    sizes = {name: _sizes(dataset.split(name), rows[name], slices) for name in SPLITS}
+    return Task(dataset, constraints, (*linear, *curved), rates, slices, problem, rows, sizes)
 
 
-def _array(value: object) -> Array:
-    return jax.device_put(np.asarray(value, np.float32))
+def _payoffs(rates: Sequence[Rate], slices: tuple[Slice, ...]) -> np.ndarray:
+    payoffs = np.zeros((len(rates), 2, len(slices)))
+    for k, rate in enumerate(rates):
+        payoffs[k, :, slices.index(rate.rows)] = rate.if_positive, rate.if_negative
+    return payoffs
+
+
+def _curve(inequality: Convex, rates: tuple[AnyRate, ...]) -> Curve:
+    positions = tuple(rates.index(rate) for rate in inequality.rates)
+    return Curve(inequality.g, positions, as_leaf(inequality.parameters), as_leaf(inequality.bound))
+
+
+def _rows(
+    dataset: Dataset, name: SplitName, slices: Sequence[Slice], flips: Sequence[FlipRate]
+) -> Rows:
+    split = dataset.split(name)
+    members = np.array([part.select(split) for part in slices], np.float32)
+    for part, size in zip(slices, members.sum(axis=1), strict=True):
+        if not size:
+            raise InputError(
+                f"The constraint needs rows with: {part.name}. The {name} rows have none, "
+                "and it takes one to train on and one to test on. Compare other groups, "
+                "or choose a constraint that does without them."
+            )
+    copies = [rate.flip(split.rows) for rate in flips]
+    inputs = np.concatenate([split.x, *copies]) if copies else split.x
+
+    groups = len(dataset.groups) + 1
+    cell_of_row = 2 * (split.group % groups) + (split.z > 0)
+    cells = (cell_of_row == np.arange(2 * groups)[:, None]).astype(np.float32)
+    return jax.device_put(Rows(inputs, split.z, members, cells))  # type: ignore[arg-type]
+
+
+def _sizes(split: Split, rows: Rows, slices: Sequence[Slice]) -> Sizes:
+    cells = np.count_nonzero(np.asarray(rows.cells), axis=1).reshape(-1, 2)
+    shares = {part: np.mean(np.asarray(part.select(split))) for part in (POSITIVES, *slices)}
+    return Sizes(cells, shares)

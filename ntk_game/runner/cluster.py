@@ -1,58 +1,59 @@
-"""A sweep's jobs on a Dask cluster. Only this module needs Dask."""
+"""Jobs on a Dask cluster. Only this module needs Dask."""
 
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import fields
-from functools import cached_property, partial
+from dataclasses import replace
+from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from ntk_game.data.table import Table
 from ntk_game.errors import InputError
+from ntk_game.progress import silent
+from ntk_game.runner.cache import cache
+from ntk_game.runner.pool import Workers
 from ntk_game.runner.runner import Runner
 from ntk_game.runtime import versions
-from ntk_game.studies.linearization.sweep.cells import Cell, Job, Place, measure
+from ntk_game.wording import typed
 
 CONNECT_SECONDS = 10
+QUEUED_PER_THREAD = 3
 SAME_VERSIONS = "Install the same versions on the workers as here."
 
 
 class _SharedRunner(WorkerPlugin):
-    """One sweep's bench. The scheduler hands it to every worker, also to one that restarts."""
+    """One request's runner. The scheduler hands it to every worker, also to one that restarts."""
 
     def __init__(self, runner: Runner) -> None:
         self.name = f"ntk-game-{uuid.uuid4().hex}"
-        table = runner.table
-        self.parts = {f.name: getattr(table, f.name) for f in fields(table) if f.name != "memo"}
-        self.experiment = runner.experiment
-        self.own_constraints = runner.own_constraints
+        self.runner = replace(runner, progress=silent)
         self.versions = versions()
 
-    @cached_property
-    def runner(self) -> Runner:
-        """Made on the worker, which refuses if it could compute other numbers than we would."""
+    def check_versions(self) -> None:
+        """On a worker: refuse if it could compute other numbers than we would."""
         for name, version in versions().items():
             if version != self.versions[name]:
                 raise InputError(
                     f"A worker has {name} {version}, and this computer has {self.versions[name]}. "
                     + SAME_VERSIONS
                 )
-        return Runner(self.experiment, Table(**self.parts), own_constraints=self.own_constraints)
+
+    def teardown(self, worker: object) -> None:
+        """On a worker: let go of the table, and of all that was computed from it."""
+        cache.forget(self.runner.table)
 
 
-def _measure_remotely(plugin: str, job: Job) -> dict[Place, Cell]:
+def _work_remotely(plugin: str, work: Callable[[Runner], Any]) -> Any:
     shared = get_worker().plugins[plugin]
     assert isinstance(shared, _SharedRunner)
-    return measure(job, shared.runner)
+    shared.check_versions()
+    return work(shared.runner)
 
 
 @contextmanager
-def connected(
-    runner: Runner, scheduler: str
-) -> Iterator[tuple[Callable[[Job], Future[dict[Place, Cell]]], int]]:
-    """A way to submit jobs, and the number of threads that take them."""
+def cluster_workers(runner: Runner, scheduler: str) -> Iterator[Workers]:
+    """The runner's table is sent to the workers, which need this package but not the file."""
     with _client(scheduler) as client:
         if not (threads := sum(client.nthreads().values())):
             raise InputError(f"The scheduler has no workers. Start some: dask worker {scheduler}")
@@ -60,7 +61,11 @@ def connected(
         try:
             client.register_plugin(shared)
             executor = client.get_executor(pure=False)
-            yield partial(executor.submit, _measure_remotely, shared.name), threads
+            yield Workers(
+                submit=lambda job, _: executor.submit(_work_remotely, shared.name, job.work),
+                threads=threads,
+                queued=QUEUED_PER_THREAD * threads,
+            )
         except ImportError as error:
             raise InputError(f"A worker cannot load the job: {error}. {SAME_VERSIONS}") from None
         except KilledWorker:
@@ -79,6 +84,6 @@ def _client(scheduler: str) -> Client:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"scheduler cannot be {scheduler[:60]!r}: {str(error).rstrip('.')}. Give the address "
+            f"scheduler cannot be {typed(scheduler)}: {str(error).rstrip('.')}. Give the address "
             "that dask scheduler prints, such as tcp://HOST:8786."
         ) from None

@@ -12,6 +12,7 @@ from ntk_game.experiment import Experiment
 from ntk_game.problems.levels import check_levels
 from ntk_game.settings import unknown_setting
 from ntk_game.studies.study import Study
+from ntk_game.wording import typed
 
 S = TypeVar("S", bound=Study)
 
@@ -32,7 +33,7 @@ def all_studies() -> dict[str, type[Study]]:
 def find_study(name: str) -> type[Study]:
     if name not in all_studies():
         raise InputError(
-            f"There is no study {name[:60]!r}. Choose from {', '.join(all_studies())}."
+            f"There is no study {typed(name)}. Choose from {', '.join(all_studies())}."
         )
     return all_studies()[name]
 

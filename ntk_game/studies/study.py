@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from ntk_game.charts.chart import Chart
+from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.problems.levels import idle_for_algorithm
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import Settings, as_text
+from ntk_game.settings import Settings, as_text, setting
+from ntk_game.training.idle_settings import idle_for_algorithm
+from ntk_game.wording import LONGEST
 
 OWN_VALUES = "the study tries values of its own"
 NOT_TRAINED = "nothing is trained"
@@ -58,7 +60,7 @@ class Study(Settings):
         reasons = self.unused(experiment)
         given = experiment.without_folder().differences(Experiment(**self.experiment_defaults))
         return {
-            name: f"{Experiment.model_fields[name].title} = {as_text(value)[:60]} is not used "
+            name: f"{Experiment.title_of(name)} = {as_text(value)[:LONGEST]} is not used "
             f"here: {reasons[name]}."
             for name, value in given.items()
             if name in reasons
@@ -70,3 +72,15 @@ class Study(Settings):
 
     def report(self, runner: Runner) -> Report:
         raise NotImplementedError
+
+
+def refuse_if_unconstrained(runner: Runner) -> None:
+    if not runner.begin().task.constraints:
+        raise InputError("constraint is none, and this needs one. Choose one, such as recall.")
+
+
+def splits_setting() -> Any:
+    """The option of every study that repeats one run over several splits."""
+    return setting(
+        10, "Splits", "Each seed splits the table anew.", ge=2, le=100, stops=(2, 5, 10, 20, 50)
+    )

@@ -1,1 +1,1 @@
-"""The two algorithms and the one driver that runs them."""
+"""The algorithms, their players, and the one driver that runs them."""

@@ -4,16 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, compiled, program
-from ntk_game.models.relu.network import FEW_ROWS
-from ntk_game.training.algorithm import Algorithm
+from ntk_game.compiled import compiled, program
+from ntk_game.training.algorithm import Algorithm, Move
 from ntk_game.training.run import Checkpoint, Run
 
 BLOCK = 128
@@ -22,43 +21,58 @@ CALL_OPERATIONS = 1e9
 """A call does about this much at most, so that Pause and other visitors never wait long."""
 DRAWN_AHEAD = 2**18
 """Random numbers drawn at a time."""
-MANY_ROWS = 128
 
 
-def _take_steps(algorithm: Algorithm, state: Any, draws: Array, count: Array) -> Any:
-    return jax.lax.fori_loop(0, count, lambda i, now: algorithm.step(now, draws[i])[0], state)
+class _Segment(NamedTuple):
+    """Steps that are taken in one call of compiled code."""
+
+    algorithm: Algorithm
+    draws: np.ndarray
+    """Padded to `BLOCK` steps."""
+    length: np.int32
 
 
-def _watch_steps(algorithm: Algorithm, state: Any, draws: Array, count: Array) -> tuple[Any, Any]:
-    def record(i: Array, carry: tuple[Any, Any]) -> tuple[Any, Any]:
-        now, info = algorithm.step(carry[0], draws[i])
-        return now, jax.tree.map(lambda log, entry: log.at[i].set(entry), carry[1], info)
+def _take_steps(segment: _Segment, state: Any) -> Any:
+    def take(index: Array, state: Any) -> Any:
+        state, _ = segment.algorithm.step(state, segment.draws[index])
+        return state
 
-    shapes = jax.eval_shape(algorithm.step, state, draws[0])[1]
-    empty = jax.tree.map(lambda leaf: jnp.zeros((BLOCK, *leaf.shape), leaf.dtype), shapes)
-    return jax.lax.fori_loop(0, count, record, (state, empty))
+    return jax.lax.fori_loop(0, segment.length, take, state)
 
 
-def _segments(run: Run, steps: int | None) -> Iterator[tuple[int, int, np.ndarray]]:
-    """(first step, count, padded draws), cut at checkpoints and mid-run changes."""
-    stop = run.experiment.steps if steps is None else min(run.experiment.steps, run.step + steps)
+@compiled
+def _watch_steps(segment: _Segment, state: Any) -> tuple[Any, Any]:
+    def take_and_log(index: Array, carry: tuple[Any, Any]) -> tuple[Any, Any]:
+        state, logs = carry
+        state, info = segment.algorithm.step(state, segment.draws[index])
+        return state, jax.tree.map(lambda log, entry: log.at[index].set(entry), logs, info)
+
+    _, shapes = jax.eval_shape(segment.algorithm.step, state, segment.draws[0])
+    logs = jax.tree.map(lambda leaf: jnp.zeros((BLOCK, *leaf.shape), leaf.dtype), shapes)
+    return jax.lax.fori_loop(0, segment.length, take_and_log, (state, logs))
+
+
+def _segments(run: Run, steps: int | None) -> Iterator[_Segment]:
+    """The next steps, cut at checkpoints and mid-run changes."""
+    total = run.experiment.steps
+    stop = total if steps is None else min(total, run.step + steps)
     longest = int(np.clip(CALL_OPERATIONS // run.step_operations, 1, BLOCK))
     ahead = DRAWN_AHEAD // (run.experiment.batch_size * len(run.task.slices))
-    step, drawn = run.step, np.empty(0)
+    changes = {change.step for change in run.experiment.changes}
+
+    step = run.step
+    drawn = np.empty(0)
     while step < stop:
-        changes = (change.step for change in run.experiment.changes if change.step > step)
-        end = min(stop, step + longest, (step // run.spacing + 1) * run.spacing, *changes)
+        if step == run.step or step in changes:
+            algorithm = run.algorithm_at(step)
         if len(drawn) < BLOCK:
-            drawn = run.draws(step, min(ahead, stop - step) + BLOCK)
-        yield step, end - step, drawn[:BLOCK]
-        step, drawn = end, drawn[end - step :]
-
-
-def _compiler_options(run: Run) -> dict[str, str] | None:
-    if run.experiment.algorithm != "game":
-        return None
-    rows = run.method.rows_per_step(run.experiment, run.task)
-    return ONE_CORE if rows <= FEW_ROWS else TALL_PRODUCTS if rows >= MANY_ROWS else None
+            drawn = run.batches.draw(step, min(ahead, stop - step) + BLOCK)
+        next_checkpoint = (step // run.spacing + 1) * run.spacing
+        later_changes = [change for change in changes if change > step]
+        count = min(stop, step + longest, next_checkpoint, *later_changes) - step
+        yield _Segment(algorithm, drawn[:BLOCK], np.int32(count))
+        step += count
+        drawn = drawn[count:]
 
 
 def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")) -> Run:
@@ -66,15 +80,18 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
 
     However a run is cut into calls, the result is the same to the last bit.
     """
-    total, deadline = run.experiment.steps, time.perf_counter() + seconds
-    step, state, checkpoints = run.step, run.state, list(run.checkpoints)
+    deadline = time.perf_counter() + seconds
+    options = run.algorithm.compiler_options(run.batches.rows_per_step)
+    step = run.step
+    state = run.state
+    checkpoints = list(run.checkpoints)
     take: Callable[..., Any] | None = None
-    for first, count, draws in _segments(run, steps):
-        arguments = (run.algorithm_at(first), state, draws, np.int32(count))
-        take = take or program(_take_steps, arguments, _compiler_options(run))
-        state, step = take(*arguments), first + count
-        state.theta.block_until_ready()
-        if step % run.spacing == 0 or step == total:
+    for segment in _segments(run, steps):
+        take = take or program(_take_steps, (segment, state), options)
+        state = take(segment, state)
+        jax.tree.leaves(state.theta)[0].block_until_ready()
+        step += int(segment.length)
+        if step % run.spacing == 0 or step == run.experiment.steps:
             checkpoints.append(Checkpoint(step, state))
         if time.perf_counter() > deadline:
             break
@@ -83,8 +100,15 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
 
 def watch(run: Run, steps: int) -> Any:
     """Replay the next ``steps`` steps, and return the Info of each, stacked as NumPy arrays."""
-    state, infos = run.state, []
-    for first, count, draws in _segments(run, steps):
-        state, info = compiled(_watch_steps)(run.algorithm_at(first), state, draws, np.int32(count))
-        infos.append(jax.tree.map(itemgetter(slice(count)), jax.device_get(info)))
+    state = run.state
+    infos = []
+    for segment in _segments(run, steps):
+        state, logs = _watch_steps(segment, state)
+        infos.append(jax.tree.map(itemgetter(slice(segment.length)), jax.device_get(logs)))
     return jax.tree.map(lambda *parts: np.concatenate(parts), *infos)
+
+
+def next_moves(run: Run) -> list[Move]:
+    """The step that an unfinished run takes next, written out. Its algorithm `has_moves`."""
+    info = jax.tree.map(itemgetter(0), watch(run, 1))
+    return run.algorithm_at(run.step).moves(run.task, run.state, info, advance(run, 1).state)

@@ -1,22 +1,27 @@
 """Which built-in constraints a table or an algorithm rules out, and what can stand in for them."""
 
+from functools import partial
+
 import numpy as np
 
 from ntk_game.data.dataset import Dataset
 from ntk_game.data.schema.plan import table_key
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.parts import ALGORITHMS
 from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.problems.levels import LEVELS, own_levels, settings_for
-from ntk_game.problems.rates import Convex, Rate
+from ntk_game.problems.rates import Convex, slices_of
+from ntk_game.runner.cache import cache
+from ntk_game.training.algorithm import algorithm_class
 
 STAND_INS = ("equal-opportunity", "recall")
 
 
 def obstacle(name: str, experiment: Experiment, dataset: Dataset) -> str:
     """Why this constraint cannot be used, as a clause. Empty if it can."""
-    key = "obstacle", name, experiment.algorithm, *table_key(experiment)
-    return dataset.table.memo.fetch(key, lambda: _find(name, experiment, dataset), lambda _: 200)
+    key = dataset.table, "obstacle", name, experiment.algorithm, table_key(experiment)
+    return cache.fetch(key, partial(_find, name, experiment, dataset))
 
 
 def _find(name: str, experiment: Experiment, dataset: Dataset) -> str:
@@ -27,10 +32,11 @@ def _find(name: str, experiment: Experiment, dataset: Dataset) -> str:
         if entry.default_level is None:
             return "it compares groups, and this table has none"
         return "the network sees no protected column of this table that could be flipped"
-    if experiment.algorithm == "dual-ascent" and any(isinstance(i, Convex) for i in inequalities):
-        return "dual ascent takes only constraints that are linear in their rates"
-    rates = (rate for inequality in inequalities for rate in inequality.rates)
-    for part in dict.fromkeys(rate.rows for rate in rates if isinstance(rate, Rate)):
+    is_curved = any(isinstance(inequality, Convex) for inequality in inequalities)
+    if is_curved and not algorithm_class(experiment).takes_curves:
+        title = ALGORITHMS[experiment.algorithm].title.lower()
+        return f"{title} takes only constraints that are linear in their rates"
+    for part in slices_of(inequalities):
         if not (np.any(part.select(dataset.train)) and np.any(part.select(dataset.test))):
             return f"it needs rows with: {part.name}, and this table has too few"
     return ""

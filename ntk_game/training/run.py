@@ -1,24 +1,21 @@
 """A training run so far. It is immutable: the driver returns a new one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import jax
+import numpy as np
 
 from ntk_game.data.dataset import Dataset, load_dataset
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.build import build_model
-from ntk_game.models.model import Model
+from ntk_game.models.model import Model, model_class, size_of
 from ntk_game.problems.rates import Constraint
 from ntk_game.problems.task import Task, build_task
-from ntk_game.training.algorithm import Algorithm, Draws
-from ntk_game.training.dual_ascent.dual_ascent import DualAscent
-from ntk_game.training.game.game import Game
-
-ALGORITHMS: dict[str, type[Algorithm]] = {"game": Game, "dual-ascent": DualAscent}
+from ntk_game.training.algorithm import Algorithm, Batches, algorithm_class
 
 FEWEST_CHECKPOINTS = 20
 CHECKPOINT_BYTES = 64_000_000
@@ -32,64 +29,64 @@ MAX_STEP_OPERATIONS = 6e9
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
+    """The algorithm's state after so many steps."""
+
     step: int
     state: Any
-    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
-    """Measurements of this state, made when first asked for."""
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A plain value: it holds no cache, and can be sent to another process."""
+
     experiment: Experiment
     task: Task
     model: Model
-    draws: Draws
+    batches: Batches
     spacing: int
     """Checkpoints fall on step 0, on multiples of this, and on the last step."""
     checkpoints: tuple[Checkpoint, ...]
     step: int
     state: Any
     own_constraints: tuple[Constraint, ...] = ()
-    _algorithms: dict[Experiment, Algorithm] = field(default_factory=dict, repr=False)
 
     @property
     def dataset(self) -> Dataset:
+        """The rows that it trains and is tested on."""
         return self.task.dataset
 
     @property
-    def method(self) -> type[Algorithm]:
-        return ALGORITHMS[self.experiment.algorithm]
+    def algorithm(self) -> type[Algorithm]:
+        """The class. `algorithm_at` gives it with its numbers."""
+        return algorithm_class(self.experiment)
 
     @property
     def finished(self) -> bool:
+        """Whether every step has been taken."""
         return self.step == self.experiment.steps
 
     @property
     def planned_checkpoints(self) -> int:
-        return 1 + -(-self.experiment.steps // self.spacing)
+        """How many it will have in the end, counting step 0."""
+        return 1 + ceil(self.experiment.steps / self.spacing)
 
     @property
-    def nbytes(self) -> int:
-        state = sum(leaf.nbytes for leaf in jax.tree.leaves(self.state))
-        rows = sum(leaf.nbytes for leaf in self.task.rows("train"))
-        return (state + 8000) * len(self.checkpoints) + 3 * rows
+    def checkpoint_steps(self) -> np.ndarray:
+        """The step of each checkpoint so far."""
+        return np.array([checkpoint.step for checkpoint in self.checkpoints])
 
     @property
     def step_operations(self) -> float:
         """Floating-point operations in one step's two matrix products."""
-        return 2 * self.method.rows_per_step(self.experiment, self.task) * self.row_operations
-
-    @property
-    def row_operations(self) -> float:
-        """Those in scoring a row: against each weight or, at infinite width, each training row."""
-        infinite = self.experiment.model == "infinite"
-        return 2.0 * (self.task.rows("train").inputs if infinite else self.state.theta).size
+        return 2 * self.batches.rows_per_step * self.model.row_operations
 
     def algorithm_at(self, step: int) -> Algorithm:
-        settings = self.experiment.at(step)
-        if settings not in self._algorithms:
-            self._algorithms[settings] = self.method.create(settings, self.task, self.model)
-        return self._algorithms[settings]
+        """The algorithm with the settings that are in force at this step."""
+        return self.algorithm.create(self.experiment.at(step), self.task, self.model, self.batches)
+
+    def checkpoint_at(self, step: int) -> int:
+        """The number of the last checkpoint at or before ``step``."""
+        return int(np.searchsorted(self.checkpoint_steps, step, side="right")) - 1
 
     def rewound(self, index: int) -> "Run":
         """The run as it stood at its checkpoint number ``index``."""
@@ -110,21 +107,33 @@ def start(
 ) -> Run:
     """A run at step 0. Everything that can be wrong with an experiment is refused here."""
     task = build_task(experiment, load_dataset(experiment, table), own_constraints)
-    method = ALGORITHMS[experiment.algorithm]
-    _refuse_if_too_wide(experiment, task.dataset.features, method.rows_per_step(experiment, task))
-    inputs = task.rows("train").inputs
-    model = build_model(experiment, inputs)
-    state = method.create(experiment, task, model).init()
+    algorithm = algorithm_class(experiment)
+    batches = algorithm.batches(experiment, task)
+    _refuse_if_too_wide(experiment, task.dataset.features, batches.rows_per_step)
 
-    affordable = min(
-        CHECKPOINT_BYTES // sum(leaf.nbytes for leaf in jax.tree.leaves(state)),
-        MEASURING_OPERATIONS // (2 * len(inputs) * state.theta.size),
+    inputs = task.rows["train"].inputs
+    model = model_class(experiment).create(inputs, experiment.width, experiment.seed)
+    state = algorithm.create(experiment, task, model, batches).init()
+
+    period = algorithm.period(experiment)
+    count = min(experiment.checkpoints, _affordable_checkpoints(state, len(inputs)))
+    return Run(
+        experiment=experiment,
+        task=task,
+        model=model,
+        batches=batches,
+        spacing=period * ceil(experiment.steps / (count * period)),
+        checkpoints=(Checkpoint(0, state),),
+        step=0,
+        state=state,
+        own_constraints=tuple(own_constraints),
     )
-    count = int(min(experiment.checkpoints, max(FEWEST_CHECKPOINTS, affordable)))
-    period = method.period(experiment)
-    spacing = period * -(-experiment.steps // (count * period))
-    draws, first = method.draws(experiment, task), (Checkpoint(0, state),)
-    return Run(experiment, task, model, draws, spacing, first, 0, state, tuple(own_constraints))
+
+
+def _affordable_checkpoints(state: Any, rows: int) -> int:
+    to_keep = CHECKPOINT_BYTES // sum(leaf.nbytes for leaf in jax.tree.leaves(state))
+    to_measure = int(MEASURING_OPERATIONS // (2 * rows * size_of(state.theta)))
+    return max(FEWEST_CHECKPOINTS, min(to_keep, to_measure))
 
 
 def _refuse_if_too_wide(experiment: Experiment, features: int, rows: int) -> None:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.course import find_file, lesson_files, read_lesson
 from ntk_game.lessons.departures import mathematics
-from ntk_game.lessons.trial import Trial
+from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.resources import ROOT
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
@@ -70,10 +70,10 @@ def test_the_explanation_has_this_seeds_numbers_and_travels_in_the_link(visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
     again = visit("/lessons?" + urlsplit(page.url).query)
-    trial = Trial(read_lesson("kappa"), 2, Runner.of(Experiment()))
-    for verdict in trial.verdicts():
-        expect(explanation(again)).to_contain_text(verdict.text)
-    for reading in trial.gauges(0).values():
+    seeded = SeededLesson(read_lesson("kappa"), 2, Runner.of(Experiment()))
+    for conclusion in seeded.conclusions():
+        expect(explanation(again)).to_contain_text(conclusion.text)
+    for reading in seeded.gauges(0).values():
         expect(again.locator(".st-key-gauges")).to_contain_text(reading)
 
 
@@ -81,8 +81,8 @@ def test_lessons_and_the_play_page_leave_each_other_alone(visit):
     page = visit("/?data=screening&constraint=recall&width=16&seed=1")
     chosen = parameters(page)
     page.get_by_role("link", name="Lessons").click()
-    trial = Trial(read_lesson("unfair"), 0, Runner.of(Experiment()))
-    expect(page.locator(".st-key-gauges")).to_contain_text(trial.gauges(16)["Training recall gap"])
+    seeded = SeededLesson(read_lesson("unfair"), 0, Runner.of(Experiment()))
+    expect(page.locator(".st-key-gauges")).to_contain_text(seeded.gauges(16)["Training recall gap"])
     settle(page)
     for seed in (1, 2):
         page.locator(".st-key-player_lessons").get_by_role("button", name="New seed").click()

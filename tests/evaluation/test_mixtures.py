@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score
 
 from ntk_game.evaluation import decisions as coin
 from ntk_game.evaluation import mixtures
-from ntk_game.evaluation.history import checkpoint_steps, history
+from ntk_game.evaluation.history import history
 from ntk_game.evaluation.intervals import interval
 from ntk_game.evaluation.mixtures import Mixture, cheapest_mixture, shrunk, uniform
 from ntk_game.experiment import Experiment
@@ -29,7 +29,7 @@ def violation(mixture):
 
 def test_the_uniform_mixture_drops_the_first_tenth():
     run = train()
-    assert checkpoint_steps(run)[uniform(run).members].tolist() == list(range(420, 4001, 20))
+    assert run.checkpoint_steps[uniform(run).members].tolist() == list(range(420, 4001, 20))
 
 
 def test_a_mixtures_figures_are_the_expectation_of_its_decisions():

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import ntk_game as ntk
-from ntk_game.charts.chart import Axis, Chart, Series, spaced_ticks
+from ntk_game.charts.axes import spaced_ticks
+from ntk_game.charts.chart import Axis, Chart, Series
 from ntk_game.charts.to_matplotlib import picture
 from ntk_game.charts.to_plotly import plotly_json
 from ntk_game.export.rerun import rerun
@@ -75,8 +76,13 @@ def test_rerun_of_own_data_needs_that_data(people, tmp_path, cli):
 def test_users_text_stays_text():
     table = pd.DataFrame({"=head": ["=1+1", "@x", " +cmd", "-3", "fine"]})
     assert csv_bytes(table).decode().split("\n")[:-1] == [
-        "'=head", "'=1+1", "'@x", "' +cmd", "-3", "fine",
-    ]  # fmt: skip
+        "'=head",
+        "'=1+1",
+        "'@x",
+        "' +cmd",
+        "-3",
+        "fine",
+    ]
     name = r"<b>$\frac{$</b>"
     chart = Chart(name, Axis(name), Axis(name), [Series(name, [name], [1], "bars")])
     assert "<b>" not in str(plotly_json(chart))

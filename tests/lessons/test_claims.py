@@ -10,45 +10,51 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.course import lesson_files, read_lesson
 from ntk_game.lessons.readings import OF_A_CLASSIFIER, OF_A_RUN
-from ntk_game.lessons.trial import Trial
+from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.resources import ROOT
 from ntk_game.runner.runner import Runner
 
 
-def trial(name, seed, /, **elsewhere):
-    return Trial(read_lesson(name), seed, Runner.of(Experiment(**elsewhere)))
+def seeded(name, seed, /, **elsewhere):
+    return SeededLesson(read_lesson(name), seed, Runner.of(Experiment(**elsewhere)))
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize("name", lesson_files())
 def test_every_claim_holds(name, seed):
-    attempt = trial(name, seed)
+    attempt = seeded(name, seed)
     attempt.rehearse()
-    verdicts = attempt.verdicts() + attempt.answers()
-    assert [verdict.text for verdict in verdicts if not verdict.holds] == []
-    texts = [verdict.text for verdict in verdicts]
+    conclusions = attempt.conclusions() + attempt.answers()
+    assert [conclusion.text for conclusion in conclusions if not conclusion.holds] == []
+    texts = [conclusion.text for conclusion in conclusions]
     assert all(re.search(r"\d", text) and not re.search("–|{{", text) for text in texts)
 
 
 def test_settings_chosen_elsewhere_do_not_reach_a_lesson():
     elsewhere = {"data": "adult", "width": 2, "seed": 9, "constraint": "recall", "group": "race"}
-    assert trial("kappa", 1, **elsewhere).verdicts() == trial("kappa", 1).verdicts()
-    assert trial("kappa", 1).verdicts() != trial("kappa", 2).verdicts()
+    assert seeded("kappa", 1, **elsewhere).conclusions() == seeded("kappa", 1).conclusions()
+    assert seeded("kappa", 1).conclusions() != seeded("kappa", 2).conclusions()
 
 
 def test_the_key_and_the_readings_agree_with_the_train_command(cli):
     found = json.loads(cli("train", "--data=loans", "--kappa=0.1", "--seed=2", "--json")[1])
-    attempt = trial("kappa", 2)
+    attempt = seeded("kappa", 2)
     for name, classifier in found["classifiers"].items():
         train, test = classifier["train"], classifier["test"]
         first, second = (group["tpr"] for group in train["groups"].values())
         expected = {
-            "accuracy": train["accuracy"], "test_accuracy": test["accuracy"],
-            "gap": abs(first - second), "test_gap": test["metrics"]["recall gap"],
-            "recall": train["tpr"], "false_alarms": train["fpr"],
-            "first_recall": first, "second_recall": second, "metric": abs(first - second),
-            "violation": train["violation"], "members": classifier["members"],
-        }  # fmt: skip
+            "accuracy": train["accuracy"],
+            "test_accuracy": test["accuracy"],
+            "gap": abs(first - second),
+            "test_gap": test["metrics"]["recall gap"],
+            "recall": train["tpr"],
+            "false_alarms": train["fpr"],
+            "first_recall": first,
+            "second_recall": second,
+            "metric": abs(first - second),
+            "violation": train["violation"],
+            "members": classifier["members"],
+        }
         read = {key: attempt.look_up(f"tenth.{name}.{key}") for key in OF_A_CLASSIFIER}
         assert read == pytest.approx(expected, abs=1e-6)
     gap = found["classifiers"]["uniform"]["train"]["metrics"]["recall gap"]

@@ -3,7 +3,7 @@ import pytest
 
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.departures import mathematics
-from ntk_game.lessons.trial import refuse_missing_charts
+from ntk_game.lessons.seeded_lesson import refuse_missing_charts
 from ntk_game.models.relu.network import Network
 from ntk_game.resources import ROOT
 from ntk_game.runner.runner import Runner
@@ -50,7 +50,7 @@ def test_a_demonstration_shows_what_its_text_says(name):
 
 
 def test_equation_44_lacks_a_factor_of_d():
-    weights = np.asarray(Network.create(10, 50_000, seed=0).initial)
+    weights = np.asarray(Network.draw(10, 50_000, seed=0).initial)
     assert np.mean(1 / (weights**2).sum(axis=0)) == pytest.approx(10 / 8, rel=0.02)
 
 

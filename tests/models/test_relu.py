@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from ntk_game.models.relu import bounds
-from ntk_game.models.relu.network import Network
+from ntk_game.models.relu import bounds, worst_case
+from ntk_game.models.relu.network import Network, random_direction
 from ntk_game.models.relu.switched_gates import Step, errors_along
-from ntk_game.models.relu.worst_case import worst_case, worst_cases
-from ntk_game.studies.linearization.sweep.cells import Job, measure, measured_rows, random_direction
+from ntk_game.models.relu.worst_case import worst_cases
+from ntk_game.runner.pool import Job
+from ntk_game.studies.linearization.sweep.cells import measure, measured_rows
 
 
 def unit_rows(count, features, seed=0):
@@ -28,9 +29,9 @@ def slowly(network, moves, x):
 def test_one_pass_gives_every_width_and_length():
     x, direction = unit_rows(1500, 5), random_direction(5, 3000, 1)  # more than one chunk
     steps = [Step(m, scale) for m in (1, 70, 3000) for scale in (1e-4, 0.03, 50 / m)]
-    errors, flips = errors_along(Network.create(5, 3000, 1), direction, steps, x)
+    errors, flips = errors_along(Network.draw(5, 3000, 1), direction, steps, x)
     for (width, scale), error, count in zip(steps, errors, flips, strict=True):
-        expected = slowly(Network.create(5, width, 1), scale * direction[:width].astype(float), x)
+        expected = slowly(Network.draw(5, width, 1), scale * direction[:width].astype(float), x)
         np.testing.assert_allclose(error, expected[0], rtol=1e-7, atol=1e-12)
         np.testing.assert_array_equal(count, expected[1])
 
@@ -44,7 +45,7 @@ def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
     (cell,) = measure(Job("random", 0, (width,), (1.0,), 4, "test"), runner).values()
     moves = random_direction(19, width, 0).astype(float)
     moves /= np.linalg.norm(moves)
-    error, flips = slowly(Network.create(19, width, 0), moves, measured_rows(runner, "test", 4))
+    error, flips = slowly(Network.draw(19, width, 0), moves, measured_rows(runner, "test", 4))
     assert cell.mean_squared_error == pytest.approx(np.mean(error**2), rel=1e-6, abs=0)
     assert cell.gradient_error == pytest.approx(np.sqrt(flips / width).mean())
 
@@ -52,7 +53,7 @@ def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
 def test_a_trained_cell_measures_the_run_that_train_gives(fresh):
     runner = fresh(width=64, radius=2, steps=200, seed=3)
     (cell,) = measure(Job("trained", 3, (64,), (2.0,), 1000, "test"), runner).values()
-    run = runner.run(measured=False)
+    run = runner.run()
     moves, x = np.asarray(run.state.theta, float).T, run.dataset.test.x[:1000]
     error, _ = slowly(run.model, moves, x)
     initial, output = np.asarray(run.model.initial), np.asarray(run.model.output)
@@ -66,7 +67,7 @@ def test_a_trained_cell_measures_the_run_that_train_gives(fresh):
 
 @pytest.mark.parametrize(("width", "radius"), [(1, 0.01), (1, 5), (7, 0.5), (300, 1), (300, 30)])
 def test_the_worst_case_is_reached_in_a_real_network(width, radius):
-    network, x = Network.create(4, width, 2), unit_rows(4, 4)
+    network, x = Network.draw(4, width, 2), unit_rows(4, 4)
     found = worst_case(network, x, radius)
     for row, error, flips in zip(x.astype(float), *found, strict=True):
         inputs, signs = row @ np.asarray(network.initial), np.sign(network.output)
@@ -87,7 +88,7 @@ def test_the_worst_case_is_reached_in_a_real_network(width, radius):
 
 
 def test_no_search_beats_the_worst_case():
-    network, x, random = Network.create(3, 6, 0), unit_rows(1, 3), np.random.default_rng(0)
+    network, x, random = Network.draw(3, 6, 0), unit_rows(1, 3), np.random.default_rng(0)
 
     def loss(flat):
         return -abs(slowly(network, flat.reshape(6, 3) / np.linalg.norm(flat), x)[0][0])
@@ -98,11 +99,13 @@ def test_no_search_beats_the_worst_case():
 
 def test_the_data_free_bounds_hold_and_are_sharp():
     width, radii, x = 3200, (0.5, 1.0, 3.0), unit_rows(100, 18)
-    found = np.array([worst_cases(Network.create(18, width, s), x, radii) for s in range(10)])
+    found = np.array([worst_cases(Network.draw(18, width, s), x, radii) for s in range(10)])
     for index, radius in enumerate(radii):
         error, flips = found[:, index].transpose(1, 0, 2)
         assert 0.95 < np.mean(error**2) / bounds.data_free_squared_error(radius, width, 18) < 1.005
-        assert 0.9 < flips.mean() / width / bounds.data_free_flip_share(radius, width, 18) < 1.005
+        assert (
+            0.9 < flips.mean() / width / bounds.data_free_switched_share(radius, width, 18) < 1.005
+        )
 
 
 @pytest.mark.parametrize("features", [3, 4, 19, 400])

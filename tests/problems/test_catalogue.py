@@ -10,7 +10,8 @@ from ntk_game.compiled import compiled
 from ntk_game.data.dataset import load_dataset
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.problems.levels import chosen_levels
 from ntk_game.problems.problem import Problem
 from ntk_game.problems.task import build_task
 
@@ -24,7 +25,7 @@ def task_for(constraint, **settings):
 
 
 def measure(task, scores, split="train"):
-    rows = task.rows(split)
+    rows = task.rows[split]
     scores = np.reshape(scores, (-1, len(rows.labels))).astype(np.float32)
     measured = compiled(Problem.measure_all)(task.problem, scores, rows.labels, rows.members)
     return np.asarray(measured.rates, float), np.asarray(measured.surrogates, float)
@@ -91,7 +92,7 @@ def test_g_changes_sign_where_the_metric_crosses_its_level(name):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_surrogates_are_convex_upper_bounds(name):
     task = task_for(name)
-    random, size = np.random.default_rng(0), len(task.rows("train").inputs)
+    random, size = np.random.default_rng(0), len(task.rows["train"].inputs)
     # The same score in every row tests the bound pointwise, kinks included.
     flat = [np.full(size, score) for score in (-3, -1, -0.5, 0, 1e-6, 0.5, 1, 3)]
     for scores in [*flat, *random.normal(0, 2, (4, size))]:

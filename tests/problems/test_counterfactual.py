@@ -46,7 +46,7 @@ def test_a_number_is_mirrored_by_rank_and_encoded_again(hiring):
     before, after = rows["pay"], flip(rows)["pay"]
     assert (after.isna() == before.isna()).all()
     np.testing.assert_array_equal(after.rank(), before.rank(ascending=False))
-    twins = np.asarray(run.task.rows("train").inputs)[len(rows) :]
+    twins = np.asarray(run.task.rows["train"].inputs)[len(rows) :]
     np.testing.assert_array_equal(twins, run.dataset.encoder.encode(rows.assign(pay=after)))
     np.testing.assert_allclose(np.linalg.norm(twins, axis=1), 1, rtol=1e-6)
 
@@ -54,7 +54,7 @@ def test_a_number_is_mirrored_by_rank_and_encoded_again(hiring):
 @pytest.mark.parametrize("values", [[0, 1], [False, True], ["x", None]], ids=str)
 def test_a_lopsided_column_of_two_values_flips_every_row(hiring, values):
     run = with_columns(hiring, mark=[values[row % 10 == 0] for row in range(600)]).begin()
-    rows, twins = np.split(np.asarray(run.task.rows("train").inputs), 2)
+    rows, twins = np.split(np.asarray(run.task.rows["train"].inputs), 2)
     assert (rows != twins).any(axis=1).all()
 
 
@@ -84,7 +84,7 @@ def test_what_cannot_be_flipped_is_refused(hiring):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_game_trains_it_too(seed):
     hiring = Runner.of(Experiment(constraint="counterfactual", width=64, seed=seed))
-    fair, free = uniform(hiring.run(measured=False)), uniform(hiring.run(measured=False, kappa=0))
+    fair, free = uniform(hiring.run()), uniform(hiring.run(measured=False, kappa=0))
     violation = fair.run.task.violation
     assert violation(fair.performance().rates) < 0.0002
     assert violation(free.performance().rates) > 0.003

@@ -5,9 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from ntk_game.data.table import Memo
 from ntk_game.errors import InputError
-from ntk_game.runner.workers import dask_workers
+from ntk_game.runner.cluster import cluster_workers
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import Sweep
 
@@ -23,11 +22,11 @@ def cluster():
 
 
 def cells(runner, cluster=None, finished=lambda places: None):
-    runner = replace(runner, table=replace(runner.table, memo=Memo()))
+    runner = replace(runner, table=replace(runner.table))
     grid = Sweep(widths=[16], seeds=8, directions=["random"]).grid(runner.experiment)
     if not cluster:
         return Cells(grid, runner).fill().table()
-    with dask_workers(runner, cluster.scheduler_address) as workers:
+    with cluster_workers(runner, cluster.scheduler_address) as workers:
         return Cells(grid, runner).fill(workers, finished).table()
 
 

@@ -13,7 +13,7 @@ from ntk_game.runner.runner import Runner
 
 
 def train(table=None, **settings):
-    return Runner.of(Experiment(**settings), table).run(measured=False)
+    return Runner.of(Experiment(**settings), table).run()
 
 
 def outcome(mixture):

@@ -15,7 +15,8 @@ from ntk_game.experiment import Experiment
 from ntk_game.problems.rates import Constraint, FlipRate, Linear
 from ntk_game.runner.runner import Runner
 from ntk_game.training.driver import advance, watch
-from ntk_game.training.dual_ascent.full_batch import FullBatch, full_batch
+from ntk_game.training.dual_ascent import full_batch
+from ntk_game.training.dual_ascent.full_batch import FullBatch
 from ntk_game.training.run import start
 
 
@@ -25,7 +26,7 @@ def begin(hiring, **settings):
 
 def plain_scores(run, theta):
     """(1 + F, n) scores of every row and every flip, in float64."""
-    rows, first = run.task.rows("train"), np.asarray(run.model.initial, float)
+    rows, first = run.task.rows["train"], np.asarray(run.model.initial, float)
     x = np.asarray(rows.inputs, float)
     inputs = x @ (first + theta.reshape(first.shape))
     gates = (x @ first if run.experiment.model == "linearized" else inputs) > 0
@@ -62,7 +63,7 @@ def test_gradient_on_distinct_rows_is_that_of_every_row(hiring):
     missed = np.mean(plain_scores(run, theta)[0, positive] <= 0)
     np.testing.assert_allclose(np.ravel(gradient), expected, atol=1e-6)
     np.testing.assert_allclose(rates, [missed, *plain_divergences(run, theta)], atol=1e-6)
-    assert batch.rows.length <= 2 * 4 * 30 < len(run.task.rows("train").inputs)
+    assert batch.rows.length <= 2 * 4 * 30 < len(run.task.rows["train"].inputs)
 
 
 def assert_matches_scipy(hiring, ceiling, **settings):
@@ -160,9 +161,17 @@ def test_sliders_and_seeds_compile_nothing(hiring):
     advance(begin(hiring), 1)
     before = compile_log.count
     for settings in (
-        {"seed": 1}, {"seed": 2}, {"radius": 3}, {"kappa": 0}, {"slack": 0.01}, {"steps": 77},
-        {"inner_steps": 7}, {"inner_start": "warm"}, {"eta_theta": 1}, {"eta_lambda": 2},
-    ):  # fmt: skip
+        {"seed": 1},
+        {"seed": 2},
+        {"radius": 3},
+        {"kappa": 0},
+        {"slack": 0.01},
+        {"steps": 77},
+        {"inner_steps": 7},
+        {"inner_start": "warm"},
+        {"eta_theta": 1},
+        {"eta_lambda": 2},
+    ):
         advance(begin(hiring, **settings), 1)
     assert compile_log.count == before
 
@@ -170,12 +179,19 @@ def test_sliders_and_seeds_compile_nothing(hiring):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"steps": 1}, {"inner_steps": 2}, {"inner_steps": 10_000}, {"radius": 0.001},
-        {"radius": 1000, "eta_theta": 1000, "eta_lambda": 1000}, {"target": 0}, {"target": 1},
-        {"eta_theta": 0, "eta_lambda": 0}, {"constraint": "none"}, {"width": 1, "loss": "hinge"},
+        {"steps": 1},
+        {"inner_steps": 2},
+        {"inner_steps": 10_000},
+        {"radius": 0.001},
+        {"radius": 1000, "eta_theta": 1000, "eta_lambda": 1000},
+        {"target": 0},
+        {"target": 1},
+        {"eta_theta": 0, "eta_lambda": 0},
+        {"constraint": "none"},
+        {"width": 1, "loss": "hinge"},
     ],
     ids=str,
-)  # fmt: skip
+)
 def test_the_ends_of_each_control_stay_finite_and_in_the_ball(hiring, settings):
     run = hiring.run(**settings)
     assert all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(run.state))

@@ -32,11 +32,19 @@ def test_steps_match_a_transcription_of_the_equations(loss, batch_size, radius, 
     run = start(Experiment(width=9, batch_size=batch_size, seed=3, **shared, **etas))
     a, a0, b = weights(run)
     xi, lam, train = (reference.LOW + reference.HIGH) / 2, np.zeros(6), run.dataset.train
-    for batches in run.draws(0, 40):
+    for batches in run.batches.draw(0, 40):
         a, xi, lam = reference.step(
-            a, xi, lam, a0=a0, b=b, x=train.x, z=train.z, batches=batches,
-            etas=list(etas.values()), **shared,
-        )  # fmt: skip
+            a,
+            xi,
+            lam,
+            a0=a0,
+            b=b,
+            x=train.x,
+            z=train.z,
+            batches=batches,
+            etas=list(etas.values()),
+            **shared,
+        )
     run = advance(run, 40)
     order = [0, 3, 2, 1]  # the product lists rates as its inequalities first use them
     assert lam.max() > 0.01
@@ -47,7 +55,7 @@ def test_steps_match_a_transcription_of_the_equations(loss, batch_size, radius, 
 
 def test_each_batch_comes_evenly_from_its_own_distribution():
     run = start(Experiment())
-    drawn, train = run.draws(0, 2000), run.dataset.train
+    drawn, train = run.batches.draw(0, 2000), run.dataset.train
     for group in (0, 1):
         members = np.flatnonzero((train.group == group) & (train.z > 0))
         rows, counts = np.unique(drawn[:, 1 + group], return_counts=True)
@@ -56,7 +64,7 @@ def test_each_batch_comes_evenly_from_its_own_distribution():
 
 
 def test_initialisation_has_the_papers_distribution():
-    network = Network.create(features=19, width=20_000, seed=1)
+    network = Network.draw(features=19, width=20_000, seed=1)
     assert np.var(network.initial) == pytest.approx(1 / 19, rel=0.01)
     np.testing.assert_allclose(np.abs(network.output), 20_000**-0.5, rtol=1e-6)
     assert abs(np.sign(network.output).mean()) < 0.03
@@ -117,7 +125,7 @@ def test_compas_gap_closes_without_losing_accuracy():
 @pytest.mark.parametrize("rows", [100, 3000])
 def test_scores_of_few_features_match_the_formula_for_few_rows_and_for_many(rows):
     random = np.random.default_rng(0)
-    network = Network.create(3, 37, seed=0)
+    network = Network.draw(3, 37, seed=0)
     x, theta = (random.standard_normal(shape, np.float32) for shape in ((rows, 3), (3, 37)))
     expected = np.maximum(x @ (np.asarray(network.initial) + theta), 0) @ np.asarray(network.output)
     np.testing.assert_allclose(network.scores(theta, x), expected, atol=1e-5)

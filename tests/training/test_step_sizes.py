@@ -48,7 +48,7 @@ def test_a_step_size_of_its_own_overrides_only_itself():
 
 def swing(**settings):
     run = advance(start(Experiment(**settings)))
-    rates = history(run, "train", uniform(run).members.tolist()).rates
+    rates = history(run, "train", uniform(run).members).rates
     return run.task.outer(rates)[:, 0].std()
 
 

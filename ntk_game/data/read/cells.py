@@ -20,13 +20,43 @@ SAMPLE_ROWS = 500
 
 _USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
 _BLANKS = pa.array(
-    ["", "?", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", "#n/a", "#div/0!",
-     "#value!", "#ref!", "#name?", "#num!", "#null!"]
-)  # fmt: skip
+    [
+        "",
+        "?",
+        "n/a",
+        "n.a.",
+        "nan",
+        "-nan",
+        "null",
+        "<na>",
+        "nat",
+        "#n/a",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#num!",
+        "#null!",
+    ]
+)
 _NO_NUMBER = pa.array(
-    ["-", "--", "–", "—", ".", "..", "none", "missing", "inf", "-inf", "+inf", "infinity",
-     "-infinity", "na"]
-)  # fmt: skip
+    [
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "..",
+        "none",
+        "missing",
+        "inf",
+        "-inf",
+        "+inf",
+        "infinity",
+        "-infinity",
+        "na",
+    ]
+)
 _NUMBER = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{2,3}})*[{other} '’]\d{{3}})([{mark}]\d*)?"
     rf"|[{mark}]\d+)([eE][+-]?\d+)?$"

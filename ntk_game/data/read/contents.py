@@ -11,6 +11,7 @@ from ntk_game.data.read.layout import Header, Layout
 from ntk_game.errors import InputError
 from ntk_game.experiment import FILE_SETTINGS, Experiment
 from ntk_game.settings import as_text
+from ntk_game.wording import typed
 
 
 class Reading(NamedTuple):
@@ -37,7 +38,7 @@ class Reading(NamedTuple):
             value = getattr(self, name)
             if value != self._field_defaults[name]:
                 raise InputError(
-                    f"{name} cannot be {as_text(value)[:60]!r}: it does not apply to {source}. "
+                    f"{name} cannot be {typed(as_text(value))}: it does not apply to {source}. "
                     "Leave it out."
                 )
 

@@ -19,7 +19,7 @@ from ntk_game.data.read.contents import Contents, Search
 from ntk_game.data.read.layout import HEAD_ROWS, Layout, row_naming, usual_width
 from ntk_game.data.read.wrong_formats import NOT_A_TABLE
 from ntk_game.errors import InputError
-from ntk_game.wording import counted, quoted
+from ntk_game.wording import counted, quoted, typed
 
 _UNICODE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
@@ -103,7 +103,7 @@ def _decoded(content: bytes, encoding: str) -> bytes:
         raise InputError(f"It is not {encoding[:60]} text. Set encoding to the file's.") from None
     except (LookupError, ValueError):
         raise InputError(
-            f"encoding cannot be {encoding[:60]!r}. Give a name such as utf-8 or cp1252."
+            f"encoding cannot be {typed(encoding)}. Give a name such as utf-8 or cp1252."
         ) from None
 
 

@@ -1,6 +1,5 @@
 """The two ways in for a user's table: the bytes of a file, or a DataFrame. Neither touches disk."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from cachetools import LRUCache, cached
 
 from ntk_game.data.limits import MAX_BYTES, check_bytes
 from ntk_game.data.read import parquet, weka, workbook
@@ -20,6 +18,7 @@ from ntk_game.data.read.tidy import tidy
 from ntk_game.data.read.wrong_formats import refuse_wrong_format
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
+from ntk_game.runner.cache import cache
 from ntk_game.wording import quoted
 
 
@@ -43,12 +42,8 @@ def read_file(path: Path, reading: Reading = AUTOMATIC) -> Table:
     """The same `Table`, with all that was computed from it, until the file changes."""
     with naming_the_file(path.name):
         status = path.stat()
-    return _read_version(path.absolute(), reading, status.st_mtime_ns, status.st_size)
-
-
-@cached(LRUCache(2), condition=threading.Condition())
-def _read_version(path: Path, reading: Reading, *version: int) -> Table:
-    return read_table(file_bytes(path), path.name, reading)
+    key = path.absolute(), reading, status.st_mtime_ns, status.st_size
+    return cache.fetch(key, lambda: read_table(file_bytes(path), path.name, reading))
 
 
 def file_bytes(path: Path) -> bytes:

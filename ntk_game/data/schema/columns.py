@@ -15,6 +15,7 @@ from ntk_game.data.read.names import column_position
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.runner.cache import cache
 from ntk_game.wording import listed, quoted
 
 MISSING = "(missing)"
@@ -146,7 +147,7 @@ def columns_of(experiment: Experiment, table: Table) -> dict[str, Column]:
             for name, raw in table.frame.items()
         }
 
-    return table.memo.fetch(("columns", experiment.categorical), make, lambda _: 1)
+    return cache.fetch((table, "columns", experiment.categorical), make)
 
 
 def is_na(column: pd.Series) -> pd.Series:

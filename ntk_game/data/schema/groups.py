@@ -26,9 +26,13 @@ SMALL_GROUP = 30
 MOST_LISTED = 100
 
 _PROTECTED = (
-    "sex|gender|geschlecht|sexe|sexo", "race|ethnic[a-z]*", "group", "religion|nationality",
-    "marital", "age",
-)  # fmt: skip
+    "sex|gender|geschlecht|sexe|sexo",
+    "race|ethnic[a-z]*",
+    "group",
+    "religion|nationality",
+    "marital",
+    "age",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ntk_game.data.dataset import Dataset
 from ntk_game.wording import counted
 
 
@@ -43,3 +44,16 @@ def column_table(summary: dict[str, Any]) -> pd.DataFrame:
         for name, column in summary["columns"].items()
     ]
     return pd.DataFrame(rows)
+
+
+def remarks(dataset: Dataset) -> list[str]:
+    """What was skipped, guessed or found suspect in a user's table. Built-in ones need none."""
+    if dataset.table.defaults:
+        return []
+    summary = dataset.summary
+    return [*summary["notes"], *summary["guesses"], *cautions(dataset)]
+
+
+def cautions(dataset: Dataset) -> list[str]:
+    """The remarks that bear on how far a result can be trusted."""
+    return [] if dataset.table.defaults else dataset.summary["warnings"]

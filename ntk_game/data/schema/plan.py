@@ -1,7 +1,7 @@
 """Everything that the table settings decide, before any seed; and its summary for the user."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ntk_game.data.read.contents import Reading
@@ -12,6 +12,7 @@ from ntk_game.data.schema.leaks import column_strengths, leak_warnings
 from ntk_game.data.schema.outcome import Outcome, choose_outcome
 from ntk_game.data.table import Story, Table
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
+from ntk_game.runner.cache import cache
 from ntk_game.wording import listed, quoted
 
 
@@ -104,13 +105,18 @@ def table_key(experiment: Experiment) -> tuple[Any, ...]:
 
 
 def plan_table(experiment: Experiment, table: Table) -> Plan:
-    def make() -> Plan:
-        read_with = table.origin.reading.settings
-        unmet = [name for name, value in read_with.items() if getattr(experiment, name) != value]
-        Reading.of(experiment).refuse(unmet, f"{quoted(table.story.title)}, which is already read")
-        outcome = choose_outcome(experiment, table)
-        grouping = choose_groups(experiment, table, outcome)
-        inputs = choose_inputs(experiment, table, outcome.label, grouping)
-        return Plan(table, columns_of(experiment, table), outcome, grouping, inputs)
+    """Guess whatever the experiment does not say about a table."""
+    key = table, "plan", table_key(experiment)
+    return cache.fetch(key, partial(_make_plan, experiment, table))
 
-    return table.memo.fetch(("plan", *table_key(experiment)), make, lambda _: 4 * table.frame.size)
+
+def _make_plan(experiment: Experiment, table: Table) -> Plan:
+    read_with = table.origin.reading.settings
+    unmet = [name for name, value in read_with.items() if getattr(experiment, name) != value]
+    Reading.of(experiment).refuse(unmet, f"{quoted(table.story.title)}, which is already read")
+    columns = columns_of(experiment, table)
+    outcome = choose_outcome(experiment, table)
+    grouping = choose_groups(experiment, table, outcome)
+    inputs = choose_inputs(experiment, table, outcome.label, grouping)
+    # A copy, so that the cache counts the columns again, with all that they have now worked out.
+    return Plan(table, dict(columns), outcome, grouping, inputs)

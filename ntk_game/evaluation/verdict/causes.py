@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 
 from ntk_game.evaluation.verdict.evidence import Evidence
 from ntk_game.evaluation.verdict.trials import Remedy, throughout
 from ntk_game.experiment import Experiment
-from ntk_game.problems.catalogue import chosen_levels
-from ntk_game.problems.levels import own_levels, settings_for
+from ntk_game.problems.levels import chosen_levels, own_levels, settings_for
 from ntk_game.training.run import Run
 
 SMALL_BALL = 5
@@ -59,7 +59,7 @@ def causes_of_one_answer(run: Run) -> Iterator[Cause]:
         yield _cause("constant", text, run, kappa=2)
     if settings.eta_theta is not None:
         yield _cause("constant", "The network's step does not suit it.", run, eta_theta=None)
-    if settings.width < NARROW:
+    if run.model.width < NARROW:
         yield _cause("constant", "The network is too narrow.", run, width=USUAL.width)
     if settings.radius < USUAL.radius:
         yield _cause("constant", "The weights have too little room.", run, radius=USUAL.radius)
@@ -78,7 +78,7 @@ def _switched_off(case: Evidence) -> Cause | None:
 
 def _frozen(case: Evidence) -> Cause | None:
     players = {"eta_theta": "network", "eta_lambda": "referee"}
-    if case.settings.algorithm == "game" and not case.settings.eliminate_xi:
+    if "eta_xi" in case.run.algorithm.own_settings and not case.settings.eliminate_xi:
         players["eta_xi"] = "bookkeeper"
     for name, player in players.items():
         if getattr(case.settings, name) == 0:
@@ -115,15 +115,18 @@ def _oscillation(case: Evidence) -> Cause | None:
     if misses < 2 * case.excess and not case.price_bounces:
         return None
     settings = case.settings
-    calmer: Remedy = {"batch_size": min(4 * settings.batch_size, 1024)}
+    own_settings = case.run.algorithm.own_settings
+    calmer: Remedy
     if settings.eta_lambda is not None:
         calmer = {"eta_lambda": None}
     elif settings.eta_theta is not None:
         calmer = {"eta_theta": None}
-    elif settings.algorithm != "game":
-        return None
-    elif settings.step_sizes != "calm":
+    elif "step_sizes" in own_settings and settings.step_sizes != "calm":
         calmer = {"step_sizes": "calm"}
+    elif "batch_size" in own_settings:
+        calmer = {"batch_size": min(4 * settings.batch_size, 1024)}
+    else:
+        return None
     text = f"{swings(case)}, and the swings have not averaged out."
     return _cause("oscillation", text, case.run, **calmer)
 
@@ -149,7 +152,7 @@ def _ball(case: Evidence) -> Cause | None:
 
 
 def _narrow(case: Evidence) -> Cause | None:
-    if case.settings.width >= NARROW or case.settings.model == "infinite":
+    if case.run.model.width >= NARROW:
         return None
     text = f"A network of width {case.settings.width} is too narrow for this."
     return _cause("narrow", text, case.run, width=USUAL.width)
@@ -171,8 +174,8 @@ def _out_of_reach(case: Evidence) -> Cause | None:
     reached = float(f"{case.value('train'):.2g}")
     easier = settings_for(own_levels(experiment) | {names[place]: reached})
     control = "target" if len(names) == 1 else "constraint"
-    remedy = {name: easier[name] or getattr(USUAL, name) for name in easier}
-    remedy = {name: value for name, value in remedy.items() if value != getattr(experiment, name)}
+    given = {name: value for name, value in easier.items() if value is not None}
+    remedy = experiment.with_defaults(easier).replace(**given).differences(experiment)
     return Cause("out-of-reach", text, control, remedy)
 
 
@@ -183,7 +186,7 @@ def _longer(case: Evidence) -> int:
 def _too_few_steps(case: Evidence) -> Cause | None:
     if not case.settings.kappa or case.cap_binds or case.price_bounces:
         return None
-    early = case.kept[: -(-len(case.kept) // 4)]
+    early = case.kept[: ceil(len(case.kept) / 4)]
     before, after = case.prices[early].mean(), case.prices[case.late].mean()
     if after <= 1.15 * before and len(case.kept) > 1:
         return None

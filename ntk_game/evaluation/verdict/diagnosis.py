@@ -9,7 +9,7 @@ from ntk_game.evaluation.mixtures import Mixture, uniform
 from ntk_game.evaluation.verdict.causes import Cause, causes_of_one_answer, possible_causes, swings
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
 from ntk_game.evaluation.verdict.trials import Trials, in_words, throughout
-from ntk_game.runner.runner import Progress
+from ntk_game.progress import Progress
 
 FEW_ROWS = 50
 """A rate measured on fewer training rows than this moves by two points for each person."""
@@ -21,12 +21,14 @@ WORTHWHILE_GAIN = 0.01
 def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
     """Why constraints were missed, and what deserves a warning anyway."""
     trials, cases = Trials(mixture.run, progress), evidence_on(mixture)
-    found = [
-        _why_one_answer(mixture, trials),
-        *(_why_missed(case, place, trials) for place, case in enumerate(cases) if not case.met),
-        _objective_cap(mixture, trials),
-        *(find(case) for case in cases for find in (_small_group, _test_rows)),
-    ]
+    found = [_why_one_answer(mixture, trials)]
+    for place, case in enumerate(cases):
+        if not case.met:
+            found.append(_why_missed(case, place, trials))
+    found.append(_objective_cap(mixture, trials))
+    for case in cases:
+        found += [_small_group(case), _test_rows(case)]
+
     first_of_each: dict[str, Cause] = {}
     for cause in filter(None, found):
         first_of_each.setdefault(cause.name, cause)
@@ -37,7 +39,7 @@ def gives_one_answer(mixture: Mixture) -> bool:
     """Members are judged one by one: a coin toss between two constants has learnt nothing."""
     run, members = mixture.run, mixture.members
     said = history(run, "train", members.tolist()).shares()["positive_rate"]
-    true = np.mean(run.dataset.train.z > 0)
+    true = run.dataset.prevalence
     rarer = np.minimum(said / true, (1 - said) / (1 - true))
     return bool(mixture.probabilities[members] @ (rarer < NEARLY_CONSTANT) >= 0.5)
 
@@ -70,7 +72,7 @@ def _nothing_found(trials: Trials) -> str:
 def _why_one_answer(mixture: Mixture, trials: Trials) -> Cause | None:
     if not gives_one_answer(mixture):
         return None
-    true = np.mean(mixture.run.dataset.train.z > 0)
+    true = mixture.run.dataset.prevalence
     text = (
         "One answer for everyone closes any gap and helps nobody: accuracy is "
         f"{mixture.performance().accuracy:.1%}, and always giving the commoner answer scores "
@@ -91,8 +93,8 @@ def _objective_cap(mixture: Mixture, trials: Trials) -> Cause | None:
     objective, kappa = run.task.problem.objective, run.experiment.at(run.step).kappa
     if objective is None:
         return None
-    own = len(run.task.inequalities) + np.array(objective.positions)
-    if multipliers(run)[len(run.checkpoints) // 2 :, own].mean(axis=0).max() < 0.9 * kappa:
+    late_prices = multipliers(run).rates[len(run.checkpoints) // 2 :, list(objective.positions)]
+    if late_prices.mean(axis=0).max() < 0.9 * kappa:
         return None
     remedy = throughout(run.experiment, kappa=max(2, 4 * kappa))
     outcome = trials.outcome(remedy)
@@ -108,8 +110,8 @@ def _objective_cap(mixture: Mixture, trials: Trials) -> Cause | None:
 
 
 def _objective(mixture: Mixture) -> float:
-    figures = mixture.performance()
-    return -float(mixture.run.task.cost(figures.loss, figures.rates))
+    performance = mixture.performance()
+    return -float(mixture.run.task.cost(performance.loss, performance.rates))
 
 
 def _small_group(case: Evidence) -> Cause | None:
@@ -118,10 +120,10 @@ def _small_group(case: Evidence) -> Cause | None:
         return None
     part = min(sizes, key=sizes.__getitem__)
     compares = case.metric.kind == "gap"
+    advice = "Compare larger groups, or collect more rows." if compares else "Collect more rows."
     text = (
         f"One rate rests on only {sizes[part]} training rows ({part.name}), so one person moves it "
-        f"by {100 / sizes[part]:.0f} points and it says little about new people. "
-        + ("Compare larger groups, or collect more rows." if compares else "Collect more rows.")
+        f"by {100 / sizes[part]:.0f} points and it says little about new people. {advice}"
     )
     return Cause("small-group", text, "groups" if compares else None)
 

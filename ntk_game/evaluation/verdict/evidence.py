@@ -10,7 +10,7 @@ from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history, multipliers, setting_at_checkpoints
 from ntk_game.evaluation.mixtures import Mixture, meets, uniform
 from ntk_game.experiment import Experiment
-from ntk_game.problems.rates import Constraint, Metric, Rate, Slice
+from ntk_game.problems.rates import Constraint, Metric, Rate, Slice, rates_of, slices_of
 from ntk_game.randomness import stream
 from ntk_game.training.run import Run
 
@@ -76,13 +76,13 @@ class Evidence:
     @cached_property
     def prices(self) -> np.ndarray:
         """At each checkpoint, the one of this constraint's multipliers that ends highest."""
-        task, prices = self.run.task, multipliers(self.run)
-        count = len(task.inequalities)
-        own = [task.inequalities.index(part) for part in self.constraint.inequalities]
-        if prices.shape[1] > count and not self.run.experiment.eliminate_xi:
-            rates = {rate for part in self.constraint.inequalities for rate in part.rates}
-            own += [count + task.rates.index(rate) for rate in rates]
-        return prices[:, max(own, key=lambda column: prices[self.late, column].mean())]
+        task = self.run.task
+        prices = multipliers(self.run)
+        inequalities = self.constraint.inequalities
+        own = [prices.inequalities[:, task.inequalities.index(part)] for part in inequalities]
+        if prices.rates.size and not self.run.experiment.eliminate_xi:
+            own += [prices.rates[:, task.rates.index(rate)] for rate in rates_of(inequalities)]
+        return max(own, key=lambda price: price[self.late].mean())
 
     @property
     def cap_binds(self) -> bool:
@@ -96,9 +96,9 @@ class Evidence:
 
     @property
     def _price_over_cap(self) -> np.ndarray:
-        """At the late checkpoints. Dual ascent has no cap."""
-        capped = self.settings.algorithm == "game" and self.settings.kappa
-        return self.prices[self.late] / (self.settings.kappa if capped else np.inf)
+        """At the late checkpoints. It is 0 where there is no cap."""
+        is_capped = self.run.algorithm.has_cap and self.settings.kappa > 0
+        return self.prices[self.late] / (self.settings.kappa if is_capped else np.inf)
 
     @cached_property
     def on_edge(self) -> np.ndarray:
@@ -107,9 +107,9 @@ class Evidence:
 
     def slice_sizes(self, split: SplitName) -> dict[Slice, int]:
         """The rows behind each of this constraint's rates."""
-        rates = (rate for part in self.constraint.inequalities for rate in part.rates)
-        parts = dict.fromkeys(rate.rows for rate in rates if isinstance(rate, Rate))
-        return {part: int(np.sum(part.select(self.run.dataset.split(split)))) for part in parts}
+        rows = self.run.dataset.split(split)
+        slices = slices_of(self.constraint.inequalities)
+        return {part: int(np.sum(part.select(rows))) for part in slices}
 
     @cached_property
     def chance_shifts(self) -> np.ndarray:
@@ -137,10 +137,11 @@ class Evidence:
         if not sizes:
             return None
         random = stream(self.run.experiment.seed, "interval")
-        drawn = {
-            part: random.beta(sizes[part] * share + 0.5, sizes[part] * (1 - share) + 0.5, RESAMPLES)
-            for part, share in self._said_positive("test").items()
-        }
+        drawn = {}
+        for part, share in self._said_positive("test").items():
+            said_yes = sizes[part] * share
+            said_no = sizes[part] * (1 - share)
+            drawn[part] = random.beta(said_yes + 0.5, said_no + 0.5, RESAMPLES)
         rates = self._rates_if(drawn, "test")
         if self.metric.kind != "gap":
             low, high = np.quantile(self.read(rates, "test"), [0.025, 0.975])

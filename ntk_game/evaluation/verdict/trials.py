@@ -6,7 +6,9 @@ from typing import Any
 from ntk_game.errors import InputError
 from ntk_game.evaluation.mixtures import Mixture, uniform
 from ntk_game.experiment import Experiment
-from ntk_game.runner.runner import Progress, Runner, estimated_seconds, silent
+from ntk_game.progress import Progress, silent
+from ntk_game.runner.cost import estimated_seconds
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
 from ntk_game.training.run import Run
 
@@ -28,11 +30,8 @@ class Trials:
 
     def outcome(self, remedy: Remedy) -> Mixture | None:
         """The uniform mixture under this remedy. None if that is refused or would take long."""
-        run = self.run
-        table, own = run.dataset.table, run.own_constraints
-        runner = Runner(run.experiment, table, self.progress, own_constraints=own)
         try:
-            runner = runner.using(**self._settings(remedy))
+            runner = Runner.of_run(self.run, progress=self.progress).using(**self._settings(remedy))
             seconds = 0 if remedy in self.tried else estimated_seconds(runner.begin())
         except InputError:
             return None
@@ -41,7 +40,7 @@ class Trials:
         self.seconds_left -= seconds
         if remedy not in self.tried:
             self.tried.append(remedy)
-        return uniform(runner.run(measured=False))
+        return uniform(runner.run())
 
     def setting_of(self, remedy: Remedy) -> str:
         """Such as "In a trial with κ = 1"."""
@@ -62,7 +61,7 @@ def in_words(remedy: Remedy) -> str:
     parts = []
     for name, value in remedy.items():
         if name != "changes":
-            title = str(Experiment.model_fields[name].title)
+            title = Experiment.title_of(name)
             parts.append(f"{title[0].lower()}{title[1:]} = {_shown(value)}")
     return " and ".join(parts) + (" throughout" if "changes" in remedy else "")
 

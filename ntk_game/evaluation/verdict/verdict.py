@@ -9,7 +9,7 @@ from ntk_game.evaluation.verdict.causes import Cause
 from ntk_game.evaluation.verdict.diagnosis import find_causes, gives_one_answer
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
 from ntk_game.problems.rates import Metric
-from ntk_game.runner.runner import Progress, silent
+from ntk_game.progress import Progress, silent
 from ntk_game.training.run import Run
 
 ONE_ANSWER = "The model gives nearly everyone the same answer."

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+NO_BOUND = "Proposition 8 is about the paper's ReLU network, so no bound is drawn for this model."
+
 Numbers = Any
 """A number or a NumPy array."""
 
@@ -17,8 +19,8 @@ def proposition_8(radius: Numbers, width: Numbers) -> Numbers:
     return radius**3.0 / np.sqrt(width)
 
 
-def flip_rate(radius: Numbers, width: Numbers) -> Numbers:
-    """D/√m, with constant 1: what the proof of part 3 gives for the share of flipped gates.
+def switch_rate(radius: Numbers, width: Numbers) -> Numbers:
+    """D/√m, with constant 1: what the proof of part 3 gives for the share of switched gates.
 
     That share is the *squared* gradient error. Part 3 prints this rate for the unsquared one.
     """
@@ -33,7 +35,7 @@ def sphere_density(features: int) -> float:
 
 
 def explicit_constant(density: float, features: int) -> float:
-    """The constant of `proposition_8` and `flip_rate`, given Assumption 7's c. Needs d ≥ 3."""
+    """The constant of `proposition_8` and `switch_rate`, given Assumption 7's c. Needs d ≥ 3."""
     return density * sqrt(features / (features - 2))
 
 
@@ -42,8 +44,8 @@ def random_squared_error(radius: Numbers, width: Numbers, features: int) -> Numb
     return 2 * radius**3.0 / (3 * pi * features * width**1.5)
 
 
-def random_flip_share(radius: Numbers, width: Numbers) -> Numbers:
-    """The share of gates that a random direction flips. It tends to D/(π√m)."""
+def random_switched_share(radius: Numbers, width: Numbers) -> Numbers:
+    """The share of gates that a random direction switches. It tends to D/(π√m)."""
     return np.arctan(radius / np.sqrt(width)) / pi
 
 
@@ -57,8 +59,8 @@ def data_free_squared_error(radius: Numbers, width: Numbers, features: int) -> N
     return np.minimum(lead**2 + lead * spread + spread**2, radius**2)
 
 
-def data_free_flip_share(radius: Numbers, width: Numbers, features: int) -> Numbers:
-    """Bounds the mean over initialisations of the largest share of flipped gates, at any x."""
+def data_free_switched_share(radius: Numbers, width: Numbers, features: int) -> Numbers:
+    """Bounds the mean over initialisations of the largest share of switched gates, at any x."""
     return np.minimum((6 * features * radius**2 / (pi * width)) ** (1 / 3), 1.0)
 
 

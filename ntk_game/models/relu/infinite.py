@@ -1,15 +1,15 @@
 """The limit m = ∞, played in kernel space."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import compiled, pytree
+from ntk_game.compiled import pytree
 from ntk_game.errors import InputError
-from ntk_game.models.model import PullBack, by_row_blocks
+from ntk_game.models.model import Model, PullBack, by_row_blocks, scores_of
 from ntk_game.models.relu.kernel import limit_kernel
 from ntk_game.models.relu.network import Network
 
@@ -17,16 +17,8 @@ MAX_ROWS = 10_000
 """Every step touches every training row."""
 
 
-def _initial_scores(network: Network, x: Any) -> Array:
-    return network.scores(jnp.zeros_like(network.initial), x)
-
-
-initial_scores = compiled(_initial_scores)
-"""y(θ⁰; x) for each row."""
-
-
 @pytree
-class Infinite:
+class Infinite(Model):
     """y(x) = y(θ⁰; x) + Σⱼ αⱼ·K(xⱼ, x), over the training rows xⱼ.
 
     y(θ⁰; ·) is a finite network's, so that the two start from the same function. ``theta`` stacks
@@ -34,25 +26,39 @@ class Infinite:
     neither a score nor the distance √(αᵀKα) needs the n × n matrix K.
     """
 
+    is_linear: ClassVar[bool] = True
+    has_weights: ClassVar[bool] = False
+    in_paper: ClassVar[bool] = True
+
     network: Network
     inputs: Array
     first_scores: Array
     """y(θ⁰; x) on the training rows."""
 
     @classmethod
-    def create(cls, network: Network, inputs: Array) -> Self:
+    def create(cls, inputs: Any, width: int, seed: int) -> Self:
         if len(inputs) > MAX_ROWS:
             raise InputError(
                 f"model cannot be 'infinite' with {len(inputs):,} training rows (flipped copies "
                 f"count too): the limit is {MAX_ROWS:,}. Use a smaller table, or the linearized "
                 "model with a large width."
             )
-        return cls(network, inputs, initial_scores(network, inputs))
+        network = Network.create(inputs, width, seed)
+        first_scores = scores_of(network, network.origin(), inputs)
+        return cls(network, inputs, jax.device_put(first_scores))
+
+    @property
+    def width(self) -> float:
+        return np.inf
+
+    @property
+    def row_operations(self) -> float:
+        return 2.0 * self.inputs.size
 
     def origin(self) -> np.ndarray:
         return np.zeros((2, len(self.inputs)), np.float32)
 
-    def forward(self, theta: Array, inputs: Array, rows: Array) -> tuple[Array, PullBack]:
+    def forward(self, theta: Array, inputs: Array, rows: Array | slice) -> tuple[Array, PullBack]:
         def pull_back(slopes: Array) -> Array:
             alpha = jnp.zeros(len(inputs), slopes.dtype).at[rows].add(slopes)
             return jnp.stack([alpha, slopes @ limit_kernel(inputs[rows], inputs)])
@@ -64,7 +70,7 @@ class Infinite:
             moved = by_row_blocks(
                 lambda block: limit_kernel(block, self.inputs) @ theta[0], x, len(self.inputs)
             )
-            return _initial_scores(self.network, x) + moved
+            return self.network.scores(jnp.zeros_like(self.network.initial), x) + moved
 
         if x.shape != self.inputs.shape:
             return anywhere()

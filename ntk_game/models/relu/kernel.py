@@ -7,9 +7,15 @@ from jax import Array
 from ntk_game.models.relu.network import Network
 
 _ARCCOS = (
-    -0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810,
-    -0.0501743046, 0.0889789874, -0.2145988016, 1.5707963050,
-)  # fmt: skip
+    -0.0012624911,
+    0.0066700901,
+    -0.0170881256,
+    0.0308918810,
+    -0.0501743046,
+    0.0889789874,
+    -0.2145988016,
+    1.5707963050,
+)
 """arccos(c)/√(1 − c) on [0, 1], to float32 accuracy. Unlike `jnp.arccos`, it vectorises."""
 
 

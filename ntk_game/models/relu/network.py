@@ -1,6 +1,9 @@
-"""The two-layer network (4) and its linearization at θ⁰."""
+"""The two-layer ReLU network (4), and its linearization at θ⁰."""
 
-from typing import Self
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
@@ -8,18 +11,161 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import pytree
-from ntk_game.models.model import PullBack, by_row_blocks
+from ntk_game.models.model import Check, Errors, PullBack, by_row_blocks
+from ntk_game.models.relu.switched_gates import Step, errors_along
+from ntk_game.models.relu.worst_case import worst_cases
+from ntk_game.models.two_layer import TwoLayer
 from ntk_game.randomness import stream
 
 FEW_ROWS = 5
 """Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
+
 FEW_FEATURES = 4
 MANY_ROWS = 2048
 """For so thin a matrix, passing over all rows for each neuron is five times as quick."""
 NEURONS_PER_PASS = 16
 
+SORTED_AT_A_TIME = 2**27
+"""Neurons × rows of the worst case between two chances to stop."""
+
+
+@pytree
+class Gated(TwoLayer):
+    """Each neuron passes aᵢᵀx on if its gate is open, and gives 0 if it is shut."""
+
+    in_paper: ClassVar[bool] = True
+
+    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
+        """Each neuron's output and whether its gate is open, from its aᵢᵀx. All are (rows, m)."""
+        raise NotImplementedError
+
+    def outputs(self, theta: Array, x: Array) -> Array:
+        return self._outputs(self.initial + theta, x)
+
+    def scores(self, theta: Array, x: Array) -> Array:
+        return by_row_blocks(partial(self._outputs, self.initial + theta), x, self.width)
+
+    def _outputs(self, weights: Array, x: Array) -> Array:
+        hidden, _ = self.activations(x @ weights, x)
+        return hidden @ self.output
+
+    def forward(self, theta: Array, inputs: Array, rows: Array | slice) -> tuple[Array, PullBack]:
+        x = inputs[rows]
+        is_few = len(x) <= FEW_ROWS
+        sums = x @ self.initial + x @ theta if is_few else x @ (self.initial + theta)
+        hidden, gates = self.activations(sums, x)
+
+        def pull_back(slopes: Array) -> Array:
+            weighted = x * slopes[:, None]
+            open_outputs = jnp.where(gates, self.output, 0)
+            if is_few:
+                first, *others = map(jnp.outer, weighted, open_outputs)
+                return sum(others, first)
+            return weighted.T @ open_outputs
+
+        return hidden @ self.output, pull_back
+
+
+@pytree
+class FrozenGates(Gated):
+    """y⁰(θ; x): the network with every gate as it was at θ⁰."""
+
+    is_linear: ClassVar[bool] = True
+
+    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
+        gates = x @ self.initial > 0
+        return jnp.where(gates, sums, 0), gates
+
+
+@pytree
+class Network(Gated):
+    """y(θ; x) = m^(−1/2) Σᵢ bᵢ·max(0, aᵢᵀx)."""
+
+    has_worst_case: ClassVar[bool] = True
+
+    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
+        return jnp.maximum(sums, 0), sums > 0
+
+    def scores(self, theta: Array, x: Array) -> Array:
+        rows, features = x.shape
+        if features <= FEW_FEATURES and rows >= MANY_ROWS:
+            return _scores_by_neuron(self.initial + theta, self.output, x)
+        return super().scores(theta, x)
+
+    def linearized(self) -> FrozenGates:
+        return FrozenGates(self.initial, self.output)
+
+    def linearization_error(self, theta: Array, x: Array) -> Array:
+        """A sum over the gates that have switched, since no others contribute.
+
+        That keeps the digits that subtracting two nearly equal outputs would lose.
+        """
+
+        def of_block(block: Array) -> Array:
+            before = block @ self.initial
+            after = before + block @ theta
+            switched = (before > 0) != (after > 0)
+            return jnp.where(switched, jnp.abs(after), 0) @ self.output
+
+        return by_row_blocks(of_block, x, self.width)
+
+    def errors_at(self, theta: Array, x: np.ndarray, check: Check) -> Errors:
+        move = np.ascontiguousarray(np.asarray(theta).T)
+        (overshoot,), (switched,) = errors_along(
+            *self._neurons, move, [Step(self.width, 1.0)], x, check
+        )
+        return self._errors(self.width, _length(move), overshoot, switched)
+
+    @classmethod
+    def random_errors(
+        cls, widths: Sequence[int], radii: Sequence[float], seed: int, x: np.ndarray, check: Check
+    ) -> Iterator[Errors]:
+        """In one pass: the widest network and its direction start with every narrower one."""
+        widest = cls.create(x, max(widths), seed)
+        direction = random_direction(x.shape[1], widest.width, seed)
+        lengths = {width: _length(direction[:width]) for width in widths}
+        places = list(product(widths, radii))
+        steps = [Step(width, radius / lengths[width]) for width, radius in places]
+        overshoots, switched = errors_along(*widest._neurons, direction, steps, x, check)
+        for index, (width, radius) in enumerate(places):
+            yield widest._errors(width, radius, overshoots[index], switched[index])
+
+    def worst_errors(self, radii: Sequence[float], x: np.ndarray, check: Check) -> list[Errors]:
+        pieces = []
+        for rows in np.array_split(x, 1 + len(x) * self.width // SORTED_AT_A_TIME):
+            check()
+            pieces.append(worst_cases(*self._neurons, rows, radii))
+        cases = zip(radii, np.concatenate(pieces, axis=-1), strict=True)
+        return [self._errors(self.width, radius, *case) for radius, case in cases]
+
+    @property
+    def _neurons(self) -> tuple[np.ndarray, np.ndarray]:
+        """The (d, m) first weights and the signs bᵢ, on the host."""
+        return np.asarray(self.initial), np.sign(np.asarray(self.output))
+
+    def _errors(
+        self, width: int, distance: float, overshoot: np.ndarray, switched: np.ndarray
+    ) -> Errors:
+        """From Σ bᵢ·|aᵢᵀx| over the switched gates of the first ``width`` neurons, and their count.
+
+        Rows have length 1, so each switched gate adds its output weight's square to ‖∇y − ∇y⁰‖².
+        """
+        gain = np.abs(np.asarray(self.output)[0]) / np.float32(self.output_scale(self.width))
+        scale = float(gain) * self.output_scale(width)
+        return Errors(distance, scale * overshoot, scale**2 * switched, switched / width)
+
+
+def random_direction(features: int, width: int, seed: int) -> np.ndarray:
+    """(m, d), not yet scaled. Like the network's, a wider one starts with every narrower one."""
+    return stream(seed, "direction").standard_normal((width, features), np.float32)
+
+
+def _length(weights: np.ndarray) -> float:
+    return float(np.sqrt(np.einsum("ij,ij->", weights, weights, dtype=float)))
+
 
 def _scores_by_neuron(weights: Array, output: Array, x: Array) -> Array:
+    columns = x.T
     neurons = jnp.vstack([weights, output]).T
     neurons = jnp.pad(neurons, ((0, -len(neurons) % NEURONS_PER_PASS), (0, 0)))
 
@@ -29,97 +175,6 @@ def _scores_by_neuron(weights: Array, output: Array, x: Array) -> Array:
             scores += b * jnp.maximum(preactivation, 0)
         return scores, None
 
-    columns = x.T
     passes = neurons.reshape(-1, NEURONS_PER_PASS, neurons.shape[1])
-    return jax.lax.scan(add, jnp.zeros(len(x), x.dtype), passes)[0]
-
-
-@pytree
-class Network:
-    """y(θ; x) = m^(−1/2) Σᵢ bᵢ·max(0, aᵢᵀx). Only the aᵢ are trained."""
-
-    initial: Array
-    """(d, m) weights aᵢ⁰ ~ N(0, I/d)."""
-    output: Array
-    """(m,) weights bᵢ/√m, with bᵢ = ±1 at random."""
-
-    @classmethod
-    def create(cls, features: int, width: int, seed: int) -> Self:
-        """Under one seed, a wider network starts with the neurons of every narrower one."""
-        weights = stream(seed, "weights").standard_normal((width, features), np.float32)
-        signs = np.where(stream(seed, "signs").random(width) < 0.5, -1, 1)
-        initial = np.ascontiguousarray(weights.T) / np.float32(features**0.5)
-        return cls(jax.device_put(initial), jax.device_put((signs / width**0.5).astype(np.float32)))
-
-    @property
-    def width(self) -> int:
-        return self.initial.shape[1]
-
-    def origin(self) -> np.ndarray:
-        return np.zeros(self.initial.shape, np.float32)
-
-    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
-        """Each neuron's output and whether its gate is open, from its aᵢᵀx. All are (rows, m)."""
-        return jnp.maximum(sums, 0), sums > 0
-
-    def forward(self, theta: Array, inputs: Array, rows: Array) -> tuple[Array, PullBack]:
-        x = inputs[rows]
-        few = len(x) <= FEW_ROWS
-        sums = x @ self.initial + x @ theta if few else x @ (self.initial + theta)
-        hidden, gates = self.activations(sums, x)
-
-        def pull_back(slopes: Array) -> Array:
-            weighted, open_outputs = x * slopes[:, None], jnp.where(gates, self.output, 0)
-            if few:
-                first, *others = map(jnp.outer, weighted, open_outputs)
-                return sum(others, first)
-            return weighted.T @ open_outputs
-
-        return hidden @ self.output, pull_back
-
-    def scores(self, theta: Array, x: Array) -> Array:
-        rows, features = x.shape
-        if features <= FEW_FEATURES and rows >= MANY_ROWS:
-            return _scores_by_neuron(self.initial + theta, self.output, x)
-        return self._scores_by_block(theta, x)
-
-    def _scores_by_block(self, theta: Array, x: Array) -> Array:
-        weights = self.initial + theta
-        return by_row_blocks(
-            lambda block: self.activations(block @ weights, block)[0] @ self.output, x, self.width
-        )
-
-    def distance(self, theta: Array) -> Array:
-        return jnp.sqrt(jnp.vdot(theta, theta))
-
-    def linearized(self) -> "Linearization":
-        return Linearization(self.initial, self.output)
-
-    def linearization_error(self, theta: Array, x: Array) -> tuple[Array, Array]:
-        """y − y⁰ and the number of flipped gates, for each row.
-
-        Only flipped gates contribute. Summing those keeps the digits that subtracting two nearly
-        equal outputs would lose.
-        """
-
-        def of_block(block: Array) -> Array:
-            before = block @ self.initial
-            after = before + block @ theta
-            flipped = (before > 0) != (after > 0)
-            error = jnp.where(flipped, jnp.abs(after), 0) @ self.output
-            return jnp.stack([error, flipped.sum(axis=1, dtype=error.dtype)], axis=1)
-
-        error, flips = by_row_blocks(of_block, x, self.width).T
-        return error, flips
-
-
-@pytree
-class Linearization(Network):
-    """y⁰(θ; x): the network with every gate frozen as it was at θ⁰."""
-
-    def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
-        gates = x @ self.initial > 0
-        return jnp.where(gates, sums, 0), gates
-
-    def scores(self, theta: Array, x: Array) -> Array:
-        return self._scores_by_block(theta, x)
+    scores, _ = jax.lax.scan(add, jnp.zeros(len(x), x.dtype), passes)
+    return scores

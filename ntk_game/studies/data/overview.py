@@ -47,8 +47,10 @@ def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
             Series("Others", places[~main], rates[~main], "bars", FAINT, "dash", notes=rest)
         )
     overall = dataset.summary["positives"] / dataset.summary["rows"]
-    ticks = [n if len(n) <= LONGEST_TICK else f"{n[: LONGEST_TICK - 1]}…" for n in names]
-    shares = "; ".join(f"{n} {r:.1%}" for n, r in zip(names[main], rates[main], strict=True))
+    ticks = [_shortened(name) for name in names]
+    shares = "; ".join(
+        f"{name} {rate:.1%}" for name, rate in zip(names[main], rates[main], strict=True)
+    )
     return Chart(
         "Base rates",
         Axis(dataset.summary["group"] or "Group", ticks=places.tolist(), tick_labels=ticks),
@@ -56,3 +58,7 @@ def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
         [*bars, Rule(f"Overall {overall:.1%}", y=overall, color=FAINT, dash="dot")],
         f"Share with the positive outcome ({dataset.story.positive}): {shares}.",
     )
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_TICK else f"{name[: LONGEST_TICK - 1]}…"

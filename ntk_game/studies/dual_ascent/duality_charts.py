@@ -19,24 +19,37 @@ def sets_chart(toy: ToyProblem, price: float) -> Chart:
     layers: list[Layer] = [
         Series("Convex problem: any φ", toy.constraint(curve), objective(curve), color=FAINT),
         Series(
-            "Models", toy.constraint(toy.models), objective(toy.models), "points",
+            "Models",
+            toy.constraint(toy.models),
+            objective(toy.models),
+            "points",
             weight=1.2 if toy.intervals <= 32 else 0.5,
         ),
         Series("Supporting line, slope −λ", ends, height - price * ends, color=ORANGE, dash="dash"),
         Series(
-            "Chosen at this λ", toy.constraint(touching), objective(touching), "points",
-            ORANGE, marker="circle-open", weight=2.6,
+            "Chosen at this λ",
+            toy.constraint(touching),
+            objective(touching),
+            "points",
+            ORANGE,
+            marker="circle-open",
+            weight=2.6,
         ),
         Series(
-            "Best feasible model, P*", [toy.constraint(best)], [toy.primal_optimum], "points",
-            GREEN, marker="square-open", weight=1.8,
+            "Best feasible model, P*",
+            [toy.constraint(best)],
+            [toy.primal_optimum],
+            "points",
+            GREEN,
+            marker="square-open",
+            weight=1.8,
         ),
         Series(
             "Duality gap", [0, 0], [toy.dual_optimum, toy.primal_optimum], color=PINK, weight=2.2
         ),
         Series("Dual value", [0], [height], "points", ORANGE, marker="diamond", weight=1.4),
         Rule("Limit", x=0),
-    ]  # fmt: skip
+    ]
     verdicts = [
         f"φ = {phi:.3g}, which {'breaks' if toy.constraint(phi) > TIE else 'meets'} the constraint"
         for phi in touching
@@ -58,12 +71,16 @@ def dual_chart(toy: ToyProblem, price: float) -> Chart:
         Series("Convex problem", smooth, toy.convex_dual(smooth), color=FAINT, dash="dot"),
         Series("Models", corners, toy.dual(corners)),
         Series(
-            "Duality gap P* − D*", [toy.best_price] * 2, [toy.dual_optimum, toy.primal_optimum],
-            "line+points", PINK, marker="cross",
+            "Duality gap P* − D*",
+            [toy.best_price] * 2,
+            [toy.dual_optimum, toy.primal_optimum],
+            "line+points",
+            PINK,
+            marker="cross",
         ),
         Series("This λ", [price], [toy.dual(price)], "points", ORANGE, marker="diamond", weight=2),
         Rule("Best feasible model, P*", y=toy.primal_optimum, color=GREEN),
-    ]  # fmt: skip
+    ]
     summary = (
         "The dual value is the least objective + λ·constraint, and dual ascent climbs it. "
         f"Its peak is D* = {toy.dual_optimum:.3g}, at λ* = "

@@ -1,18 +1,18 @@
 """One run's optimality and feasibility, beside what Proposition 4 and Theorem 11 promise."""
 
+from dataclasses import replace
 from math import log, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ntk_game.evaluation.history import Performance
+from ntk_game.evaluation.history import Performance, measured_run
 from ntk_game.experiment import Experiment
-from ntk_game.models.relu.bounds import data_free_flip_share
+from ntk_game.models.relu.bounds import data_free_switched_share
 from ntk_game.problems.task import Task
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.guarantees.comparators import feasible_network, final, opposed_pair
-from ntk_game.studies.guarantees.regrets import Iterates
-from ntk_game.training.game.game import Game
+from ntk_game.studies.guarantees.regrets import Iterates, game_of
 from ntk_game.training.game.step_sizes import Scales, constants, player_scales
 from ntk_game.training.run import Run
 
@@ -25,15 +25,19 @@ def regret_bounds(run: Run) -> dict[str, float]:
 
     The network's needs no assumption on the data, and so falls only like m^(−1/6).
     """
-    settings, game = run.experiment, run.algorithm_at(0)
-    assert isinstance(game, Game)
+    settings = run.experiment
+    game = game_of(run)
     scales = player_scales(settings, run.task.problem)
-    sizes = {"theta": game.eta_theta, "xi": game.eta_xi, "lam": game.eta_lambda}
+    sizes: dict[str, ArrayLike] = {
+        "theta": game.eta_theta,
+        "xi": game.eta_xi,
+        "lam": game.eta_lambda.joined(),
+    }
     descent = {name: _descent_bound(scales[name], sizes[name], settings.steps) for name in scales}
-    flipped = data_free_flip_share(settings.radius, settings.width, run.dataset.features)
-    bending = 2 * sqrt(2 * flipped) * settings.radius * scales["theta"].gradient
+    switched = data_free_switched_share(settings.radius, settings.width, run.dataset.features)
+    bending = 2 * sqrt(2 * switched) * settings.radius * scales["theta"].gradient
     return {
-        "theta": 2 * descent["theta"] + (bending if settings.model == "network" else 0),
+        "theta": 2 * descent["theta"] + (0 if run.model.is_linear else bending),
         "xi": descent["xi"],
         "lam": 2 * descent["lam"],
     }
@@ -44,25 +48,25 @@ def _descent_bound(scales: Scales, step_sizes: ArrayLike, steps: int) -> float:
 
     No regret can pass 2RW, which is all that is known of a player who does not move.
     """
-    reach, gradient = scales
+    distance, gradient = scales
     least, most = float(np.min(step_sizes)), float(np.max(step_sizes))
     if not least:
-        return 2 * reach * gradient
-    return reach**2 / (2 * least * steps) + most * gradient**2 / 2
+        return 2 * distance * gradient
+    return distance**2 / (2 * least * steps) + most * gradient**2 / 2
 
 
-def theorem_11(settings: Experiment, lipschitz: float) -> tuple[float, float]:
+def theorem_11(settings: Experiment, lipschitz: float, width: float) -> tuple[float, float]:
     """The right sides of (24) and (25), with their unstated constants set to 1."""
     radius, kappa = settings.radius, settings.kappa
     steps_term = lipschitz * radius**1.5 * sqrt(log(1 / DELTA) / settings.steps)
-    width_term = 0 if settings.model == "infinite" else radius**2.5 / settings.width**0.25
-    return kappa * (
-        steps_term + width_term
-    ), steps_term + lipschitz * radius**2 / kappa + width_term
+    width_term = radius**2.5 / width**0.25
+    optimality = kappa * (steps_term + width_term)
+    feasibility = steps_term + lipschitz * radius**2 / kappa + width_term
+    return optimality, feasibility
 
 
 def regrets(runner: Runner) -> dict[str, float]:
-    iterates = Iterates.of(runner.run())
+    iterates = Iterates.of(measured_run(runner))
     return {
         "theta": iterates.network_regret(final(iterates.rival(runner))),
         "xi": iterates.bookkeeper_regret,
@@ -76,9 +80,9 @@ def benchmark(runner: Runner) -> Performance | None:
     if is_provably_empty(runner.begin().task):
         return None
     unplayed = ("steps", "kappa", "step_sizes", "eta_theta", "eta_xi", "eta_lambda")
-    plain = runner.using(**{name: getattr(Experiment(), name) for name in unplayed})
-    key = ("witness", plain.experiment, runner.own_constraints)
-    return runner.table.memo.fetch(key, lambda: [feasible_network(plain)], lambda _: 10_000)[0]
+    plain = replace(runner, experiment=runner.experiment.with_defaults(unplayed))
+    (found,) = plain.fetch("benchmark", lambda: [feasible_network(plain)])  # a list can hold None
+    return found
 
 
 def surrogate_floor(task: Task, pair: tuple[int, int]) -> float:
@@ -98,10 +102,10 @@ def is_provably_empty(task: Task) -> bool:
 
 def promises(runner: Runner) -> dict[str, float]:
     """What was measured, and each bound on it. Without a network in F̃ there are no bounds."""
-    iterates = Iterates.of(runner.run())
+    iterates = Iterates.of(measured_run(runner))
     run, settings = iterates.run, runner.experiment
-    loss = float(iterates.figures.loss.mean())
-    measured = {"violation": float(run.task.violation(iterates.figures.rates.mean(axis=0)))}
+    loss = float(iterates.performance.loss.mean())
+    measured = {"violation": float(run.task.violation(iterates.performance.rates.mean(axis=0)))}
     if (found := benchmark(runner)) is None:
         return measured
     # With that network among θ's rivals, the proof goes through with the regrets as measured.
@@ -109,21 +113,21 @@ def promises(runner: Runner) -> dict[str, float]:
     epsilon += iterates.bookkeeper_regret + iterates.referee_regret
     worst_epsilon, least = sum(regret_bounds(run).values()), float(found.loss)
     _, _, lipschitz, bound, _, steepest = constants(settings, run.task.problem)
-    printed = theorem_11(settings, lipschitz)
+    printed_loss, printed_violation = theorem_11(settings, lipschitz, run.model.width)
     return measured | {
         "excess_loss": loss - least,
         "benchmark_loss": least,
         "excess_loss_proposition": epsilon,
-        "excess_loss_printed": printed[0],
+        "excess_loss_printed": printed_loss,
         "excess_loss_corrected": worst_epsilon,
         "violation_sharper": steepest * (least - loss + epsilon) / settings.kappa,
         "violation_proposition": (lipschitz + 1) * (2 * bound + epsilon) / settings.kappa,
-        "violation_printed": printed[1],
+        "violation_printed": printed_violation,
         "violation_corrected": steepest * (least + worst_epsilon) / settings.kappa,
     }
 
 
 def regret_terms(runner: Runner) -> dict[str, float]:
-    iterates = Iterates.of(runner.run())
+    iterates = Iterates.of(measured_run(runner))
     terms = iterates.terms(iterates.rival(runner))
     return terms._asdict() | {"regret": sum(terms)}

@@ -8,13 +8,12 @@ from dataclasses import replace
 import jax
 import numpy as np
 
-from ntk_game.compiled import compiled
+from ntk_game.compiled import as_leaf, compiled
 from ntk_game.evaluation.history import Performance
 from ntk_game.evaluation.mixtures import last
-from ntk_game.problems.problem import Problem
+from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.problems.task import Task
-from ntk_game.runner.runner import SLICE_SECONDS, Runner
-from ntk_game.training.driver import advance
+from ntk_game.runner.runner import Runner
 from ntk_game.training.run import Run
 
 SOLVE_STEPS = 3000
@@ -30,20 +29,22 @@ outer_lagrangian = compiled(jax.value_and_grad(Problem.outer_lagrangian, argnums
 
 def respond(runner: Runner, run: Run, rate_prices: np.ndarray, steps: int = SOLVE_STEPS) -> Run:
     """From the run's weights, descend L̃₂ with ξ and λ frozen. The result's last checkpoint is θ."""
-    prices = np.append(np.zeros(len(run.task.inequalities)), rate_prices).astype(np.float32)
-    first = 2 / (1 + rate_prices.sum())
+    first_step = 2 / (1 + rate_prices.sum())
+    slowing = [(int(share * steps), "eta_theta", first_step * rest) for share, rest in SCHEDULE]
     experiment = run.experiment.replace(
-        steps=steps, kappa=1000, eta_theta=first, eta_xi=0, eta_lambda=0,
-        changes=[(int(share * steps), "eta_theta", first * rest) for share, rest in SCHEDULE],
-    )  # fmt: skip
+        steps=steps, kappa=1000, eta_theta=first_step, eta_xi=0, eta_lambda=0, changes=slowing
+    )
+    prices = Multipliers(as_leaf(np.zeros(len(run.task.inequalities))), as_leaf(rate_prices))
     solving = replace(
-        run, experiment=experiment, spacing=steps, checkpoints=run.checkpoints[:1], step=0,
-        state=run.state._replace(lam=jax.device_put(prices)), _algorithms={},
-    )  # fmt: skip
-    while not solving.finished:
-        runner.progress(0, "Finding a network to compare with")
-        solving = advance(solving, seconds=SLICE_SECONDS)
-    return solving
+        run,
+        experiment=experiment,
+        spacing=steps,
+        checkpoints=run.checkpoints[:1],
+        step=0,
+        state=run.state._replace(multipliers=prices),
+    )
+    quiet = replace(runner, progress=lambda share, text: runner.progress(0, text))
+    return quiet.finish(solving, "Finding a network to compare with")
 
 
 def final(run: Run) -> Performance:
@@ -72,15 +73,15 @@ def feasible_network(runner: Runner) -> Performance | None:
     prices, strides, sides = np.ones(count), np.ones(count), np.zeros(count)
     promised, found = np.asarray(run.state.xi), []
     for _ in range(SEARCH_ROUNDS):
-        lam = np.append(prices, np.zeros(len(high))).astype(np.float32)
-        slopes = np.asarray(outer_lagrangian(problem, promised, lam)[1])
-        run = respond(runner, run, slopes.clip(0, HIGHEST_PRICE), SEARCH_STEPS)
-        figures = final(run)
-        promised = np.minimum(figures.surrogates, high).astype(np.float32)
-        violated = (task.outer(promised) > 0) | (figures.surrogates > high).any()
+        on_inequalities = Multipliers(as_leaf(prices), rates=as_leaf(np.zeros(len(high))))
+        _, slopes = outer_lagrangian(problem, as_leaf(promised), on_inequalities)
+        run = respond(runner, run, np.asarray(slopes).clip(0, HIGHEST_PRICE), SEARCH_STEPS)
+        performance = final(run)
+        promised = np.minimum(performance.surrogates, high).astype(np.float32)
+        violated = (task.outer(promised) > 0) | (performance.surrogates > high).any()
         if not violated.any():
-            found.append(figures)
+            found.append(performance)
         now = np.where(violated, 1, -1)
         strides, sides = np.where(now == -sides, strides / 2, strides), now
         prices = np.minimum(prices * 2 ** (sides * strides), HIGHEST_PRICE)
-    return min(found, key=lambda figures: float(figures.loss), default=None)
+    return min(found, key=lambda performance: float(performance.loss), default=None)

@@ -46,15 +46,24 @@ def _circle(angles: np.ndarray) -> np.ndarray:
 
 GEOMETRIES = {
     "ball": Geometry(
-        np.zeros(2), np.eye(2), _circle(np.linspace(0, 2 * pi, 73)), 1, 0.5, 2, _projected_step
+        centre=np.zeros(2),
+        axes=np.eye(2),
+        outline=_circle(np.linspace(0, 2 * pi, 73)),
+        inner_radius=1,
+        most=0.5,
+        dual_order=2,
+        step=_projected_step,
     ),
     "simplex": Geometry(
-        np.full(3, 1 / 3),
-        np.array([[1, -1, 0], [-1, -1, 2]]) / np.sqrt([[2], [6]]),
-        np.eye(3)[[0, 1, 2, 0]],
-        1 / sqrt(6), log(3), np.inf, _multiplicative_step,
+        centre=np.full(3, 1 / 3),
+        axes=np.array([[1, -1, 0], [-1, -1, 2]]) / np.sqrt([[2], [6]]),
+        outline=np.eye(3)[[0, 1, 2, 0]],
+        inner_radius=1 / sqrt(6),
+        most=log(3),
+        dual_order=np.inf,
+        step=_multiplicative_step,
     ),
-}  # fmt: skip
+}
 
 
 def corrected_step(most: float, size: float, steps: int) -> float:

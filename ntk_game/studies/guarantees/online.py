@@ -5,12 +5,13 @@ from typing import Any, Literal
 import numpy as np
 
 from ntk_game.charts import style
+from ntk_game.charts.axes import log_axis
 from ntk_game.charts.chart import Axis, Chart, Series
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
-from ntk_game.studies.guarantees import mirror_descent as mirror
+from ntk_game.studies.guarantees import mirror_descent
 from ntk_game.studies.guarantees.bounds import DELTA
-from ntk_game.studies.guarantees.charts import BOUND_LOOKS, decades_axis, floored
+from ntk_game.studies.guarantees.charts import BOUND_LOOKS, floored
 from ntk_game.studies.study import Report, Study
 
 HORIZONS = (10, 30, 100, 300, 1000, 3000, 10_000)
@@ -20,7 +21,9 @@ SEESAW_STEPS = 100
 SEESAW_SIZES = (0.1, 0.3, 1, 3, 10, 30, 100)
 
 
-def _path_chart(shape: mirror.Geometry, played: mirror.Tracking, is_biased: bool) -> Chart:
+def _path_chart(
+    shape: mirror_descent.Geometry, played: mirror_descent.Tracking, is_biased: bool
+) -> Chart:
     outline, path, best = (
         shape.axes @ (np.atleast_2d(points) - shape.centre).T
         for points in (shape.outline, played.path, played.best)
@@ -43,15 +46,26 @@ def _path_chart(shape: mirror.Geometry, played: mirror.Tracking, is_biased: bool
 
 
 def _misprint_chart() -> Chart:
-    most, sizes = mirror.GEOMETRIES["ball"].most, SEESAW_SIZES
+    most, sizes = mirror_descent.GEOMETRIES["ball"].most, SEESAW_SIZES
     versions: dict[str, tuple[Any, Any, str, style.Marker]] = {
-        "printed": (mirror.printed_step, mirror.printed_lemma_5, style.ORANGE, "triangle-up"),
-        "corrected": (mirror.corrected_step, mirror.corrected_lemma_5, style.MEASURED, "circle"),
+        "printed": (
+            mirror_descent.printed_step,
+            mirror_descent.printed_lemma_5,
+            style.ORANGE,
+            "triangle-up",
+        ),
+        "corrected": (
+            mirror_descent.corrected_step,
+            mirror_descent.corrected_lemma_5,
+            style.MEASURED,
+            "circle",
+        ),
     }
     layers = []
     for name, (step, bound, color, marker) in versions.items():
         regrets = [
-            mirror.alternating_regret(w, SEESAW_STEPS, step(most, w, SEESAW_STEPS)) for w in sizes
+            mirror_descent.alternating_regret(w, SEESAW_STEPS, step(most, w, SEESAW_STEPS))
+            for w in sizes
         ]
         claims = [bound(most, size, SEESAW_STEPS) for size in sizes]
         layers += [
@@ -66,7 +80,7 @@ def _misprint_chart() -> Chart:
     )
     x_axis, y_axis = (
         Axis("Gradient size W", log=True, ticks=sizes),
-        decades_axis("Average regret", layers),
+        log_axis("Average regret", layers),
     )
     return Chart("Lemma 5 as printed is false", x_axis, y_axis, layers, summary)
 
@@ -78,28 +92,39 @@ class MirrorDescent(Study):
     reads_only = ("seed",)
     chart_names = ("regret", "path", "misprint")
     bias: float = setting(
-        0.3, "Gradient bias ‖β‖", "An error in every gradient that always points the same way.",
-        ge=0, le=2, stops=(0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 2),
-    )  # fmt: skip
+        0.3,
+        "Gradient bias ‖β‖",
+        "An error in every gradient that always points the same way.",
+        ge=0,
+        le=2,
+        stops=(0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 2),
+    )
     noise: float = setting(
-        0.3, "Gradient noise", "An error that points a new, random way at every step.",
-        ge=0, le=2, stops=(0, 0.1, 0.3, 0.5, 1, 2),
-    )  # fmt: skip
+        0.3,
+        "Gradient noise",
+        "An error that points a new, random way at every step.",
+        ge=0,
+        le=2,
+        stops=(0, 0.1, 0.3, 0.5, 1, 2),
+    )
     geometry: Literal["ball", "simplex"] = setting(
-        "ball", "Mirror map h", "On a disc, this is the game's projected gradient descent.",
+        "ball",
+        "Mirror map h",
+        "On a disc, this is the game's projected gradient descent.",
         names={"ball": "Squared distance, on a disc", "simplex": "Entropy, on a triangle"},
-    )  # fmt: skip
+    )
 
     def report(self, runner: Runner) -> Report:
-        shape, seed = mirror.GEOMETRIES[self.geometry], runner.experiment.seed
+        shape, seed = mirror_descent.GEOMETRIES[self.geometry], runner.experiment.seed
         played = {
-            t: mirror.track_target(shape, t, self.bias, self.noise, REPEATS, seed) for t in HORIZONS
+            t: mirror_descent.track_target(shape, t, self.bias, self.noise, REPEATS, seed)
+            for t in HORIZONS
         }
         size = played[PATH_HORIZON].size
         mean = np.mean([each.regrets for each in played.values()], axis=1)
-        lemma = [mirror.corrected_lemma_5(shape.most, size, t) for t in HORIZONS]
+        lemma = [mirror_descent.corrected_lemma_5(shape.most, size, t) for t in HORIZONS]
         proposition = [
-            mirror.proposition_6(shape.most, size, t, self.bias, DELTA) for t in HORIZONS
+            mirror_descent.proposition_6(shape.most, size, t, self.bias, DELTA) for t in HORIZONS
         ]
         layers = [
             floored(Series("Measured", HORIZONS, mean, "line+points")),
@@ -113,7 +138,7 @@ class MirrorDescent(Study):
             f"{proposition[-1]:.2g}, with probability {1 - DELTA:.0%}."
         )
         x_axis = Axis("Steps T", log=True, ticks=HORIZONS)
-        y_axis = decades_axis("Average regret", layers)
+        y_axis = log_axis("Average regret", layers)
         return Report(
             charts={
                 "regret": Chart("Regret with biased gradients", x_axis, y_axis, layers, summary),

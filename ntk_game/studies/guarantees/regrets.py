@@ -10,17 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ntk_game.compiled import as_leaf
 from ntk_game.errors import InputError
 from ntk_game.evaluation.history import Performance, history, multipliers
-from ntk_game.models.relu.network import Network
-from ntk_game.problems.problem import Problem
+from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
 from ntk_game.studies.guarantees.comparators import final, outer_lagrangian, respond
-from ntk_game.training.run import Checkpoint, Run
+from ntk_game.training.game.game import Game
+from ntk_game.training.run import Run
 
 ASSUMED = {
     "algorithm": "game",
+    "referee": "ascent",
     "objective": "loss",
     "surrogates": "corrected",
     "eliminate_xi": False,
@@ -36,11 +38,19 @@ def refuse_outside_theory(runner: Runner) -> None:
                 f"The guarantees are about Algorithm 1 as stated, so {name} must be "
                 f"{as_text(value) or 'empty'}."
             )
-    if not runner.begin().task.inequalities:
+    run = runner.begin()
+    if not run.model.in_paper:
+        raise InputError("The guarantees are about the paper's network. Set model to network.")
+    if not run.task.inequalities:
         raise InputError("The guarantees need a constraint. Choose one, such as recall.")
 
 
-def least_outer_lagrangian(problem: Problem, lam: np.ndarray) -> float:
+def game_of(run: Run) -> Game:
+    """The players of a run that is within the theory, with the step sizes that they use."""
+    return Game.create(run.experiment, run.task, run.model, run.batches)
+
+
+def least_outer_lagrangian(problem: Problem, prices: Multipliers) -> float:
     """min over Ξ of L₁(·, λ), as the least value on Ξ of the tangent plane at the minimiser.
 
     For linear g any point's tangent plane is L₁ itself. For curved g it certifies a lower bound.
@@ -48,7 +58,7 @@ def least_outer_lagrangian(problem: Problem, lam: np.ndarray) -> float:
     low, high = np.asarray(problem.low, float), np.asarray(problem.high, float)
 
     def at(xi: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slope = outer_lagrangian(problem, xi.astype(np.float32), lam.astype(np.float32))
+        value, slope = outer_lagrangian(problem, as_leaf(xi), Multipliers(*map(as_leaf, prices)))
         return float(value), np.asarray(slope, float)
 
     point = (low + high) / 2
@@ -77,24 +87,20 @@ class Iterates:
     """The three players' moves at each checkpoint after θ⁰. Nothing is left out as burn-in."""
 
     run: Run
-    figures: Performance
+    performance: Performance
     xi: np.ndarray
-    lam: np.ndarray
+    prices: Multipliers
 
     @classmethod
     def of(cls, run: Run) -> "Iterates":
-        figures = history(run, "train", range(1, len(run.checkpoints)))
+        performance = history(run, "train", range(1, len(run.checkpoints)))
         xi = np.array([checkpoint.state.xi for checkpoint in run.checkpoints[1:]], float)
-        return cls(run, figures, xi, multipliers(run)[1:])
-
-    @property
-    def rate_prices(self) -> np.ndarray:
-        return self.lam[:, len(self.run.task.inequalities) :]
+        return cls(run, performance, xi, Multipliers(*(each[1:] for each in multipliers(run))))
 
     @cached_property
     def referee_gradients(self) -> np.ndarray:
         """(T, J + K): g(ξ), then r − ξ."""
-        return np.hstack([self.run.task.outer(self.xi), self.figures.rates - self.xi])
+        return np.hstack([self.run.task.outer(self.xi), self.performance.rates - self.xi])
 
     @property
     def shortfall(self) -> float:
@@ -104,43 +110,43 @@ class Iterates:
     @property
     def referee_regret(self) -> float:
         """(11c), exact: the best fixed λ is κ on every violated coordinate and 0 elsewhere."""
-        earned = (self.lam * self.referee_gradients).sum(axis=1).mean()
+        earned = (self.prices.joined() * self.referee_gradients).sum(axis=1).mean()
         return self.run.experiment.kappa * self.shortfall - float(earned)
 
     @property
     def bookkeeper_regret(self) -> float:
         """(11a). L₁ is linear in λ, so the best fixed ξ answers the mean λ."""
-        paid = (self.lam * np.hstack([self.run.task.outer(self.xi), -self.xi])).sum(axis=1).mean()
-        return float(paid) - least_outer_lagrangian(self.run.task.problem, self.lam.mean(axis=0))
+        task = self.run.task
+        paid = (self.prices.joined() * np.hstack([task.outer(self.xi), -self.xi])).sum(axis=1)
+        mean_prices = Multipliers(*(each.mean(axis=0) for each in self.prices))
+        return float(paid.mean()) - least_outer_lagrangian(task.problem, mean_prices)
 
-    def paid(self, figures: Performance) -> float:
+    def paid(self, performance: Performance) -> float:
         """The mean over t of L̃₂ at λᵗ, for one network or for one at each t."""
-        return float(np.mean(figures.loss + (self.rate_prices * figures.surrogates).sum(axis=1)))
+        return float(
+            np.mean(performance.loss + (self.prices.rates * performance.surrogates).sum(axis=1))
+        )
 
     def network_regret(self, *rivals: Performance) -> float:
         """(11b) against the best of these networks: a lower estimate, as a better may exist."""
-        return self.paid(self.figures) - min(map(self.paid, rivals))
+        return self.paid(self.performance) - min(map(self.paid, rivals))
 
     def rival(self, runner: Runner) -> Run:
         """A run that ends on the best fixed θ that was found, in hindsight."""
-        prices = self.rate_prices.mean(axis=0)
-        visited = self.run.rewound(
-            1 + int(np.argmin(self.figures.loss + self.figures.surrogates @ prices))
-        )
-        return min(respond(runner, visited, prices), visited, key=lambda run: self.paid(final(run)))
+        prices = self.prices.rates.mean(axis=0)
+        lagrangians = self.performance.loss + self.performance.surrogates @ prices
+        visited = self.run.rewound(1 + int(np.argmin(lagrangians)))
+        improved = respond(runner, visited, prices)
+        return min(improved, visited, key=lambda run: self.paid(final(run)))
 
     def terms(self, rival: Run) -> Terms:
-        along = self.paid(Iterates.of(_linearized(self.run)).figures)
+        along = self.paid(Iterates.of(_linearized(self.run)).performance)
         fixed = self.paid(final(_linearized(rival)))
         return Terms(
-            self.paid(self.figures) - along, along - fixed, fixed - self.paid(final(rival))
+            self.paid(self.performance) - along, along - fixed, fixed - self.paid(final(rival))
         )
 
 
 def _linearized(run: Run) -> Run:
     """The same weights, read through the gates of θ⁰."""
-    assert isinstance(run.model, Network)
-    unmeasured = tuple(
-        Checkpoint(checkpoint.step, checkpoint.state) for checkpoint in run.checkpoints
-    )
-    return replace(run, model=run.model.linearized(), checkpoints=unmeasured)
+    return replace(run, model=run.model.linearized())

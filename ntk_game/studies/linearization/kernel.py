@@ -1,52 +1,54 @@
-"""A network's tangent kernel on a sample of rows, compared with its limit and with its past."""
+"""The tangent kernel: it settles on a formula, and barely moves in training."""
 
-import jax
 import numpy as np
-from jax import Array
 
-from ntk_game.compiled import compiled
-from ntk_game.data.dataset import Dataset
-from ntk_game.models.relu.kernel import both_open, empirical_kernel, limit_kernel
 from ntk_game.models.relu.network import Network
-from ntk_game.training.run import Run
-
-KERNEL_ROWS = 60
-DRIFT_CHECKPOINTS = 40
-
-
-def sample_rows(dataset: Dataset) -> np.ndarray:
-    """Test rows, with similar ones side by side so that a heat map shows blocks."""
-    x = dataset.test.x[:KERNEL_ROWS]
-    centred = x - x.mean(axis=0)
-    spread = np.linalg.svd(centred, full_matrices=False)[2][0]
-    return x[np.argsort(centred @ spread, kind="stable")]
-
-
-def limit(x: np.ndarray) -> np.ndarray:
-    return np.asarray(compiled(limit_kernel)(*jax.device_put((x, x))), float)
-
-
-def empirical(network: Network, x: np.ndarray, theta: Array | None = None) -> np.ndarray:
-    moved = network.origin() if theta is None else theta
-    return np.asarray(compiled(empirical_kernel)(*jax.device_put((network, moved, x))), float)
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.linearization.kernel_charts import (
+    drift_chart,
+    error_chart,
+    heat_map,
+    spectrum_chart,
+)
+from ntk_game.studies.linearization.kernel_gaps import (
+    empirical_on,
+    expected_gap,
+    kernel_drift,
+    limit_on,
+    relative_gap,
+    sample_rows,
+)
+from ntk_game.studies.linearization.widths import SeededWidthComparison, trained_network
+from ntk_game.studies.study import Report
 
 
-def relative_gap(kernel: np.ndarray, reference: np.ndarray) -> float:
-    """In the Frobenius norm. The reference is zero if a tiny network has every gate shut."""
-    return float(np.linalg.norm(kernel - reference) / (np.linalg.norm(reference) or 1))
+class Kernel(SeededWidthComparison):
+    """The network's tangent kernel beside its closed form: entries, spectrum, error and drift."""
 
+    name = "kernel"
+    chart_names = ("limit", "kernel-N", "spectrum", "error", "drift")
 
-def expected_gap(x: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """The root mean square of `relative_gap` at θ⁰. Each entry is a mean of m coin tosses."""
-    cosine = x @ x.T
-    chance = np.asarray(compiled(both_open)(jax.device_put(cosine)), float)
-    return np.sqrt((cosine**2 * chance * (1 - chance)).sum() / widths) / np.linalg.norm(limit(x))
-
-
-def kernel_drift(run: Run, x: np.ndarray) -> tuple[list[int], list[float]]:
-    """Some steps after the first, and how far the kernel is then from where it started."""
-    assert isinstance(run.model, Network)
-    first = empirical(run.model, x)
-    later = run.checkpoints[: 0 : -max(1, len(run.checkpoints) // DRIFT_CHECKPOINTS)][::-1]
-    gaps = [relative_gap(empirical(run.model, x, c.state.theta), first) for c in later]
-    return [checkpoint.step for checkpoint in later], gaps
+    def report(self, runner: Runner) -> Report:
+        x = sample_rows(runner.dataset)
+        limit = limit_on(x)
+        first, gaps, drifts = {}, {}, {}
+        for width, part in runner.each(self.widths, "Network"):
+            drifts[width] = kernel_drift(*trained_network(part, width), x)
+            networks = (Network.create(x, width, seed) for seed in runner.seeds(self.seeds))
+            kernels = [empirical_on(network, x) for network in networks]
+            first[width] = kernels[0]
+            gaps[width] = [relative_gap(kernel, limit) for kernel in kernels]
+        expected = expected_gap(x, np.array(self.widths))
+        charts = {"limit": heat_map(limit, limit, None)}
+        for index, width in enumerate(self.widths, 1):
+            charts[f"kernel-{index}"] = heat_map(first[width], limit, width)
+        charts |= {
+            "spectrum": spectrum_chart(first, limit),
+            "error": error_chart(gaps, expected),
+            "drift": drift_chart(drifts),
+        }
+        numbers = {
+            "error": [float(np.mean(each)) for each in gaps.values()],
+            "drift": [drift[-1] for _, drift in drifts.values()],
+        }
+        return Report(charts=charts, numbers=numbers)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ntk_game.charts.axes import width_axis
 from ntk_game.charts.chart import Axis, Chart, Field, Series
-from ntk_game.charts.style import LIMIT, look
-from ntk_game.studies.linearization.kernel import relative_gap
-from ntk_game.studies.linearization.sweep.charts import LOOKS, over_seeds, width_axis
+from ntk_game.charts.style import LIMIT, MEASURED, look
+from ntk_game.studies.linearization.kernel_gaps import relative_gap
+from ntk_game.studies.linearization.seed_bands import seed_band
 from ntk_game.wording import counted
 
 SMALLEST_EIGENVALUE = 1e-5
@@ -61,7 +62,9 @@ def error_chart(gaps: dict[int, list[float]], expected: np.ndarray) -> Chart:
         width_axis(tuple(gaps)),
         Axis("‖K − K∞‖ ÷ ‖K∞‖", log=True, percent=True, ticks=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)),
         [
-            over_seeds("Measured", widths, values, LOOKS["trained"]),
+            seed_band(
+                "Measured", widths, values, {"color": MEASURED, "dash": "solid", "marker": "circle"}
+            ),
             Series("Expected: ∝ 1/√m", widths, expected, "line+points", LIMIT, "dash", "x"),
         ],
         f"At m = {widths[-1]:,} the mean is {values[-1].mean():.1%}, and the exact root mean "

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
-from ntk_game.charts.grid_2d import grid_2d
+from ntk_game.charts.grid_2d import encode_points, grid_2d
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, LINEARIZED, MEASURED, look
 from ntk_game.data.dataset import Dataset
-from ntk_game.studies.linearization.kink_geometry import Frame, Neurons, encode_points
+from ntk_game.studies.linearization.kink_geometry import Neurons, Polygon
 
 SLICE_POINTS = 400
 FOLLOWED = 4
@@ -24,21 +24,23 @@ def slice_points(dataset: Dataset, up: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -> Chart:
-    area, width = grid_2d(dataset), len(neurons.output)
-    flipped = neurons.flipped(encode_points(dataset, *np.array([point]).T))[0]
+    grid, width = grid_2d(dataset), len(neurons.output)
+    switched = neurons.switched(encode_points(dataset, *np.array([point]).T))[0]
     followed = min(FOLLOWED, width)
 
     def lines(name: str, weights: np.ndarray, **style: Any) -> Series:
-        ends = Frame.box(dataset, area.x, area.y, weights).kinks()
+        ends = Polygon.box(dataset, grid.x, grid.y, weights).kinks()
         x, y = np.hstack([ends, np.full((len(ends), 1, 2), np.nan)]).reshape(-1, 2).T
         return Series(name, x, y, **style)
 
     pairs = np.hstack([neurons.before[:, :followed], neurons.after[:, :followed]])
-    frame = Frame.box(dataset, area.x, area.y, pairs)
-    wedges = [w for neuron in range(followed) for w in frame.swept(neuron, followed + neuron)]
+    frame = Polygon.box(dataset, grid.x, grid.y, pairs)
+    wedges = []
+    for neuron in range(followed):
+        wedges += frame.swept(neuron, followed + neuron)
     layers: list[Layer] = [
         replace(people, legend=False, opacity=0.6, weight=0.55, color=FAINT)
-        for people in area.people
+        for people in grid.people
     ]
     layers += [
         Series("Swept", wedge[:, 0], wedge[:, 1], "area", weight=0, legend=not index)
@@ -48,24 +50,28 @@ def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -
     layers += [
         lines("Others", neurons.after[:, followed:], color=FAINT, weight=0.3, opacity=faint),
         lines(
-            "Crossed ★", neurons.after[:, flipped],
-            color=LIMIT, dash="dash", weight=0.6, opacity=min(1, 3 * faint),
+            "Crossed ★",
+            neurons.after[:, switched],
+            color=LIMIT,
+            dash="dash",
+            weight=0.6,
+            opacity=min(1, 3 * faint),
         ),
         lines("Start", pairs[:, :followed], color=MEASURED, dash="dot", weight=0.6),
         lines("Trained", pairs[:, followed:], color=MEASURED, weight=0.8),
         Rule("Slice", y=point[1], color=BLUE),
         Series("★", point[:1], point[1:], "points", BLUE, marker="star", weight=2.2, legend=False),
-    ]  # fmt: skip
+    ]
     moved = np.linalg.norm(neurons.after - neurons.before) / width**0.5
     return Chart(
         f"Kinks at m = {width:,}",
-        area.x_axis,
-        area.y_axis,
+        grid.x_axis,
+        grid.y_axis,
         layers,
         f"The first {followed} neurons start alike at every width; their gates flipped in the "
-        f"shaded wedges. A typical neuron moved by {moved:.2g}. At the star, {flipped.sum():,} of "
+        f"shaded wedges. A typical neuron moved by {moved:.2g}. At the star, {switched.sum():,} of "
         f"{width:,} gates flipped; at an average test row, "
-        f"{neurons.flipped(dataset.test.x[:1000]).mean():.1%}.",
+        f"{neurons.switched(dataset.test.x[:1000]).mean():.1%}.",
     )
 
 

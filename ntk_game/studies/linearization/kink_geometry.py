@@ -1,13 +1,13 @@
 """Neurons on two-dimensional data, where each one's gate opens along a straight line: its kink."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
+from jax import Array
 
+from ntk_game.charts.grid_2d import encode_points
 from ntk_game.data.dataset import Dataset
 from ntk_game.models.relu.network import Network
-from ntk_game.training.run import Run
 
 
 class Neurons(NamedTuple):
@@ -19,22 +19,16 @@ class Neurons(NamedTuple):
     output: np.ndarray
 
     @classmethod
-    def of(cls, run: Run) -> "Neurons":
-        assert isinstance(run.model, Network)
-        before = np.asarray(run.model.initial, float)
-        return cls(before, before + np.asarray(run.state.theta), np.asarray(run.model.output))
+    def of(cls, network: Network, theta: Array) -> Self:
+        before = np.asarray(network.initial, float)
+        return cls(before, before + np.asarray(theta), np.asarray(network.output))
 
-    def flipped(self, x: np.ndarray) -> np.ndarray:
-        """(rows, m)"""
+    def switched(self, x: np.ndarray) -> np.ndarray:
+        """(rows, m): whether each gate is not as it was at θ⁰."""
         return (x @ self.before > 0) != (x @ self.after > 0)
 
 
-def encode_points(dataset: Dataset, across: np.ndarray, up: np.ndarray) -> np.ndarray:
-    first, second = dataset.axes_2d or ()
-    return dataset.encoder.encode(pd.DataFrame({first: across, second: up}))
-
-
-class Frame(NamedTuple):
+class Polygon(NamedTuple):
     """A convex polygon, with some neurons' inputs at its corners."""
 
     corners: np.ndarray
@@ -43,7 +37,7 @@ class Frame(NamedTuple):
     """(k, neurons), up to a positive factor that makes each of them affine in the point."""
 
     @classmethod
-    def box(cls, dataset: Dataset, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Frame":
+    def box(cls, dataset: Dataset, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Polygon":
         corners = np.array([(x[0], y[0]), (x[-1], y[0]), (x[-1], y[-1]), (x[0], y[-1])])
         rows = encode_points(dataset, *corners.T)
         return cls(corners, rows / rows[:, -1:] @ weights)  # undoes the scaling to length 1
@@ -58,7 +52,7 @@ class Frame(NamedTuple):
         ends[neurons[::2]] = (self.corners[sides] + along * onward[sides]).reshape(-1, 2, 2)
         return ends
 
-    def where(self, neuron: int, is_open: bool) -> "Frame":
+    def where(self, neuron: int, is_open: bool) -> "Polygon":
         """The part on one side of a neuron's kink."""
         points, kept = np.hstack(self), []
         for here, there in zip(points, np.roll(points, -1, axis=0), strict=True):
@@ -67,7 +61,7 @@ class Frame(NamedTuple):
                 kept.append(here)
             if (now > 0) != (then > 0):
                 kept.append(here + (there - here) * now / (now - then))
-        return Frame(*np.hsplit(np.reshape(kept, (-1, points.shape[1])), [2]))
+        return Polygon(*np.hsplit(np.reshape(kept, (-1, points.shape[1])), [2]))
 
     def swept(self, before: int, after: int) -> list[np.ndarray]:
         """The corners of the wedges in which one of two neurons is open and the other shut."""

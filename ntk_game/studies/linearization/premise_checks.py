@@ -7,9 +7,7 @@ import pandas as pd
 from jax import Array
 
 from ntk_game.compiled import compiled
-from ntk_game.evaluation.history import checkpoint_steps
-from ntk_game.models.model import by_row_blocks
-from ntk_game.models.relu.infinite import initial_scores
+from ntk_game.models.model import by_row_blocks, scores_of
 from ntk_game.models.relu.network import Network
 from ntk_game.randomness import stream
 from ntk_game.training.run import Run
@@ -48,16 +46,15 @@ def _largest(network: Network, theta: Array, x: Array) -> Array:
     return by_row_blocks(of_block, x, network.width).max(axis=0)
 
 
-def largest_along(run: Run, x: np.ndarray) -> pd.DataFrame:
+def largest_along(network: Network, run: Run, x: np.ndarray) -> pd.DataFrame:
     """The largest ‖∇y‖ and |y| over the rows, at each checkpoint."""
-    assert isinstance(run.model, Network)
     rows = jax.device_put(x)
-    largest = [_largest(run.model, each.state.theta, rows) for each in run.checkpoints]
+    largest = [_largest(network, each.state.theta, rows) for each in run.checkpoints]
     table = pd.DataFrame(np.array(largest, float), columns=["gradient", "output"])
-    return table.assign(step=checkpoint_steps(run))
+    return table.assign(step=run.checkpoint_steps)
 
 
 def first_outputs(x: np.ndarray, width: int, seed: int) -> np.ndarray:
     """|y(θ⁰; x)| for each row. A θ in the ball moves it by D at most."""
-    network = Network.create(x.shape[1], width, seed)
-    return np.abs(np.asarray(initial_scores(network, x)))
+    network = Network.draw(x.shape[1], width, seed)
+    return np.abs(scores_of(network, network.origin(), x))

@@ -3,12 +3,14 @@
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from ntk_game.charts.chart import Axis, Chart, Rule, Series
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, look
 from ntk_game.evaluation.history import setting_at_checkpoints
 from ntk_game.models.relu import bounds
-from ntk_game.runner.runner import OPERATIONS_PER_SECOND, Runner
+from ntk_game.runner.cost import estimate
+from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.premise_checks import (
     THICKNESSES,
@@ -17,6 +19,7 @@ from ntk_game.studies.linearization.premise_checks import (
     slab_shares,
 )
 from ntk_game.studies.linearization.sweep.study import Lab
+from ntk_game.studies.linearization.widths import trained_network
 from ntk_game.studies.study import Report, Study
 
 PROBE_ROWS = 1000
@@ -33,56 +36,70 @@ class Premises(Study):
     experiment_defaults: ClassVar[dict[str, Any]] = Lab.experiment_defaults
 
     starts: int = setting(
-        200, "Random starts", "Networks drawn to estimate Proposition 3's probability.",
-        ge=10, le=10_000, stops=(50, 200, 1000),
-    )  # fmt: skip
+        200,
+        "Random starts",
+        "Networks drawn to estimate Proposition 3's probability.",
+        ge=10,
+        le=10_000,
+        stops=(50, 200, 1000),
+    )
 
     def report(self, runner: Runner) -> Report:
-        experiment, dataset = runner.experiment, runner.dataset
+        width = runner.experiment.width
+        dataset = runner.dataset
         x = dataset.test.x[:PROBE_ROWS]
-        operations = 2 * self.starts * x.size * experiment.width
-        runner.refuse_if_longer(operations / OPERATIONS_PER_SECOND, "Lower starts or width.")
-        run = runner.run(measured=False, model="network")
-        largest = largest_along(run, x)
-        steps, radius = largest["step"], setting_at_checkpoints(run, "radius")
-        seeds = range(experiment.seed, experiment.seed + self.starts)
-        outputs = [first_outputs(x, experiment.width, s) for s, _ in runner.each(seeds, "Start")]
-        over = f"over {len(x):,} test rows, at m = {experiment.width:,}"
-        gradient = Chart(
-            "Proposition 8.1: the gradient is at most 1",
-            Axis("Step"),
-            Axis("Largest ‖∇y‖", range=(0, 1.15)),
-            [Series("Measured", steps, largest["gradient"]), Rule("Bound", y=1)],
-            f"The largest gradient norm {over}, is {largest['gradient'].max():.2f}. Its square is "
-            "the share of open gates, so it cannot pass 1, and it is near 0.71 when half are open.",
+        seconds = estimate(operations=2 * self.starts * x.size * width)
+        runner.refuse_if_longer(seconds, "Lower starts or width.")
+
+        network, run = trained_network(runner, width)
+        largest = largest_along(network, run, x)
+        starts = runner.each(runner.seeds(self.starts), "Start")
+        outputs = np.array([first_outputs(x, width, seed) for seed, _ in starts])
+        slabs, least_c = _slabs(dataset.train.x[:SLAB_ROWS], runner.experiment.seed)
+        sample = f"over {len(x):,} test rows, at m = {width:,}"
+        return Report(
+            charts={
+                "assumption-7": slabs,
+                "gradient": _gradient_chart(largest, sample),
+                "output": _output_chart(largest, setting_at_checkpoints(run, "radius"), sample),
+                "output-chance": _chances(outputs, dataset.features),
+            },
+            numbers={
+                "least_c": least_c,
+                "largest_gradient": float(largest["gradient"].max()),
+                "largest_output": float(largest["output"].max()),
+            },
         )
-        inside = bool((largest["output"] < 2 * radius).all())
-        output = Chart(
-            "Proposition 3: does |y| stay under 2D?",
-            Axis("Step"),
-            Axis("Largest |y|"),
-            [
-                Series("Measured", steps, largest["output"]),
-                Series("2D", steps, 2 * radius, "steps", LIMIT, "dash"),
-                Series("Start + D", steps, largest["output"][0] + radius, "steps", FAINT, "dot"),
-            ],
-            f"The largest |y| {over}, starts at {largest['output'][0]:.2f} and peaks at "
-            f"{largest['output'].max():.2f}, so it {'stays under' if inside else 'reaches'} 2D. "
-            "Training adds D at most, so the claim can fail only if the start is above D.",
-        )
-        slabs, needed = _slabs(dataset.train.x[:SLAB_ROWS], experiment.seed)
-        charts = {
-            "assumption-7": slabs,
-            "gradient": gradient,
-            "output": output,
-            "output-chance": _chances(np.array(outputs), dataset.features),
-        }
-        numbers = {
-            "least_c": needed,
-            "largest_gradient": float(largest["gradient"].max()),
-            "largest_output": float(largest["output"].max()),
-        }
-        return Report(charts=charts, numbers=numbers)
+
+
+def _gradient_chart(largest: pd.DataFrame, sample: str) -> Chart:
+    return Chart(
+        "Proposition 8.1: the gradient is at most 1",
+        Axis("Step"),
+        Axis("Largest ‖∇y‖", range=(0, 1.15)),
+        [Series("Measured", largest["step"], largest["gradient"]), Rule("Bound", y=1)],
+        f"The largest gradient norm {sample}, is {largest['gradient'].max():.2f}. Its square is "
+        "the share of open gates, so it cannot pass 1, and it is near 0.71 when half are open.",
+    )
+
+
+def _output_chart(largest: pd.DataFrame, radius: np.ndarray, sample: str) -> Chart:
+    steps = largest["step"]
+    output = largest["output"]
+    verb = "stays under" if (output < 2 * radius).all() else "reaches"
+    return Chart(
+        "Proposition 3: does |y| stay under 2D?",
+        Axis("Step"),
+        Axis("Largest |y|"),
+        [
+            Series("Measured", steps, output),
+            Series("2D", steps, 2 * radius, "steps", LIMIT, "dash"),
+            Series("Start + D", steps, output[0] + radius, "steps", FAINT, "dot"),
+        ],
+        f"The largest |y| {sample}, starts at {output[0]:.2f} and peaks at {output.max():.2f}, so "
+        f"it {verb} 2D. Training adds D at most, so the claim can fail only if the start is above "
+        "D.",
+    )
 
 
 def _slabs(x: np.ndarray, seed: int) -> tuple[Chart, float]:
@@ -121,15 +138,21 @@ def _chances(outputs: np.ndarray, features: int) -> Chart:
             Series("At one row", RADII, one_row),
             Series("At some row", RADII, any_row, color=BLUE, dash="dashdot"),
             Series(
-                "Bound, one row: 2·exp(−dD²/2)", RADII, bounds.output_tail(RADII, features),
-                color=LIMIT, dash="dash",
+                "Bound, one row: 2·exp(−dD²/2)",
+                RADII,
+                bounds.output_tail(RADII, features),
+                color=LIMIT,
+                dash="dash",
             ),
             Series(
-                "Bound, every x: 2/D", RADII, bounds.output_tail_everywhere(RADII),
-                color=FAINT, dash="dot",
+                "Bound, every x: 2/D",
+                RADII,
+                bounds.output_tail_everywhere(RADII),
+                color=FAINT,
+                dash="dot",
             ),
         ],
         f"Over {len(outputs):,} random starts and {outputs.shape[1]:,} test rows, the largest "
         f"|y(θ⁰; x)| is {largest.max():.2f}: for any larger D, no θ in the ball reaches 2D. The "
         "paper proves its B/D for one x but uses it for all at once, which B = 2 covers.",
-    )  # fmt: skip
+    )

@@ -1,7 +1,8 @@
 """Up to four pinned runs on one table, overlaid and side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -13,7 +14,7 @@ from ntk_game.charts.chart import Axis, Chart, Series
 from ntk_game.charts.style import look
 from ntk_game.data.dataset import SPLITS, SplitName
 from ntk_game.evaluation.drift import drift
-from ntk_game.evaluation.history import Performance
+from ntk_game.evaluation.history import Performance, measured_run
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.problems.levels import LEVELS
@@ -22,6 +23,7 @@ from ntk_game.settings import CommaList, as_text, setting
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
+from ntk_game.wording import capitalised
 
 LETTERS = "ABCD"
 MOST_PINS = len(LETTERS)
@@ -44,19 +46,21 @@ def _pinned(runner: Runner, pin: str) -> Runner:
     return runner.using(**settings)
 
 
-def recall_gap(performance: Performance) -> np.ndarray:
-    """The highest group's recall minus the lowest's, whatever the run's constraint."""
-    groups = performance.groups_with_recall
-    return np.ptp([performance.shares(g)["tpr"] for g in groups] or [0 * performance.loss], axis=0)
-
-
 class Quantity(NamedTuple):
     title: str
     read: Callable[[Run, Performance, SplitName], np.ndarray]
     is_share: bool = True
 
 
-ACCURACY = Quantity("Accuracy", lambda run, figures, split: figures.accuracy)
+ACCURACY = Quantity("Accuracy", lambda run, performance, split: performance.accuracy)
+
+
+def _first_metric(run: Run, performance: Performance, split: SplitName) -> np.ndarray:
+    return run.task.metrics[0].read(run.task.values(performance.rates, split))
+
+
+def _objective(run: Run, performance: Performance, split: SplitName) -> np.ndarray:
+    return -run.task.cost(performance.loss, performance.rates)
 
 
 def _aim(runs: list[Run]) -> Quantity:
@@ -64,32 +68,47 @@ def _aim(runs: list[Run]) -> Quantity:
     metrics = [run.task.metrics[0] for run in runs if run.task.metrics]
     objectives = {run.experiment.objective for run in runs}
     if len(metrics) == len(runs) and len({metric.name for metric in metrics}) == 1:
-
-        def metric(run: Run, figures: Performance, split: SplitName) -> np.ndarray:
-            return run.task.metrics[0].read(run.task.values(figures.rates, split))
-
-        name = metrics[0].name
-        return Quantity(name[0].upper() + name[1:], metric, metrics[0].is_share)
+        return Quantity(capitalised(metrics[0].name), _first_metric, metrics[0].is_share)
     if len(objectives) == 1 and objectives != {"loss"}:
-        title = objectives.pop().capitalize()
-        return Quantity(title, lambda run, figures, _: -run.task.cost(figures.loss, figures.rates))
+        return Quantity(objectives.pop().capitalize(), _objective)
     if runs[0].dataset.groups:
-        return Quantity("Recall gap", lambda run, figures, split: recall_gap(figures))
-    return Quantity("Recall", lambda run, figures, split: figures.shares()["tpr"])
+        return Quantity("Recall gap", lambda run, performance, split: performance.recall_gap)
+    return Quantity("Recall", lambda run, performance, split: performance.recall)
 
 
-def _labels(runs: list[Run]) -> list[str]:
+def _labelled(runs: list[Run]) -> dict[str, Run]:
     """Name each run by the settings in which the runs differ."""
-    names = [
-        n for n in Experiment.model_fields if len({getattr(r.experiment, n) for r in runs}) > 1
-    ]
-    return [
-        f"{LETTERS[index]}: "
-        + ", ".join(
-            f"{n} {as_text(getattr(run.experiment, n)) or 'none'}" for n in names or ["kappa"]
-        )
-        for index, run in enumerate(runs)
-    ]
+    differing = {name for run in runs for name in run.experiment.differences(runs[0].experiment)}
+    names = [name for name in Experiment.model_fields if name in differing] or ["kappa"]
+    labelled = {}
+    for letter, run in zip(LETTERS, runs, strict=False):
+        values = (f"{name} {as_text(getattr(run.experiment, name)) or 'none'}" for name in names)
+        labelled[f"{letter}: {', '.join(values)}"] = run
+    return labelled
+
+
+def _overlay(runs: dict[str, Run], quantity: Quantity) -> Chart:
+    lines = []
+    for index, (label, run) in enumerate(runs.items()):
+        values = quantity.read(run, Timeline(run).mixture, "train")
+        lines.append(Series(label, run.checkpoint_steps[1:], values[1:], **look(index)))
+    layout = ".1%" if quantity.is_share else ".2g"
+    ends = "; ".join(f"{line.name[0]} {line.y[-1]:{layout}}" for line in lines)
+    summary = f"Each run's mixture so far, on the training rows. At the end: {ends}."
+    y_axis = Axis(quantity.title, percent=quantity.is_share)
+    return Chart(quantity.title, Axis("Step t"), y_axis, lines, summary)
+
+
+def _final_values(label: str, run: Run, quantities: Collection[Quantity]) -> dict[str, Any]:
+    row: dict[str, Any] = {"Run": label}
+    for split, (title, read, is_share) in product(SPLITS, quantities):
+        value = float(read(run, uniform(run).performance(split), split))
+        if is_share:
+            row[f"{title}, {split} (%)"] = 100 * value
+        else:
+            row[f"{title}, {split}"] = value
+    moved = drift(run)
+    return row | {"Distance": moved.distance[-1], "Mean |y − y⁰|": moved.mean_error[-1]}
 
 
 class Comparison(Study):
@@ -99,9 +118,11 @@ class Comparison(Study):
     chart_names = ("gap", "accuracy")
     table_names = ("values",)
     pins: CommaList[str] = setting(
-        (), "Pinned runs", "How each differs from the experiment, such as kappa=0.1&width=64.",
+        (),
+        "Pinned runs",
+        "How each differs from the experiment, such as kappa=0.1&width=64.",
         max_length=MOST_PINS,
-    )  # fmt: skip
+    )
 
     @field_validator("pins")
     @classmethod
@@ -111,30 +132,10 @@ class Comparison(Study):
         return pins
 
     def report(self, runner: Runner) -> Report:
-        runs = [_pinned(part, pin).run() for pin, part in runner.each(self.pins or [""], "Run")]
-        timelines = dict(zip(_labels(runs), map(Timeline, runs), strict=True))
+        parts = runner.each(self.pins or [""], "Run")
+        runs = [measured_run(_pinned(part, pin)) for pin, part in parts]
+        labelled = _labelled(runs)
         quantities = {"gap": _aim(runs), "accuracy": ACCURACY}
-        charts = {}
-        for key, (title, read, is_share) in quantities.items():
-            lines = [
-                Series(label, each.steps[1:], read(each.run, each.mixture, "train")[1:], **look(i))
-                for i, (label, each) in enumerate(timelines.items())
-            ]
-            ends = "; ".join(
-                f"{line.name[0]} {line.y[-1]:{'.1%' if is_share else '.2g'}}" for line in lines
-            )
-            summary = f"Each run's mixture so far, on the training rows. At the end: {ends}."
-            charts[key] = Chart(
-                title, Axis("Step t"), Axis(title, percent=is_share), lines, summary
-            )
-        rows = []
-        for label, run in zip(timelines, runs, strict=True):
-            row: dict[str, Any] = {"Run": label}
-            for split in SPLITS:
-                found = uniform(run).performance(split)
-                for title, read, is_share in quantities.values():
-                    unit, factor = (" (%)", 100) if is_share else ("", 1)
-                    row[f"{title}, {split}{unit}"] = factor * float(read(run, found, split))
-            distance, error, _ = drift(run)
-            rows.append(row | {"Distance": distance[-1], "Mean |y − y⁰|": error[-1]})
+        charts = {name: _overlay(labelled, quantity) for name, quantity in quantities.items()}
+        rows = [_final_values(label, run, quantities.values()) for label, run in labelled.items()]
         return Report(charts, {"values": pd.DataFrame(rows)})

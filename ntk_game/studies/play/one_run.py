@@ -1,13 +1,9 @@
 """The Play page's charts, as they stand at one step."""
 
-import numpy as np
-import pandas as pd
-
 from ntk_game.charts.boundary import boundary_chart
-from ntk_game.evaluation.drift import drift
-from ntk_game.evaluation.history import checkpoint_steps, multipliers
+from ntk_game.evaluation.history import measured_run
 from ntk_game.evaluation.mixtures import uniform
-from ntk_game.evaluation.results import classifier_table
+from ntk_game.evaluation.results import classifier_table, history_table
 from ntk_game.evaluation.verdict.verdict import judge
 from ntk_game.experiment import Experiment
 from ntk_game.runner.runner import Runner
@@ -15,33 +11,6 @@ from ntk_game.settings import setting
 from ntk_game.studies.play.summary import summary_sentence
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.studies.study import Report, Study
-from ntk_game.training.run import Run
-
-
-def history_table(run: Run) -> pd.DataFrame:
-    """One row a checkpoint, measured on the training rows."""
-    timeline, task = Timeline(run), run.task
-    now, moved = timeline.current, drift(run)
-    columns = {
-        "step": timeline.steps,
-        "loss": now.loss,
-        "accuracy": now.accuracy,
-        "violation": task.violation(now.rates),
-        **{metric.name: metric.read(task.values(now.rates)) for metric in task.metrics},
-        **{f"recall, {name}": now.shares(i)["tpr"] for i, name in enumerate(run.dataset.groups)},
-        **{
-            f"λ, {g.name}": lam
-            for g, lam in zip(task.inequalities, multipliers(run).T, strict=False)
-        },
-        "distance": moved.distance,
-        "mean_abs_error": moved.mean_error,
-    }
-    return pd.DataFrame(columns)
-
-
-def checkpoint_at(run: Run, step: int) -> int:
-    """The number of the last checkpoint at or before ``step``."""
-    return int(np.searchsorted(checkpoint_steps(run), step, side="right")) - 1
 
 
 class OneRun(Study):
@@ -70,11 +39,11 @@ class OneRun(Study):
         return idle
 
     def report(self, runner: Runner) -> Report:
-        run, notes = runner.run(), {}
+        run, notes = measured_run(runner), {}
         if self.at is not None:
-            run = run.rewound(checkpoint_at(run, self.at))
+            run = run.rewound(run.checkpoint_at(self.at))
         if run.finished:
-            baseline = runner.unconstrained().run(measured=False)
+            baseline = runner.unconstrained().run()
             verdict = judge(uniform(run), explained=False)
             notes = {"outcome": summary_sentence(run, baseline), "verdict": verdict.headline}
         charts = Timeline(run).charts(self.show_surrogates)

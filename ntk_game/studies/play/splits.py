@@ -1,20 +1,20 @@
 """One run repeated over several splits, to tell bad luck from bad fit."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ntk_game.charts.axes import metric_axis
 from ntk_game.charts.chart import Axis, Chart, Rule, Series
+from ntk_game.charts.style import SPLIT_LOOKS, SPLIT_NAMES
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.evaluation.verdict.evidence import evidence_on
 from ntk_game.problems.rates import Metric
-from ntk_game.runner.pool import map_parallel, seeds_from
+from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import setting
-from ntk_game.studies.selection.candidate_charts import SPLIT_LOOKS, SPLIT_NAMES
-from ntk_game.studies.selection.candidates import refuse_if_unconstrained
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import Report, Study, refuse_if_unconstrained, splits_setting
 
 BEYOND_CHANCE = 2
 """Test figures that stray this many times as far as chance would take them show a bad fit."""
@@ -26,13 +26,11 @@ class Splits(Study):
     name = "splits"
     chart_names = ("constraint-N",)
     table_names = ("splits",)
-    splits: int = setting(
-        10, "Splits", "Each seed splits the table anew.", ge=2, le=100, stops=(2, 5, 10, 20, 50)
-    )
+    splits: int = splits_setting()
 
     def report(self, runner: Runner) -> Report:
         refuse_if_unconstrained(runner)
-        cells = [{"seed": seed} for seed in seeds_from(runner, self.splits)]
+        cells = [{"seed": seed} for seed in runner.seeds(self.splits)]
         measured = map_parallel(runner, _measure, cells, way_out="Lower steps or width.")
         charts, notes, tables = {}, {}, []
         for number, metric in enumerate(runner.begin().task.metrics):
@@ -46,7 +44,7 @@ class Splits(Study):
 
 def _measure(runner: Runner) -> list[dict[str, Any]]:
     rows = []
-    for case in evidence_on(uniform(runner.run(measured=False))):
+    for case in evidence_on(uniform(runner.run())):
         low, high = case.test_interval or (np.nan, np.nan)
         rows.append(
             {
@@ -111,13 +109,13 @@ def _chart(metric: Metric, table: pd.DataFrame) -> Chart:
     test = Series(
         SPLIT_NAMES["test"], places, table["test"], "points", **SPLIT_LOOKS["test"], **intervals
     )
-    stride = -(-len(table) // 10)
+    stride = ceil(len(table) / 10)
     seeds = [str(seed) for seed in table["seed"][::stride]]
     limit = Rule("Target" if metric.kind == "floor" else "Limit", y=metric.limit)
     return Chart(
         f"The {metric.name} on each split",
         Axis("Seed", ticks=places[::stride].tolist(), tick_labels=seeds),
-        Axis(metric.name[0].upper() + metric.name[1:], percent=metric.is_share),
+        metric_axis(metric),
         [limit, train, test],
         "The uniform mixture." + (" Bars are 95% intervals." if has_intervals else ""),
     )

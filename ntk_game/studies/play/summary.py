@@ -1,14 +1,15 @@
 """How a run went, in a sentence."""
 
-from ntk_game.evaluation.history import Performance
+import numpy as np
+
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.problems.task import Task
 from ntk_game.training.run import Run
 
 
-def readings(task: Task, performance: Performance) -> list[str]:
-    """Each constraint's metric for one classifier, such as "recall gap 0.4 points"."""
-    values = task.values(performance.rates)
+def readings(task: Task, rates: np.ndarray) -> list[str]:
+    """Each constraint's metric at these training rates, such as "recall gap 0.4 points"."""
+    values = task.values(rates)
     return [f"{metric.name} {metric.show(float(metric.read(values)))}" for metric in task.metrics]
 
 
@@ -16,7 +17,7 @@ def summary_sentence(run: Run, unconstrained: Run) -> str:
     """The uniform mixture of a finished run, against that of the same run at κ = 0."""
     mixture, baseline = uniform(run), uniform(unconstrained)
     accuracy = float(mixture.performance("test").accuracy)
-    found = " and ".join(readings(run.task, mixture.performance("train")))
+    found = " and ".join(readings(run.task, mixture.performance().rates))
     if not found:
         return f"With no constraint, the mixture's test accuracy is {accuracy:.1%}."
     sentence = f"The mixture ends with training {found} and test accuracy {accuracy:.1%}"
@@ -24,6 +25,7 @@ def summary_sentence(run: Run, unconstrained: Run) -> str:
         return f"{sentence}; at κ = 0 nothing enforces the constraint."
     # The difference of the two figures as they are printed, so that a reader's sum agrees.
     cost = round(100 * float(baseline.performance("test").accuracy), 1) - round(100 * accuracy, 1)
-    before = " and ".join(readings(unconstrained.task, baseline.performance("train")))
-    comparison = f"{abs(cost):.1f} points {'below' if cost > 0 else 'above'}" if cost else "that of"
+    before = " and ".join(readings(unconstrained.task, baseline.performance().rates))
+    side = "below" if cost > 0 else "above"
+    comparison = f"{abs(cost):.1f} points {side}" if cost else "that of"
     return f"{sentence}, which is {comparison} the unconstrained mixture ({before})."

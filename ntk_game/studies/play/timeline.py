@@ -7,13 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from ntk_game.charts import style
+from ntk_game.charts.axes import steady_log_axis
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.evaluation.drift import PROBE_ROWS, drift
-from ntk_game.evaluation.history import Performance, checkpoint_steps, history, multipliers
+from ntk_game.evaluation.history import Performance, history, multipliers, residuals
 from ntk_game.evaluation.mixtures import running_probabilities
-from ntk_game.models.relu.bounds import proposition_8
+from ntk_game.models.relu.bounds import NO_BOUND, proposition_8
+from ntk_game.problems.problem import Multipliers
 from ntk_game.problems.rates import Constraint, Metric
 from ntk_game.training.run import Run
+from ntk_game.wording import capitalised
 
 SYMBOLS = {
     "radius": "D",
@@ -36,22 +39,17 @@ def _round_up(value: float) -> float:
     return float(decade * next(m for m in (1, 2, 5, 10) if m * decade >= value))
 
 
-def _decades(values: np.ndarray, most: int) -> tuple[float, float]:
-    """Whole powers of ten around the positive values, from two to ``most`` of them."""
-    powers = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
-    top = np.floor(powers.max()) + 1
-    return 10 ** np.clip(np.floor(powers.min()), top - most, top - 2), 10**top
-
-
 def _share_range(layers: Sequence[Layer]) -> tuple[float, float]:
     """Whole fifths around the lines and the target, but not around the untrained model."""
-    targets = [
-        [layer.y, min(layer.y + 0.05, 1)] for layer in layers if isinstance(layer, Rule) and layer.y
-    ]
-    shown = np.concatenate([[], *targets, *(s.y[1:] for s in layers if isinstance(s, Growing))])
+    shown: list[float] = []
+    for layer in layers:
+        if isinstance(layer, Rule) and layer.y:
+            shown += [layer.y, min(layer.y + 0.05, 1)]
+        elif isinstance(layer, Growing):
+            shown += layer.y[1:].tolist()
     if len(shown) < 10:
         return -0.02, 1.02
-    return np.floor(5 * shown.min()) / 5 - 0.02, np.ceil(5 * shown.max()) / 5 + 0.02
+    return np.floor(5 * min(shown)) / 5 - 0.02, np.ceil(5 * max(shown)) / 5 + 0.02
 
 
 def _positive(values: np.ndarray) -> np.ndarray:
@@ -66,7 +64,7 @@ class Timeline:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        return checkpoint_steps(self.run)
+        return self.run.checkpoint_steps
 
     @cached_property
     def current(self) -> Performance:
@@ -78,13 +76,14 @@ class Timeline:
 
     def charts(self, surrogates: bool = False) -> dict[str, Chart]:
         task, charts = self.run.task, {}
-        for index, pair in enumerate(zip(task.constraints, task.metrics, strict=True)):
-            charts["rates" if index == 0 else f"rates-{index + 1}"] = self.rates(*pair)
+        for number, constraint in enumerate(task.constraints, 1):
+            name = "rates" if number == 1 else f"rates-{number}"
+            charts[name] = self.rates(constraint, task.metrics[number - 1])
         charts = charts or {"rates": self.accuracy()}
         if task.rates:
             charts["multipliers"] = self.multipliers()
         charts |= {"loss": self.loss(), "distance": self.distance(), "error": self.error()}
-        if self.run.experiment.algorithm == "dual-ascent":
+        if self.run.algorithm.has_rounds:
             charts |= {"infeasible": self.infeasible(), "residual": self.residual()}
         if surrogates and task.rates:
             charts["surrogates"] = self.surrogates()
@@ -110,7 +109,8 @@ class Timeline:
         if index is not None:
             line = replace(line, **style.look(index))
         own = f"{name} (current model)" if name else "Current model"
-        return [replace(line, name=own, y=now, weight=0.45, opacity=0.7, legend=not name), line]
+        thin = replace(line, name=own, y=now, weight=0.45, opacity=0.7, legend=not name)
+        return [thin, line]
 
     def _limit(self, name: str) -> Series:
         """The radius or κ over the whole run, with its mid-run changes."""
@@ -125,7 +125,7 @@ class Timeline:
     def rates(self, constraint: Constraint, metric: Metric) -> Chart:
         task = self.run.task
         now, mixed = task.values(self.current.rates), task.values(self.mixture.rates)
-        title = metric.name[0].upper() + metric.name[1:]
+        title = capitalised(metric.name)
         layers: list[Layer] = []
         for index, rate in enumerate(constraint.watched):
             layers += self._both(rate.name, now[rate], mixed[rate], index)
@@ -137,8 +137,8 @@ class Timeline:
         else:
             layers = self._both("", metric.read(now), metric.read(mixed))
         if metric.kind == "gap":
-            title = " and ".join(dict.fromkeys(r.name.split(",")[0] for r in constraint.watched))
-            title = title.capitalize()
+            compared = dict.fromkeys(rate.name.split(",")[0] for rate in constraint.watched)
+            title = " and ".join(compared).capitalize()
         else:
             layers.append(Rule(f"Target {metric.show(metric.limit)}", y=metric.limit))
         if metric.is_share:
@@ -147,7 +147,7 @@ class Timeline:
             drawn = np.concatenate(
                 [metric.read(now), *(now[r] for r in constraint.watched), [metric.limit]]
             )
-            axis = Axis(f"{title} (nats)", log=True, range=_decades(drawn, 5))
+            axis = steady_log_axis(f"{title} (nats)", drawn, 5)
         else:
             axis = Axis(title)
         summary = (
@@ -167,7 +167,8 @@ class Timeline:
 
     def loss(self) -> Chart:
         task, objective = self.run.task, self.run.experiment.objective
-        now, mixed = (abs(task.cost(p.loss, p.rates)) for p in (self.current, self.mixture))
+        now = abs(task.cost(self.current.loss, self.current.rates))
+        mixed = abs(task.cost(self.mixture.loss, self.mixture.rates))
         title = objective.capitalize()
         top = 0.2 * np.ceil(5 * max(now[0], np.quantile(now, 0.95)))
         summary = f"The mixture's training {objective} went from {now[0]:.3f} to {mixed[-1]:.3f}."
@@ -175,35 +176,37 @@ class Timeline:
         return self._chart(title, axis, self._both("", now, mixed), summary)
 
     def multipliers(self) -> Chart:
-        task, prices = self.run.task, multipliers(self.run)
-        count = len(task.inequalities)
-        layers: list[Layer] = [
-            Growing(
-                "Prices on rates", self.steps, price, color=style.FAINT, weight=0.4, legend=k == 0
-            )
-            for k, price in enumerate(prices.T[count:])
-        ]
-        for j, inequality in enumerate(task.inequalities):
-            line = Growing(inequality.name, self.steps, prices[:, j], weight=0.8, **style.look(j))
-            if count > MOST_NAMED:
-                line = replace(
-                    line,
-                    name=f"{count} constraints' prices" if j == 0 else line.name,
-                    legend=j == 0,
-                )
-            layers.append(line)
-        top = _round_up(max(prices.max(initial=0), 1))
-        summary = (
-            f"A rule's price λ rises while it is broken. The highest so far: {prices.max():.3g}."
-        )
-        if self.run.experiment.algorithm == "game":
+        """The referee's prices, under their cap if there is one."""
+        prices = multipliers(self.run)
+        highest = prices.joined().max()
+        layers = self._price_lines(prices)
+        top = _round_up(max(highest, 1))
+        summary = f"A rule's price λ rises while it is broken. The highest so far: {highest:.3g}."
+        if self.run.algorithm.has_cap:
             cap = self._limit("kappa")
-            top = min(top, max(cap.y.max(), prices.max()) or 1)
+            top = min(top, max(cap.y.max(), highest) or 1)
             above = " (off the chart)" if cap.y[-1] > top else ""
             layers.append(replace(cap, name=cap.name + above))
             summary += f" {cap.name}."
         axis = Axis("Multiplier λ", range=(-0.03 * top, 1.08 * top))
         return self._chart("The referee's prices", axis, layers, summary)
+
+    def _price_lines(self, prices: Multipliers) -> list[Layer]:
+        lines: list[Layer] = []
+        for k, price in enumerate(prices.rates.T):
+            faint = Growing("Prices on rates", self.steps, price, color=style.FAINT, weight=0.4)
+            lines.append(replace(faint, legend=k == 0))
+
+        inequalities = self.run.task.inequalities
+        are_many = len(inequalities) > MOST_NAMED
+        for j, price in enumerate(prices.inequalities.T):
+            line = Growing(inequalities[j].name, self.steps, price, weight=0.8, **style.look(j))
+            if are_many and j == 0:
+                line = replace(line, name=f"{len(inequalities)} constraints' prices")
+            elif are_many:
+                line = replace(line, legend=False)
+            lines.append(line)
+        return lines
 
     def distance(self) -> Chart:
         distance, radius = drift(self.run).distance, self._limit("radius")
@@ -213,25 +216,35 @@ class Timeline:
         return self._chart("Distance from the start", axis, layers, summary)
 
     def error(self) -> Chart:
+        """|y − y⁰| on test rows, under Proposition 8's bound if that is about this model."""
         _, mean, root_mean_square = drift(self.run)
-        radius = self._limit("radius")
-        bound = np.sqrt(proposition_8(radius.y, self.run.experiment.width))
         layers = [
             Growing("Mean", self.steps, _positive(mean)),
             Growing("RMS", self.steps, _positive(root_mean_square), color=style.PINK, dash="dot"),
-            replace(radius, name="Bound √(D³/√m)", y=bound),
         ]
-        axis = Axis("Error |y − y⁰|", log=True, range=_decades(np.append(mean, bound), 10))
         summary = (
             f"On up to {PROBE_ROWS} test rows the mean |y − y⁰| is {mean[-1]:.2g} and its root "
-            f"mean square (RMS) is {root_mean_square[-1]:.2g}. Proposition 8 bounds the squared "
-            f"error by D³/√m (with constant 1), so the line is its square root, {bound[-1]:.2g}."
+            f"mean square (RMS) is {root_mean_square[-1]:.2g}. "
         )
-        if self.run.experiment.model != "network":
-            return self._chart(
-                "Linearization error: none in this model", axis, layers, "This model is linear."
+        bounds: list[Series] = []
+        if self.run.model.in_paper:
+            radius = self._limit("radius")
+            bound = np.sqrt(proposition_8(radius.y, self.run.experiment.width))
+            bounds = [replace(radius, name="Bound √(D³/√m)", y=bound)]
+            summary += (
+                "Proposition 8 bounds the squared error by D³/√m (with constant 1), so the line is "
+                f"its square root, {bound[-1]:.2g}."
             )
-        return self._chart("Linearization error", axis, layers, summary)
+        else:
+            summary += NO_BOUND
+
+        title = "Linearization error"
+        if self.run.model.is_linear:
+            title += ": none in this model"
+            summary = "This model is linear."
+        drawn = np.concatenate([mean, *(line.y for line in bounds)])
+        axis = steady_log_axis("Error |y − y⁰|", drawn, 10)
+        return self._chart(title, axis, [*layers, *bounds], summary)
 
     def infeasible(self) -> Chart:
         broken = self.run.task.violation(self.current.rates) > 0
@@ -243,10 +256,10 @@ class Timeline:
         )
 
     def residual(self) -> Chart:
-        norms = np.array([np.asarray(c.state.residual) for c in self.run.checkpoints], float)
+        norms = residuals(self.run)
         layers = [Growing("At the end of each inner solve", self.steps, _positive(norms))]
         summary = f"An exact solve would leave a gradient of 0. The latest left {norms[-1]:.2g}."
-        axis = Axis("Projected gradient", log=True, range=_decades(norms, 6))
+        axis = steady_log_axis("Projected gradient", norms, 6)
         return self._chart("How unfinished each solve was", axis, layers, summary)
 
     def surrogates(self) -> Chart:
@@ -269,32 +282,34 @@ class Timeline:
 
     def orbit(self) -> Chart:
         """One group's recall against another's; without groups, the two outcomes' recalls."""
-        with_positives = self.current.groups_with_recall[:2]
-        groups = tuple(self.run.dataset.groups[index] for index in with_positives)
-
-        def recalls(performance: Performance) -> list[np.ndarray]:
-            if len(groups) == 2:
-                return [performance.shares(index)["tpr"] for index in with_positives]
-            return [performance.shares()["tpr"], 1 - performance.shares()["fpr"]]
-
-        names = groups if len(groups) == 2 else ("positives", "negatives")
-        across, up = (Axis(f"Recall, {name}", range=(0, 1), percent=True) for name in names)
-        (x, y), (now_x, now_y) = recalls(self.mixture), recalls(self.current)
+        (first, x), (second, y) = _two_recalls(self.mixture)
+        (_, now_x), (_, now_y) = _two_recalls(self.current)
         layers = [
             Series("Equal recall", [0, 1], [0, 1], color=style.LIMIT, dash="dash", weight=0.8),
             Growing("Current model", now_x, now_y, color=style.FAINT, weight=0.4),
             Growing("Mixture so far", x, y, weight=1.5),
         ]
-        summary = (
-            f"The mixture's recall is {x[-1]:.1%} for {names[0]} and {y[-1]:.1%} for {names[1]}."
+        return Chart(
+            "Recall against recall",
+            Axis(f"Recall, {first}", range=(0, 1), percent=True),
+            Axis(f"Recall, {second}", range=(0, 1), percent=True),
+            layers,
+            f"The mixture's recall is {x[-1]:.1%} for {first} and {y[-1]:.1%} for {second}.",
         )
-        return Chart("Recall against recall", across, up, layers, summary)
+
+
+def _two_recalls(performance: Performance) -> list[tuple[str, np.ndarray]]:
+    by_group = list(performance.known_recalls.items())
+    if len(by_group) >= 2:
+        return by_group[:2]
+    return [("positives", performance.recall), ("negatives", 1 - performance.shares()["fpr"])]
 
 
 def faint_copy(chart: Chart) -> list[Series]:
     """A chart's main lines, to be drawn behind the same chart of the next run."""
-    main = [s for s in chart.layers if isinstance(s, Growing) and s.legend and s.weight >= 0.8]
-    return [
-        Series("Previous run", s.x, s.y, color=style.FAINT, dash=s.dash, opacity=0.4, legend=i == 0)
-        for i, s in enumerate(main)
-    ]
+    copies: list[Series] = []
+    for line in chart.layers:
+        if isinstance(line, Growing) and line.legend and line.weight >= 0.8:
+            copy = Series("Previous run", line.x, line.y, color=style.FAINT, dash=line.dash)
+            copies.append(replace(copy, opacity=0.4, legend=not copies))
+    return copies

@@ -3,27 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ntk_game.charts import style
 from ntk_game.charts.boundary import boundary_chart
-from ntk_game.charts.chart import Axis, Chart, Field, Layer, Rule, Series
+from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.charts.grid_2d import grid_2d
 from ntk_game.charts.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES, look
-from ntk_game.evaluation.decisions import TOSS, disagreement
-from ntk_game.evaluation.history import checkpoint_steps, history
+from ntk_game.evaluation.history import history
 from ntk_game.evaluation.mixtures import Mixture, checkpoint_scores, uniform
 from ntk_game.problems.task import Task
 from ntk_game.studies.selection.mixture_hull import is_signed, mixture_hull, place
+from ntk_game.training.run import Run
 
 MOST_BOUNDARIES = 5
-TOSS_GRID = 110
-"""The band between members is thin, so it needs a finer grid than a boundary does."""
-SPLIT_NAMES = {"train": "Training rows", "test": "Test rows"}
-SPLIT_LOOKS: dict[str, style.Look] = {
-    "train": {"color": style.MEASURED, "dash": "solid", "marker": "circle"},
-    "test": {"color": style.GREEN, "dash": "dash", "marker": "triangle-up"},
-}
 
 
 def _violation_axis(task: Task, epsilon: float) -> tuple[Axis, list[Rule]]:
@@ -34,14 +26,17 @@ def _violation_axis(task: Task, epsilon: float) -> tuple[Axis, list[Rule]]:
     first = task.inequalities[0]
     axis = Axis(first.name.replace(" above ", " minus ", 1), percent=True)
     edge = first.bound + epsilon
-    return axis, [Rule("Allowed", x=edge), *([Rule("", x=-edge)] if edge else [])]
+    rules = [Rule("Allowed", x=edge)]
+    if edge:
+        rules.append(Rule("", x=-edge))
+    return axis, rules
 
 
 def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float) -> Chart:
     """Every checkpoint, the region that mixtures reach, and the four classifiers."""
     small = named["shrunk"]
     run, task = small.run, small.run.task
-    points, steps, kept = place(task, history(run)), checkpoint_steps(run), uniform(run).members
+    points, steps, kept = place(task, history(run)), run.checkpoint_steps, uniform(run).members
     notes = np.array([f"Step {step:,}" for step in steps])
     dropped = np.setdiff1d(np.arange(len(steps)), kept)
     corners, shown = mixture_hull(run), place(task, opened.performance())
@@ -58,9 +53,11 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
         replace(marks("First tenth, left out", dropped), marker="cross", weight=0.8, opacity=0.5),
         replace(
             marks("Members of the shrunk mixture", small.members),
-            color=CLASSIFIER_LOOKS["shrunk"]["color"], marker="circle-open", weight=2,
+            color=CLASSIFIER_LOOKS["shrunk"]["color"],
+            marker="circle-open",
+            weight=2,
         ),
-    ]  # fmt: skip
+    ]
     for name, mixture in named.items():
         x, y = place(task, mixture.performance())
         title = CLASSIFIER_NAMES[name]
@@ -71,22 +68,29 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
     # The untrained network is far below the rest, and would flatten them into a line.
     near = np.append(points[kept, 1], shown[1])
     margin = max(0.15 * np.ptp(near), 0.002)
-    y_axis = Axis("Training accuracy", False, (near.min() - margin, near.max() + margin), True)
+    y_axis = Axis(
+        "Training accuracy", range=(near.min() - margin, near.max() + margin), percent=True
+    )
     across = np.concatenate([corners[:, 0], shown[:1], [rule.x or 0 for rule in rules]])
     margin = 0.08 * np.ptp(across) or 0.01
     x_axis = replace(x_axis, range=(across.min() - margin, across.max() + margin))
-    allowed = kept[task.violation(history(run).rates[kept]) <= epsilon]
-    meeting, accuracy = len(allowed), points[allowed, 1]
-    theirs = ""
-    if meeting:
-        ends = dict.fromkeys(f"{end:.1%}" for end in (accuracy.min(), accuracy.max()))
-        theirs = f", with accuracy {' to '.join(ends)}"
-    summary = (
-        f"Of the {len(kept)} checkpoints after the first tenth of training, {meeting or 'none'} "
-        f"{'is' if meeting <= 1 else 'are'} within what is allowed{theirs}. For every point in "
-        "the shaded region, some mixture of checkpoints is as accurate and violates no more."
-    )
+    summary = _allowed_summary(run, epsilon)
     return Chart("Every checkpoint, and what mixing reaches", x_axis, y_axis, layers, summary)
+
+
+def _allowed_summary(run: Run, epsilon: float) -> str:
+    kept = history(run, "train", uniform(run).members)
+    accuracy = kept.accuracy[run.task.violation(kept.rates) <= epsilon]
+    found = "none is within what is allowed"
+    if len(accuracy):
+        verb = "is" if len(accuracy) == 1 else "are"
+        ends = dict.fromkeys(f"{end:.1%}" for end in (accuracy.min(), accuracy.max()))
+        found = f"{len(accuracy)} {verb} within what is allowed, with accuracy {' to '.join(ends)}"
+    return (
+        f"Of the {len(kept.loss)} checkpoints after the first tenth of training, {found}. For "
+        "every point in the shaded region, some mixture of checkpoints is as accurate and "
+        "violates no more."
+    )
 
 
 def boundaries_chart(mixture: Mixture) -> Chart:
@@ -94,12 +98,12 @@ def boundaries_chart(mixture: Mixture) -> Chart:
     run, members = mixture.run, mixture.members
     if len(members) == 1:
         return boundary_chart(run, int(members[0]))
-    ground, steps = grid_2d(run.dataset), checkpoint_steps(run)
+    grid, steps = grid_2d(run.dataset), run.checkpoint_steps
     drawn = members[np.unique(np.linspace(0, len(members) - 1, MOST_BOUNDARIES).astype(int))]
     lines = [
         Series(
             f"Step {steps[index]:,} ({mixture.probabilities[index]:.1%})",
-            *ground.zero_line(checkpoint_scores(run, index, ground.inputs)),
+            *grid.zero_line(checkpoint_scores(run, index, grid.inputs)),
             dash=look(order)["dash"],
         )
         for order, index in enumerate(drawn)
@@ -108,63 +112,25 @@ def boundaries_chart(mixture: Mixture) -> Chart:
         f"The decision boundaries of {len(drawn)} of the {len(members)} members, with how often "
         "each is drawn. Between the lines, the decision depends on the draw."
     )
-    layers: list[Layer] = [*(replace(series, opacity=0.45) for series in ground.people), *lines]
-    return Chart("Where its members decide", ground.x_axis, ground.y_axis, layers, summary)
+    layers: list[Layer] = [*(replace(series, opacity=0.45) for series in grid.people), *lines]
+    return Chart("Where its members decide", grid.x_axis, grid.y_axis, layers, summary)
 
 
 def groups_chart(mixture: Mixture) -> Chart:
     """One classifier's rates in each group."""
-    figures, groups = mixture.performance(), mixture.run.dataset.groups
+    performance = mixture.performance()
     titles = {
         "accuracy": "Accuracy",
         "tpr": "Recall",
         "fpr": "False alarms",
         "positive_rate": "Predicted +",
     }
-    shares = {name: figures.shares(i) for i, name in enumerate(groups)}
-    shares = shares or {"Everyone": figures.shares()}
+    shares = performance.group_shares or {"Everyone": performance.shares()}
     bars = [
         Series(name, list(titles.values()), [own[key] for key in titles], "bars", **look(index))
         for index, (name, own) in enumerate(shares.items())
     ]
-    recalls = [f"{name} {own['tpr']:.1%}" for name, own in shares.items() if own["tpr"] >= 0]
+    recalls = [f"{name} {recall:.1%}" for name, recall in performance.known_recalls.items()]
     y_axis = Axis("Share of training rows", range=(0, 1), percent=True)
     summary = f"Recall: {', '.join(recalls)}."
     return Chart("How it treats each group", Axis("Rate"), y_axis, bars, summary)
-
-
-def toss_map(mixture: Mixture) -> Chart:
-    dataset = mixture.run.dataset
-    ground = grid_2d(dataset)
-    x, y = (np.linspace(side[0], side[-1], TOSS_GRID) for side in (ground.x, ground.y))
-    grid = pd.DataFrame(np.reshape(np.meshgrid(x, y), (2, -1)).T, columns=dataset.axes_2d)
-    differ = disagreement(mixture.chance_of_positive(dataset.encoder.encode(grid)))
-    shown = np.where(differ > 0, differ, np.nan).reshape(TOSS_GRID, TOSS_GRID)
-    layers: list[Layer] = [
-        Field("Chance that two draws differ", x, y, shown, "sequential", (0, 0.5)),
-        *(replace(series, opacity=0.55) for series in ground.people),
-    ]
-    summary = (
-        "The colour is the chance that asking twice gives two different answers, here at most "
-        f"{differ.max():.0%}. It is not the model's confidence. Elsewhere every member agrees."
-    )
-    return Chart("Where the coin decides", ground.x_axis, ground.y_axis, layers, summary)
-
-
-def toss_bars(tosses: dict[str, pd.DataFrame]) -> Chart:
-    bars = [
-        Series(
-            CLASSIFIER_NAMES[n], table["group"], table["coin_toss"], "bars", **CLASSIFIER_LOOKS[n]
-        )
-        for n, table in tosses.items()
-    ]
-    overall = " and ".join(
-        f"{table['coin_toss'][0]:.1%} under the {CLASSIFIER_NAMES[name].lower()}"
-        for name, table in tosses.items()
-    )
-    summary = (
-        f"A decision is a coin toss if each answer comes up at least {TOSS:.0%} of the time. "
-        f"That holds for {overall}."
-    )
-    y_axis = Axis("Share of test rows", percent=True)
-    return Chart("Whose decision is a coin toss", Axis("Group"), y_axis, bars, summary)

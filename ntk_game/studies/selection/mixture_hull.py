@@ -15,13 +15,13 @@ def is_signed(task: Task) -> bool:
     return len(task.inequalities) == 2 and [metric.kind for metric in task.metrics] == ["gap"]
 
 
-def place(task: Task, figures: Performance) -> np.ndarray:
+def place(task: Task, performance: Performance) -> np.ndarray:
     """(..., 2): the signed gap or else the largest gⱼ, then the accuracy."""
     if is_signed(task):
-        across = task.outer(figures.rates)[..., 0] + task.inequalities[0].bound
+        across = task.outer(performance.rates)[..., 0] + task.inequalities[0].bound
     else:
-        across = task.violation(figures.rates)
-    return np.stack([across, figures.accuracy], axis=-1)
+        across = task.violation(performance.rates)
+    return np.stack([across, performance.accuracy], axis=-1)
 
 
 def mixture_hull(run: Run) -> np.ndarray:
@@ -33,18 +33,18 @@ def mixture_hull(run: Run) -> np.ndarray:
     from scipy.spatial import ConvexHull, QhullError  # slow to import
 
     task, everything = run.task, uniform(run)
-    figures = history(run, "train", everything.members.tolist())
-    points = place(task, figures)
+    performance = history(run, "train", everything.members)
+    points = place(task, performance)
     if not is_signed(task):
-        outer, levels = task.outer(figures.rates), points[:, 0]
+        outer, levels = task.outer(performance.rates), points[:, 0]
         lowest = min(levels.min(), 0)
         probes = [
-            cheapest_mixture(sign * figures.accuracy, outer - level)[0]
+            cheapest_mixture(sign * performance.accuracy, outer - level)[0]
             for level in lowest + (levels.max() - lowest) * np.linspace(0, 1, PROBES) ** 2
             for sign in (-1, 1)
         ]
         named = [place(task, mixture.performance()) for mixture in (everything, shrunk(run))]
-        points = np.vstack([points, place(task, figures.mixed(np.array(probes))), *named])
+        points = np.vstack([points, place(task, performance.mixed(np.array(probes))), *named])
     try:
         return points[ConvexHull(points).vertices]
     except QhullError:  # all on one line

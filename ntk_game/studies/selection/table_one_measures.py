@@ -59,7 +59,7 @@ def _measures(
     return {ACCURACY: accuracy, **accuracies, **recalls, **summary}
 
 
-def paper() -> pd.Series:
+def papers_figures() -> pd.Series:
     """The paper's figures as fractions, by model, rows and measure."""
     figures = {}
     for model, halves in PAPER_PERCENTAGES.items():
@@ -72,18 +72,18 @@ def paper() -> pd.Series:
 
 def one_seed(runner: Runner) -> pd.DataFrame:
     """The five models' exact expected figures: one row for each model, split and measure."""
-    run = runner.run(measured=False)
+    run = runner.run()
     mixtures = {name: choose(run) for name, choose in CLASSIFIERS.items()}
-    mixtures["unconstrained"] = uniform(runner.unconstrained().run(measured=False))
+    mixtures["unconstrained"] = uniform(runner.unconstrained().run())
     rows = []
     for model in PAPER_NAMES:
         for split in SPLITS:
-            figures = mixtures[model].performance(split)
-            everyone, *groups = (
-                (float(shares["accuracy"]), float(shares["tpr"]))
-                for shares in map(figures.shares, [None, *range(len(run.dataset.groups))])
-            )
-            measures = _measures(*everyone, dict(zip(run.dataset.groups, groups, strict=True)))
+            performance = mixtures[model].performance(split)
+            by_group = {
+                name: (float(shares["accuracy"]), float(shares["tpr"]))
+                for name, shares in performance.group_shares.items()
+            }
+            measures = _measures(float(performance.accuracy), float(performance.recall), by_group)
             rows += [(run.experiment.seed, model, split, *item) for item in measures.items()]
     return pd.DataFrame(rows, columns=["seed", "model", "rows", "measure", "value"])
 

@@ -1,186 +1,192 @@
 """The poster's dual constrained learning: minimise the Lagrangian, then move the multipliers."""
 
-from typing import Any, NamedTuple, Self
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from jax import Array
 
-from ntk_game.compiled import pytree
+from ntk_game.compiled import as_leaf, pytree, static
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.model import Model, project
-from ntk_game.models.relu.network import Network
-from ntk_game.problems.problem import Problem
-from ntk_game.problems.rates import Inequality, Linear, Rate
+from ntk_game.models.model import Model, Theta, size_of
+from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.problems.task import Task
 from ntk_game.randomness import stream
-from ntk_game.training.algorithm import Draws
-from ntk_game.training.dual_ascent.full_batch import FullBatch, full_batch
+from ntk_game.training.algorithm import Algorithm
+from ntk_game.training.dual_ascent.full_batch import FullBatch
+from ntk_game.training.dual_ascent.step_sizes import dual_steps
+from ntk_game.training.players import Player, Referee, referee_of, within_cap
 
 STRIDE = 3.0
 """The default η(θ): about how far θ moves in a round's first step, whatever the width."""
-RATE_STEP = 1.2
-"""The default η(λ) for one rate on all rows."""
-FLIP_STEP = 0.03
-"""The default η(λ) for a KL under c is this over c: the smaller c, the higher the price must go."""
-SMALLEST_CEILING = 1e-4
+
+
+class Memory(NamedTuple):
+    """Each player's optax state."""
+
+    network: Any
+    referee: Any
 
 
 class State(NamedTuple):
     """At the end of a round, the solved θ(t) with the λ(t) that it was solved at."""
 
-    theta: Array
-    lam: Array
-    """(J,)"""
+    theta: Theta
+    multipliers: Multipliers
     violations: Array
     """(J,) each gⱼ on all training rows. The next round moves λ by these."""
     residual: Array
     """‖θ − Π_Θ(θ − ∇L)‖, the norm of the projected gradient: 0 if the inner solve converged."""
-    moments: Any
-    """Adam's running means."""
+    memory: Memory
 
 
 class Info(NamedTuple):
-    lam: Array
+    """One step of an inner solve."""
+
+    multipliers: Multipliers
     violations: Array
     residual: Array
 
 
-def _adam() -> Any:
-    import optax  # takes a fifth of a second, which runs of the game can skip
-
-    return optax.scale_by_adam(b1=0.8, b2=0.99)
-
-
 @pytree
-class DualAscent:
-    model: Network
+class DualAscent(Algorithm):
+    """Round t takes ``round_length`` steps on all training rows:
+
+    λ(t) = [λ(t − 1) + η·g(r(θ(t − 1)))]₊    on exact rates, before the first step
+    θ(t) ≈ argmin over Θ of L(θ, λ(t))    on surrogate rates, by Adam
+    """
+
+    own_settings: ClassVar[tuple[str, ...]] = (
+        "inner_start",
+        "inner_steps",
+        "eta_theta",
+        "eta_lambda",
+    )
+    has_cap: ClassVar[bool] = False
+    has_rounds: ClassVar[bool] = True
+
+    model: Model
     problem: Problem
     batch: FullBatch
     radius: Array
-    constrained: Array
-    """1, or 0 when κ = 0. There is no other cap on λ."""
+    highest_price: Array
+    """Infinite, or 0 when κ = 0."""
     learning_rate: Array
-    eta_lambda: Array
-    """(J,)"""
+    eta_lambda: Multipliers
     round_length: Array
     rounds: Array
-    fresh: Array
+    starts_fresh: Array
     key: Array
+    referee_rule: Referee = static()
+
+    def network(self, learning_rate: Array) -> Player:
+        """Adam, kept within the ball."""
+        adam = optax.adam(learning_rate, b1=0.8, b2=0.99)
+        return Player(adam, partial(self.model.project, radius=self.radius))
+
+    @property
+    def referee(self) -> Player:
+        """Moves once a round."""
+        rule = self.referee_rule(self.eta_lambda)
+        return Player(rule, partial(within_cap, cap=self.highest_price))
 
     def step(self, state: State, number: Array) -> tuple[State, Info]:
-        """One step of the inner solve. Round t takes ``round_length`` of them:
-
-        λ(t) = [λ(t − 1) + η·g(r(θ(t − 1)))]₊    on exact rates, before the first
-        θ(t) ≈ argmin over Θ of L(θ, λ(t))    on surrogate rates, by Adam
+        """One step of the inner solve.
 
         The learning rate falls along a cosine and is 0 at the round's last step, which therefore
         measures the solved θ(t). Steps after the last whole round change nothing.
         """
         turn = jnp.minimum(number // self.round_length, self.rounds - 1)
         position = number - turn * self.round_length
-        theta, lam, _, _, moments = jax.lax.cond(
-            (position == 0) & (turn > 0), self._open_round, lambda same, _: same, state, turn
-        )
-        gradient, rates = self.batch.gradient(
-            self.model, self.problem, theta, lam @ self.problem.matrix
-        )
+        opens_round = (position == 0) & (turn > 0)
+        state = jax.lax.cond(opens_round, self._open_round, lambda same, _: same, state, turn)
+        theta, prices, _, _, memory = state
+
+        rate_prices = prices.inequalities @ self.problem.matrix
+        gradient, rates = self.batch.gradient(self.model, self.problem, theta, rate_prices)
         # Adam rescales each weight, so given the raw gradient it would stall at the wrong point of
         # the ball's surface. The projected gradient vanishes only at the right one.
-        projected = theta - project(self.model, theta - gradient, self.radius)
-        direction, moments = _adam().update(projected, moments)
+        downhill = self.model.project(optax.tree.sub(theta, gradient), self.radius)
+        projected = optax.tree.sub(theta, downhill)
+
         last = self.round_length - 1
         rate = self.learning_rate * (1 + jnp.cos(jnp.pi * position / jnp.maximum(last, 1))) / 2
-        moved = project(self.model, theta - rate * direction, self.radius)
-        info = Info(lam, self.problem.outer(rates), self.model.distance(projected))
-        return State(jnp.where(position < last, moved, theta), *info, moments), info
+        moved, moments = self.network(rate).move(theta, projected, memory.network)
+        theta = optax.tree.where(position < last, moved, theta)
+
+        info = Info(prices, self.problem.outer(rates), self.model.distance(projected))
+        return State(theta, *info, memory._replace(network=moments)), info
 
     def _open_round(self, state: State, turn: Array) -> State:
-        lam = self.constrained * jnp.maximum(state.lam + self.eta_lambda * state.violations, 0)
-        first = self.model.initial
-        drawn = jax.random.normal(jax.random.fold_in(self.key, turn), first.shape)
-        start = jnp.where(self.fresh, drawn / len(first) ** 0.5 - first, state.theta)
-        theta = project(self.model, start, self.radius)
-        return state._replace(theta=theta, lam=lam, moments=_adam().init(theta))
+        violations = Multipliers(inequalities=state.violations, rates=jnp.zeros(0))
+        prices, referee = self.referee.move(state.multipliers, violations, state.memory.referee)
+        fresh = self.model.restart(jax.random.fold_in(self.key, turn))
+        theta = optax.tree.where(self.starts_fresh, fresh, state.theta)
+        theta = self.model.project(theta, self.radius)
+        memory = Memory(self.network(self.learning_rate).start(theta), referee)
+        return state._replace(theta=theta, multipliers=prices, memory=memory)
 
     def init(self) -> State:
         """Nothing is solved or measured yet, so the violations and the residual are 0."""
-        theta, zeros = self.model.origin(), np.zeros(self.problem.inequality_count, np.float32)
-        shapes = jax.eval_shape(_adam().init, theta)
-        moments = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
-        return jax.device_put(State(theta, zeros, zeros, np.float32(0), moments))  # type: ignore[arg-type]
+        theta = self.model.origin()
+        zeros = np.zeros(self.problem.inequality_count, np.float32)
+        prices = Multipliers(inequalities=zeros, rates=zeros[:0])
+        memory = Memory(self.network(self.learning_rate).start(theta), self.referee.start(prices))
+        return jax.device_put(State(theta, prices, zeros, np.float32(0), memory))  # type: ignore[arg-type]
+
+    @staticmethod
+    def batches(experiment: Experiment, task: Task) -> FullBatch:
+        return FullBatch.of(task)
 
     @classmethod
-    def create(cls, experiment: Experiment, task: Task, model: Model) -> Self:
+    def create(cls, experiment: Experiment, task: Task, model: Model, batches: FullBatch) -> Self:
+        if not model.has_weights:
+            raise InputError(
+                f"model cannot be {experiment.model!r} under dual ascent, whose inner solver works "
+                "weight by weight. Choose the game, or the linearized model."
+            )
         if not task.problem.is_linear:
             raise InputError(
                 "Dual ascent needs the loss as its objective and constraints that are linear in "
                 "their rates: it has no bookkeeper ξ for a curved one, such as a G-mean. Set "
                 "algorithm to game, or choose a constraint such as equal-opportunity or recall."
             )
-        assert isinstance(model, Network), "build_model refuses the infinite model"
         stride = experiment.eta_theta
-        stride = min(STRIDE, experiment.radius / 2) if stride is None else stride
-        numbers = (
-            experiment.radius,
-            experiment.kappa > 0,
-            stride / model.initial.size**0.5,
-            dual_steps(experiment, task),
+        if stride is None:
+            stride = min(STRIDE, experiment.radius / 2)
+        round_length = cls.period(experiment)
+        key = stream(experiment.seed, "restarts").integers(2**32, size=2, dtype=np.uint32)
+        return cls(
+            model=model,
+            problem=task.problem,
+            batch=batches,
+            radius=as_leaf(experiment.radius),
+            highest_price=as_leaf(np.inf if experiment.kappa else 0),
+            learning_rate=as_leaf(stride / size_of(model.origin()) ** 0.5),
+            eta_lambda=Multipliers(as_leaf(dual_steps(experiment, task)), rates=as_leaf([])),
+            round_length=jax.device_put(np.int32(round_length)),
+            rounds=jax.device_put(np.int32(experiment.steps // round_length)),
+            starts_fresh=jax.device_put(np.bool_(experiment.inner_start == "fresh")),
+            key=jax.device_put(key),
+            referee_rule=referee_of(experiment),
         )
-        length = cls.period(experiment)
-        leaves = (
-            *(np.asarray(number, np.float32) for number in numbers),
-            np.int32(length),
-            np.int32(experiment.steps // length),
-            np.bool_(experiment.inner_start == "fresh"),
-            stream(experiment.seed, "restarts").integers(2**32, size=2, dtype=np.uint32),
-        )
-        return cls(model, task.problem, full_batch(task), *jax.device_put(leaves))
-
-    @staticmethod
-    def draws(experiment: Experiment, task: Task) -> Draws:
-        """Every row is used at every step, so a step needs only its own number."""
-        return lambda first, count: np.arange(first, first + count, dtype=np.int32)
 
     @staticmethod
     def period(experiment: Experiment) -> int:
         return min(experiment.inner_steps, experiment.steps)
 
     @staticmethod
-    def rows_per_step(experiment: Experiment, task: Task) -> int:
-        return int(full_batch(task).rows.length)
+    def steps_without_prices(experiment: Experiment) -> int:
+        """Fresh rounds are then all alike, so one will do."""
+        if experiment.inner_start == "fresh" and not experiment.changes:
+            return DualAscent.period(experiment)
+        return experiment.steps
 
     @staticmethod
-    def merit(cost: np.ndarray, outer: np.ndarray, lam: np.ndarray) -> np.ndarray:
+    def merit(cost: np.ndarray, outer: np.ndarray, prices: np.ndarray) -> np.ndarray:
         """The dual value L(θ(t), λ(t)): an upper estimate, as the inner solve is not exact."""
-        return cost + (lam * outer).sum(axis=-1)
-
-
-def dual_steps(experiment: Experiment, task: Task) -> np.ndarray:
-    """η(λ) for each inequality: the experiment's own, or one that suits how it answers a price.
-
-    A price moves a rate the more, the fewer rows it is spread over, and the prices of several
-    slices push the same predictions. Too large a step then swings between constant classifiers.
-    """
-    if experiment.eta_lambda is not None:
-        return np.full(len(task.inequalities), experiment.eta_lambda)
-    rows = np.array([len(part) for part in task.slice_rows])
-    shares = dict(zip(task.slices, rows / rows[0], strict=True))
-    paid = [rate for rate in task.rates if isinstance(rate, Rate)]
-    # A gap between two groups is priced from both sides, so it moves each group twice.
-    pushes = max(len({rate.rows for rate in paid}), 4 * any(-rate in paid for rate in paid))
-
-    def step(inequality: Inequality) -> float:
-        assert isinstance(inequality, Linear)
-        response = sum(
-            (weight * (rate.if_positive - rate.if_negative)) ** 2 / shares[rate.rows]
-            for rate, weight in inequality.weights.items()
-            if isinstance(rate, Rate)
-        )
-        if response:
-            return RATE_STEP / (pushes * response)
-        return FLIP_STEP / max(inequality.bound, SMALLEST_CEILING)
-
-    return np.array([step(inequality) for inequality in task.inequalities])
+        return cost + (prices * outer).sum(axis=-1)

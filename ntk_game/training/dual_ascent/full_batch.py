@@ -1,19 +1,18 @@
 """The Lagrangian's gradient on every training row, in bounded memory and with no repeated work."""
 
-import threading
 from collections.abc import Callable
+from math import ceil
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 import pandas as pd
-from cachetools import cached
 from jax import Array
 
-from ntk_game.compiled import pytree
-from ntk_game.models.model import Model, PullBack
+from ntk_game.compiled import as_leaf, pytree
+from ntk_game.models.model import Model, Theta
 from ntk_game.problems.problem import LOSSES, Problem, bernoulli_divergence
 from ntk_game.problems.task import Task
 
@@ -36,19 +35,25 @@ class Blocks:
 
     @classmethod
     def of(cls, columns: list[np.ndarray], most: int, size: int) -> Self:
-        def cut(column: np.ndarray) -> np.ndarray:
-            padded = np.zeros((max(1, -(-most // size)) * size, *column.shape[1:]), column.dtype)
-            padded[: len(column)] = column
-            return padded.reshape(-1, size, *column.shape[1:])
+        """Blocks of ``size`` entries, with room for ``most`` entries in all."""
+        blocks = max(1, ceil(most / size))
 
-        return cls(*jax.device_put((tuple(map(cut, columns)), np.int32(len(columns[0])))))
+        def cut(column: np.ndarray) -> Array:
+            padded = np.zeros((blocks * size, *column.shape[1:]), column.dtype)
+            padded[: len(column)] = column
+            return jax.device_put(padded.reshape(blocks, size, *column.shape[1:]))
+
+        return cls(tuple(map(cut, columns)), jax.device_put(np.int32(len(columns[0]))))
 
     def fold(self, add: Callable[..., Any], first: Any) -> Any:
         """``add(total, block number, *block's columns)`` over the used blocks."""
-        used = -(-self.length // self.columns[0].shape[1])
-        return jax.lax.fori_loop(
-            0, used, lambda i, total: add(total, i, *(c[i] for c in self.columns)), first
-        )
+        size = self.columns[0].shape[1]
+        used = (self.length + size - 1) // size
+
+        def add_block(block: Array, total: Any) -> Any:
+            return add(total, block, *(column[block] for column in self.columns))
+
+        return jax.lax.fori_loop(0, used, add_block, first)
 
 
 @pytree
@@ -62,9 +67,42 @@ class FullBatch:
     pairs: Blocks
     """Each distinct (flip, row, flipped row) that differ, and its share of the training rows."""
 
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        """Find the distinct training rows, and how much each stands for."""
+        inputs, labels, members, _ = jax.device_get(task.rows["train"])
+        distinct, _ = pd.factorize(np.array([row.tobytes() for row in inputs], object))
+        _, firsts = np.unique(distinct, return_index=True)
+        own, *flipped = distinct.astype(np.int32).reshape(-1, len(labels))
+        twins = np.reshape(flipped, (-1, len(own)))
+
+        flip, row = np.nonzero(twins != own)
+        changed = np.stack([flip, own[row], twins[flip, row]]).astype(np.int32)
+        pairs, counts = np.unique(changed, axis=1, return_counts=True)
+        shares = (counts / len(own)).astype(np.float32)
+
+        def totals(weights: np.ndarray) -> Array:
+            return as_leaf([np.bincount(own, line, len(own)) for line in weights])
+
+        return cls(
+            rows=Blocks.of([inputs[firsts]], len(inputs), ROW_BLOCK),
+            outcomes=totals((labels == LABELS) / len(own)),
+            members=totals(members),
+            pairs=Blocks.of([*pairs, shares], len(inputs) - len(own), PAIR_BLOCK),
+        )
+
+    @property
+    def rows_per_step(self) -> int:
+        """Every distinct row."""
+        return int(self.rows.length)
+
+    def draw(self, first: int, count: int) -> np.ndarray:
+        """Every row is used at every step, so a step needs only its own number."""
+        return np.arange(first, first + count, dtype=np.int32)
+
     def gradient(
-        self, model: Model, problem: Problem, theta: Array, prices: Array
-    ) -> tuple[Array, Array]:
+        self, model: Model, problem: Problem, theta: Theta, prices: Array
+    ) -> tuple[Theta, Array]:
         """∇ of loss + prices·(surrogate rates) in θ, and the K exact rates.
 
         Scores come first, for all blocks. The gates are then found again block by block, which
@@ -72,14 +110,19 @@ class FullBatch:
         """
         shape = self.rows.columns[0].shape[:2]
 
-        def forward(x: Array) -> tuple[Array, PullBack]:
-            return model.forward(theta, x, slice(None))  # type: ignore[arg-type]
+        def score(scores: Array, block: Array, x: Array) -> Array:
+            own, _ = model.forward(theta, x, slice(None))
+            return scores.at[block].set(own)
 
-        scores = self.rows.fold(lambda y, i, x: y.at[i].set(forward(x)[0]), jnp.zeros(shape))
+        scores = self.rows.fold(score, jnp.zeros(shape))
         slopes, rates = self._slopes(problem, scores.ravel(), prices)
         slopes = slopes.reshape(shape)
-        zeros = jnp.zeros_like(theta)
-        return self.rows.fold(lambda total, i, x: total + forward(x)[1](slopes[i]), zeros), rates
+
+        def add_gradient(total: Theta, block: Array, x: Array) -> Theta:
+            _, pull_back = model.forward(theta, x, slice(None))
+            return optax.tree.add(total, pull_back(slopes[block]))
+
+        return self.rows.fold(add_gradient, optax.tree.zeros_like(theta)), rates
 
     def _slopes(self, problem: Problem, scores: Array, prices: Array) -> tuple[Array, Array]:
         """The Lagrangian's slope in each distinct row's score, and the exact rates."""
@@ -105,27 +148,3 @@ class FullBatch:
 
         slopes, divergences = self.pairs.fold(add, (slopes, jnp.zeros(len(prices) - paid)))
         return slopes, jnp.concatenate([rates, divergences])
-
-
-@cached(WeakKeyDictionary(), key=lambda task: task, lock=threading.Lock())
-def full_batch(task: Task) -> FullBatch:
-    inputs, labels, members = task.rows("train")
-    x = np.asarray(inputs)
-    positions, _ = pd.factorize(np.array([row.tobytes() for row in x], object))
-    firsts = np.unique(positions, return_index=True)[1]
-    positions = positions.astype(np.int32).reshape(-1, len(labels))
-    own = positions[0]
-    flip, row = np.nonzero(positions[1:] != own)
-    changed = np.stack([flip, own[row], positions[1 + flip, row]], dtype=np.int32)
-    pairs, counts = np.unique(changed, axis=1, return_counts=True)
-    shares = (counts / len(own)).astype(np.float32)
-
-    def totals(weights: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(own, line, len(own)) for line in weights], np.float32)
-
-    return FullBatch(
-        Blocks.of([x[firsts]], len(x), ROW_BLOCK),
-        jax.device_put(totals((np.asarray(labels) == LABELS) / len(own))),
-        jax.device_put(totals(np.asarray(members))),
-        Blocks.of([*pairs, shares], len(x) - len(own), PAIR_BLOCK),
-    )

@@ -1,43 +1,75 @@
 """Algorithm 1: the network θ, the bookkeeper ξ and the referee λ all move at once."""
 
-from typing import NamedTuple, Self
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from jax import Array
 
-from ntk_game.compiled import pytree, static
+from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, as_leaf, pytree, static
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.model import Model, project
-from ntk_game.problems.problem import Measurement, Problem
+from ntk_game.models.model import Model, Theta
+from ntk_game.models.relu.network import FEW_ROWS
+from ntk_game.problems.problem import Measurement, Multipliers, Problem
 from ntk_game.problems.task import Task
-from ntk_game.training.game.sampling import batches
+from ntk_game.training.algorithm import Algorithm, Batches, Move
+from ntk_game.training.game.explain_step import explain_step
 from ntk_game.training.game.step_sizes import step_sizes
+from ntk_game.training.minibatches import Minibatches
+from ntk_game.training.players import Player, Referee, referee_of, within_cap
+
+MANY_ROWS = 128
+
+
+class Memory(NamedTuple):
+    """Each player's optax state."""
+
+    network: Any
+    bookkeeper: Any
+    referee: Any
 
 
 class State(NamedTuple):
-    theta: Array
+    """Where the three players stand."""
+
+    theta: Theta
     xi: Array
     """(K,) the level that each rate is promised to stay under."""
-    lam: Array
-    """(J + K,) the prices of g(ξ) ≤ 0, then of r(θ) ≤ ξ."""
+    multipliers: Multipliers
+    memory: Memory
 
 
 class Info(NamedTuple):
     """One step: what the players saw, and their gradients before any projection."""
 
     xi: Array
-    lam: Array
+    multipliers: Multipliers
     batch: Measurement
     theta_gradient_norm: Array
     xi_gradient: Array
-    lam_gradient: Array
+    violations: Multipliers
+    """g(ξ) and r − ξ: the gradient in λ."""
 
 
 @pytree
-class Game:
+class Game(Algorithm):
+    """The paper's game, on a fresh batch at every step."""
+
+    own_settings: ClassVar[tuple[str, ...]] = (
+        "step_sizes",
+        "eta_theta",
+        "eta_xi",
+        "eta_lambda",
+        "eliminate_xi",
+        "batch_size",
+    )
+    takes_curves: ClassVar[bool] = True
+    has_moves: ClassVar[bool] = True
+
     model: Model
     problem: Problem
     inputs: Array
@@ -47,83 +79,108 @@ class Game:
     eta_theta: Array
     eta_xi: Array
     """(K,)"""
-    eta_lambda: Array
-    """(J + K,)"""
+    eta_lambda: Multipliers
+    referee_rule: Referee = static()
     eliminate_xi: bool = static()
 
-    def step(self, state: State, rows: Array) -> tuple[State, Info]:
-        """Every player uses the old state:
+    @property
+    def network(self) -> Player:
+        """θ ← Π_Θ(θ − η·∇ L̃₂), on surrogate rates."""
+        return Player(optax.sgd(self.eta_theta), partial(self.model.project, radius=self.radius))
 
-        θ ← Π_Θ(θ − η·∇ L̃₂)    on surrogate rates
-        ξ ← Π_Ξ(ξ − η·∇ L₁)
-        λ ← Π_Λ(λ + η·(g(ξ), r − ξ))    on exact rates
-        """
-        theta, xi, lam = state
-        problem, count = self.problem, self.problem.inequality_count
+    @property
+    def bookkeeper(self) -> Player:
+        """ξ ← Π_Ξ(ξ − η·∇ L₁)."""
+        into_box = partial(jnp.clip, min=self.problem.low, max=self.problem.high)
+        return Player(optax.sgd(self.eta_xi), into_box)
+
+    @property
+    def referee(self) -> Player:
+        """λ ← Π_Λ(λ + η·(g(ξ), r − ξ)) in the paper, on exact rates."""
+        return Player(self.referee_rule(self.eta_lambda), partial(within_cap, cap=self.kappa))
+
+    def step(self, state: State, rows: Array) -> tuple[State, Info]:
+        """All three gradients are taken at the old state, before anyone moves."""
+        theta, xi, prices, memory = state
+
+        theta_gradient, batch = self._network_gradient(theta, prices.rates, rows)
+        if self.eliminate_xi:
+            xi = batch.rates
+        xi_gradient = jax.grad(self.problem.outer_lagrangian)(xi, prices)
+        violations = Multipliers(inequalities=self.problem.outer(xi), rates=batch.rates - xi)
+        info = Info(xi, prices, batch, self.model.distance(theta_gradient), xi_gradient, violations)
+
+        theta, network = self.network.move(theta, theta_gradient, memory.network)
+        xi, bookkeeper = self.bookkeeper.move(xi, xi_gradient, memory.bookkeeper)
+        prices, referee = self.referee.move(prices, violations, memory.referee)
+        if self.eliminate_xi:
+            prices = prices._replace(rates=prices.inequalities @ self.problem.matrix)
+        return State(theta, xi, prices, Memory(network, bookkeeper, referee)), info
+
+    def _network_gradient(
+        self, theta: Theta, rate_prices: Array, rows: Array
+    ) -> tuple[Theta, Measurement]:
+        """∇ L̃₂ on these rows, and what was measured on them."""
         scores, pull_back = self.model.forward(theta, self.inputs, rows.ravel())
 
         def lagrangian(scores: Array) -> tuple[Array, Measurement]:
-            batch = problem.measure_batch(scores.reshape(rows.shape), self.labels[rows[0]])
-            return problem.surrogate_lagrangian(batch, lam[count:]), batch
+            batch = self.problem.measure_batch(scores.reshape(rows.shape), self.labels[rows[0]])
+            return self.problem.surrogate_lagrangian(batch, rate_prices), batch
 
         slopes, batch = jax.grad(lagrangian, has_aux=True)(scores)
-        theta_gradient = pull_back(slopes)
-        if self.eliminate_xi:
-            xi = batch.rates
-        xi_gradient = jax.grad(problem.outer_lagrangian)(xi, lam)
-        lam_gradient = jnp.concatenate([problem.outer(xi), batch.rates - xi])
-
-        new_theta = project(self.model, theta - self.eta_theta * theta_gradient, self.radius)
-        new_xi = jnp.clip(xi - self.eta_xi * xi_gradient, problem.low, problem.high)
-        new_lam = jnp.clip(lam + self.eta_lambda * lam_gradient, 0, self.kappa)
-        if self.eliminate_xi:
-            new_lam = new_lam.at[count:].set(new_lam[:count] @ problem.matrix)
-
-        info = Info(xi, lam, batch, self.model.distance(theta_gradient), xi_gradient, lam_gradient)
-        return State(new_theta, new_xi, new_lam), info
+        return pull_back(slopes), batch
 
     def init(self) -> State:
-        centre = (np.asarray(self.problem.low) + np.asarray(self.problem.high)) / 2
-        prices = np.zeros(self.problem.inequality_count + len(centre), np.float32)
-        return State(*jax.device_put((self.model.origin(), centre, prices)))
+        """θ starts at θ⁰, ξ in the middle of its box, and every price at 0."""
+        theta = self.model.origin()
+        xi = (np.asarray(self.problem.low) + np.asarray(self.problem.high)) / 2
+        prices = Multipliers(np.zeros(self.problem.inequality_count, np.float32), np.zeros_like(xi))
+        memory = Memory(
+            network=self.network.start(theta),
+            bookkeeper=self.bookkeeper.start(xi),
+            referee=self.referee.start(prices),
+        )
+        return jax.device_put(State(theta, xi, prices, memory))
+
+    @staticmethod
+    def batches(experiment: Experiment, task: Task) -> Minibatches:
+        return Minibatches.of(experiment, task)
 
     @classmethod
-    def create(cls, experiment: Experiment, task: Task, model: Model) -> Self:
-        problem, rows = task.problem, task.rows("train")
-        if experiment.eliminate_xi and not problem.is_linear:
+    def create(cls, experiment: Experiment, task: Task, model: Model, batches: Batches) -> Self:
+        if experiment.eliminate_xi and not task.problem.is_linear:
             raise InputError(
                 "eliminate_xi works only when every constraint is linear in its rates and the "
                 "objective is the loss. Turn it off, or choose a linear constraint."
             )
-        steps = step_sizes(experiment, problem)
-        # A KL of 0.02 is as large as a rate of 1, so steps are taken in each rate's own unit.
-        units = np.array([r.box[1] if r in task.flips else 1.0 for r in task.rates])
-        outer_units = [max(units[task.rates.index(r)] for r in i.rates) for i in task.inequalities]
-        numbers = (
-            experiment.radius,
-            experiment.kappa,
-            steps.theta,
-            steps.xi * units,
-            steps.lam / np.concatenate([outer_units, units]),
-        )
-        radius, kappa, eta_theta, eta_xi, eta_lambda = jax.device_put(
-            [np.asarray(number, np.float32) for number in numbers]
-        )
+        steps = step_sizes(experiment, task.problem)
+        units = _units(task)
         return cls(
-            model, problem, rows.inputs, rows.labels,
-            radius, kappa, eta_theta, eta_xi, eta_lambda, experiment.eliminate_xi,
-        )  # fmt: skip
+            model=model,
+            problem=task.problem,
+            inputs=task.rows["train"].inputs,
+            labels=task.rows["train"].labels,
+            radius=as_leaf(experiment.radius),
+            kappa=as_leaf(experiment.kappa),
+            eta_theta=as_leaf(steps.theta),
+            eta_xi=as_leaf(steps.xi * units.rates),
+            eta_lambda=Multipliers(*(as_leaf(steps.lam / unit) for unit in units)),
+            referee_rule=referee_of(experiment),
+            eliminate_xi=experiment.eliminate_xi,
+        )
 
-    draws = staticmethod(batches)
+    def moves(self, task: Task, before: State, info: Info, after: State) -> list[Move]:
+        return explain_step(self, task, before, info, after)
 
     @staticmethod
-    def period(experiment: Experiment) -> int:
-        return 1
+    def compiler_options(rows_per_step: int) -> dict[str, str] | None:
+        if rows_per_step <= FEW_ROWS:
+            return ONE_CORE
+        return TALL_PRODUCTS if rows_per_step >= MANY_ROWS else None
 
-    @staticmethod
-    def rows_per_step(experiment: Experiment, task: Task) -> int:
-        return experiment.batch_size * (len(task.slices) + len(task.flips))
 
-    @staticmethod
-    def merit(cost: np.ndarray, outer: np.ndarray, lam: np.ndarray) -> np.ndarray:
-        return -cost
+def _units(task: Task) -> Multipliers:
+    """A KL of 0.02 is as large as a rate of 1, so steps are taken in each rate's own unit."""
+    unit = {rate: rate.box[1] if rate in task.flips else 1.0 for rate in task.rates}
+    largest = [max(unit[rate] for rate in inequality.rates) for inequality in task.inequalities]
+    return Multipliers(inequalities=np.array(largest), rates=np.array(list(unit.values())))

@@ -65,19 +65,19 @@ def constants(experiment: Experiment, problem: Problem) -> Constants:
         values = corners @ slopes.T - np.asarray(problem.bounds)
     hinge_slope = np.abs(np.diff(np.asarray(problem.payoffs), axis=1)).max(initial=1)
     return Constants(
-        problem.inequality_count,
-        len(low),
-        float(slopes.sum(axis=-1).max(initial=hinge_slope)),
-        float(hinge_slope * (1 + 2 * experiment.radius)),
-        float(np.abs(np.append(values, corners)).max(initial=1)),
-        float(slopes.max(initial=1)),
+        inequalities=problem.inequality_count,
+        rates=len(low),
+        lipschitz=float(slopes.sum(axis=-1).max(initial=hinge_slope)),
+        surrogate_bound=float(hinge_slope * (1 + 2 * experiment.radius)),
+        rate_bound=float(np.abs(np.append(values, corners)).max(initial=1)),
+        steepest=float(slopes.max(initial=1)),
     )
 
 
 class Scales(NamedTuple):
     """A player's distance R to any comparator, and the bound W on its gradients."""
 
-    reach: float
+    distance: float
     gradient: float
 
 
@@ -94,8 +94,11 @@ def player_scales(experiment: Experiment, problem: Problem) -> dict[str, Scales]
 
 
 def _theorem_corrected(experiment: Experiment, problem: Problem) -> StepSizes:
-    scales = player_scales(experiment, problem).values()
-    return StepSizes(*(r / (w * sqrt(experiment.steps)) if w else 0.0 for r, w in scales))
+    """η = R/(W√T) for each player."""
+    sizes = {}
+    for player, (distance, gradient) in player_scales(experiment, problem).items():
+        sizes[player] = distance / (gradient * sqrt(experiment.steps)) if gradient else 0.0
+    return StepSizes(**sizes)
 
 
 def _theorem_printed(experiment: Experiment, problem: Problem) -> StepSizes:
@@ -104,9 +107,9 @@ def _theorem_printed(experiment: Experiment, problem: Problem) -> StepSizes:
     kappa, j, k = experiment.kappa or 1, max(inequalities, 1), max(rates, 1)
     steps = experiment.steps
     return StepSizes(
-        sqrt(experiment.radius**2 / (4 * kappa * k * lipschitz * steps)),
-        sqrt(bound / (2 * steps * kappa * j * lipschitz * sqrt(k))),
-        sqrt(kappa / (2 * lipschitz * bound * sqrt(k * j) * steps)),
+        theta=sqrt(experiment.radius**2 / (4 * kappa * k * lipschitz * steps)),
+        xi=sqrt(bound / (2 * steps * kappa * j * lipschitz * sqrt(k))),
+        lam=sqrt(kappa / (2 * lipschitz * bound * sqrt(k * j) * steps)),
     )
 
 

@@ -62,9 +62,13 @@ class Form:
         left, right = st.columns(2)
         with left:
             self._widget(
-                st.selectbox, "label", label and label.name, self._label_changed,
-                options=list(self._columns), index=0 if label else None,
-            )  # fmt: skip
+                st.selectbox,
+                "label",
+                label and label.name,
+                self._label_changed,
+                options=list(self._columns),
+                index=0 if label else None,
+            )
         if label:
             with right:
                 self._positive(label)
@@ -145,30 +149,39 @@ class Form:
                 [NO_GROUP, *(name for name in self._columns if name != label.name)]
             )
             self._widget(
-                st.selectbox, "group", column.name if column else NO_GROUP, self._group_changed,
+                st.selectbox,
+                "group",
+                column.name if column else NO_GROUP,
+                self._group_changed,
                 options=list(names),
-            )  # fmt: skip
+            )
         if not column:
             return
         if column.numbers is not None and column.distinct > 2:
             with right:
                 self._widget(
-                    st.number_input, "group_threshold", cut,
+                    st.number_input,
+                    "group_threshold",
+                    cut,
                     lambda new: {"group": column.name, "group_threshold": new, "groups": ()},
-                    value=None, step=_step(column), format="%g",
+                    value=None,
+                    step=_step(column),
+                    format="%g",
                     placeholder="One group for each value",
-                )  # fmt: skip
+                )
         if outcome:
             with suppress(InputError):
                 counts = count_groups(members(column, cut), outcome)
                 everyone = sorted(counts.index.drop(MISSING, errors="ignore"))
                 shown = list(wanted or (everyone if len(everyone) <= MAX_GROUPS else ()))
                 self._widget(
-                    st.multiselect, "groups", shown,
+                    st.multiselect,
+                    "groups",
+                    shown,
                     lambda new: {"group": column.name, "group_threshold": cut, "groups": new},
                     options=list(dict.fromkeys([*counts.index[:MOST_OPTIONS], *shown])),
                     placeholder=f"Choose 2 to {MAX_GROUPS}",
-                )  # fmt: skip
+                )
 
     def _left_out(self, label: Column) -> None:
         chosen, table = self.draft.experiment, self.table

@@ -43,6 +43,7 @@ def _keep(page: Page, versions: list[tuple[Cluster, ...]]) -> None:
     """Once a drawing has been trained on, its table follows each edit that leaves it fit to be."""
     me = visitor()
     me.tables.drawings = versions
+    me.tables.count_anew()
     if not _is_stored():
         return
     in_use = own_data(me.link, me.tables)
@@ -98,13 +99,21 @@ def _picture(clusters: tuple[Cluster, ...]) -> dict[str, Any]:
 
 def _brush() -> None:
     st.segmented_control(
-        "Outcome", list(_OUTCOMES), default=True, required=True, key="brush_positive",
+        "Outcome",
+        list(_OUTCOMES),
+        default=True,
+        required=True,
+        key="brush_positive",
         format_func=_OUTCOMES.__getitem__,
-    )  # fmt: skip
+    )
     st.segmented_control(
-        "Group", drawing.GROUPS, default=drawing.GROUPS[0], required=True, key="brush_group",
+        "Group",
+        drawing.GROUPS,
+        default=drawing.GROUPS[0],
+        required=True,
+        key="brush_group",
         format_func=lambda group: f"{_SHAPES[group]} {group}",
-    )  # fmt: skip
+    )
     st.select_slider("Points in a new cluster", [25, 50, 100, 200, 400], 100, key="brush_rows")
 
 

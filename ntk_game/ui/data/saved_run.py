@@ -24,6 +24,7 @@ def adopt(run: Run) -> None:
     me, table = visitor(), run.dataset.table
     experiment = without_ignored_levels(run.experiment).replace(data=OWN_DATA)
     runner = Runner(experiment, table, limit_seconds=LIMIT_SECONDS)
+    me.tables.claim(table)
     runner.keep(replace(run, experiment=experiment))
     runner.begin()  # refuses a run that is past the app's limits
     settings = experiment.differences()

@@ -44,7 +44,7 @@ class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
     upload: Upload | None = None
     earlier: OwnData | None = None
-    """The version on the shelf that this one follows."""
+    """The version in the store that this one follows."""
     fault: str = ""
 
     @property
@@ -101,6 +101,7 @@ def _read(draft: Draft, upload: Upload) -> Draft:
     """The draft with its table. Choices about columns that are no longer there go too."""
     chosen = draft.experiment
     table = read_table(upload.content, upload.name, Reading.of(chosen))
+    visitor().tables.claim(table)
     lists = chosen.drop, chosen.keep, chosen.categorical, chosen.flips
     named = filter(None, chain([chosen.label, chosen.group], *lists))
     gone = set(named) - {NO_GROUP, *table.frame.columns}

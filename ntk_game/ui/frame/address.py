@@ -1,4 +1,4 @@
-"""What an address means on one page. Nothing here remembers anything but the shelf."""
+"""What an address means on one page. Nothing here remembers anything but the browser's tables."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings, as_text, unknown_setting
 from ntk_game.ui.frame.table_store import KEPT_HOURS, OwnData, TableStore
 from ntk_game.ui.frame.visitor import Link, View
+from ntk_game.wording import typed
 
 TABLE = "table"
 """The parameter that holds the key of a visitor's own table."""
@@ -73,7 +74,7 @@ class PageSettings:
             return Runner(experiment, built_in_table(experiment.data), limit_seconds=LIMIT_SECONDS)
         if experiment.data != OWN_DATA:
             raise InputError(
-                f"data cannot be {experiment.data[:60]!r}. Choose from {', '.join(BUILT_IN)}, or "
+                f"data cannot be {typed(experiment.data)}. Choose from {', '.join(BUILT_IN)}, or "
                 "upload a file under Your data."
             )
         if not (own := own_data(link, tables)):

@@ -8,8 +8,7 @@ import streamlit as st
 
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Change, Experiment
-from ntk_game.problems.catalogue import named_constraints
-from ntk_game.problems.levels import LEVELS, own_levels, settings_for
+from ntk_game.problems.levels import LEVELS, named_constraints, own_levels, settings_for
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings, as_text
 from ntk_game.training.obstacles import workable
@@ -104,7 +103,7 @@ class Choices:
         try:
             if self.trains:
                 runner, _ = self._resolve(link)
-                runner.keep(runner.begin())
+                runner.begin()
         except InputError as error:
             return str(error)
         return ""
@@ -223,7 +222,7 @@ class Choices:
             return self._usable_part(link | following)
         for name, value in following.items():
             if refusal := self._refusal(link | {name: value}):
-                title = Experiment.model_fields[name].title
+                title = Experiment.title_of(name)
                 me.tell(f"{title} = {value} was not taken along to this page. {refusal}")
             else:
                 link[name] = value
@@ -237,5 +236,5 @@ class Choices:
 
 
 def in_words(change: Change) -> str:
-    title = Experiment.model_fields[change.name].title
+    title = Experiment.title_of(change.name)
     return f"The change of {title} to {as_text(change.value)} at step {change.step:,}"

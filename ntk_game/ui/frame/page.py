@@ -10,8 +10,8 @@ from typing import Any
 
 import streamlit as st
 
+from ntk_game.data.schema.overview import cautions
 from ntk_game.errors import InputError
-from ntk_game.evaluation.results import cautions
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.problems.levels import LEVELS

@@ -7,8 +7,8 @@ import streamlit as st
 
 from ntk_game.data.builtin import BUILT_IN, built_in_table
 from ntk_game.experiment import OWN_DATA, Experiment
-from ntk_game.problems.catalogue import CATALOGUE, chosen_levels, level_setting
-from ntk_game.problems.levels import own_levels, settings_for
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.problems.levels import chosen_levels, level_setting, own_levels, settings_for
 from ntk_game.runner.runner import Runner
 from ntk_game.training.obstacles import obstacle
 from ntk_game.ui.frame.address import TABLE, own_data
@@ -75,6 +75,6 @@ def level_control(constraint: str, experiment: Experiment, choose: Choose) -> No
 
     looks = {}
     if len(levels) > 1:
-        label = f"{Experiment.model_fields[setting].title}: {CATALOGUE[constraint].title}"
+        label = f"{Experiment.title_of(setting)}: {CATALOGUE[constraint].title}"
         looks = {"label": label, "key": f"control_{setting}_{constraint}"}
     control(Experiment, setting, levels[constraint], changed, False, None, **looks)

@@ -1,11 +1,11 @@
 """What the server does besides pages: serve plotly.js, get ready, and give memory back."""
 
 import asyncio
+import functools
 import gc
 import gzip
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -19,22 +19,23 @@ from streamlit import runtime
 
 from ntk_game.charts.boundary import boundary_layers
 from ntk_game.data.limits import MAX_BYTES
-from ntk_game.data.table import Memo
 from ntk_game.experiment import Experiment
+from ntk_game.runner.cache import cache, chosen_limit
 from ntk_game.runner.runner import Runner
 from ntk_game.ui.frame.browser import BrowserCookie
-from ntk_game.ui.frame.table_store import forget_expired
 from ntk_game.ui.player.playback import Playback
 
 LANDING: dict[str, Any] = {"data": "loans"}
 """Where the Play page's experiment differs from `Experiment`'s defaults."""
 TIDY_SECONDS = 10
+SERVER_MEGABYTES = 3000
+"""The cache's usual limit here, where it also holds every visitor's uploads."""
 
 # Streamlit's web server would pass any upload over 1 MB through a temporary file.
 MultiPartParser.spool_max_size = 2 * MAX_BYTES
 
 
-@cache
+@functools.cache
 def _packed_plotly() -> bytes:
     """Compressed once. Streamlit would do it for each visitor, and make the others wait."""
     return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
@@ -63,9 +64,8 @@ def _free_closed_tabs() -> None:
     server = runtime.get_instance()
     server._session_mgr.list_sessions()  # looking drops the expired ones; there is no public way
     server.media_file_mgr.remove_orphaned_files()  # download buttons hold their tables
-    forget_expired()
-    Memo.forget_unused()
-    gc.collect()  # a table and its cached runs refer to each other
+    cache.expire()
+    gc.collect()  # a closed tab's objects refer to each other
     pyarrow.default_memory_pool().release_unused()
 
 
@@ -77,6 +77,7 @@ async def _tidy() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    cache.limit = chosen_limit(SERVER_MEGABYTES)
     _get_ready()
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
     tidying = asyncio.create_task(_tidy())

@@ -6,17 +6,16 @@ import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-
-from cachetools import TTLCache
+from weakref import WeakSet
 
 from ntk_game.data.synthetic import Cluster
 from ntk_game.data.table import Table
 from ntk_game.experiment import Experiment
+from ntk_game.runner.cache import cache
 from ntk_game.ui.frame.upload import Upload
 
 KEPT_HOURS = 2
 """After a browser's last visit."""
-ALL_BYTES = 3_000_000_000
 BROWSER_BYTES = 1_000_000_000
 MOST_TABLES = 6
 MOST_VERSIONS = 300
@@ -45,15 +44,20 @@ class OwnData:
         return replace(self, roles=Experiment(**roles).differences())
 
 
-@dataclass
+@dataclass(eq=False)
 class TableStore:
+    """One browser's. It is in the cache, which lets go of it only after every computed result."""
+
+    browser: str
     drawings: list[tuple[Cluster, ...]] = field(default_factory=list)
     """The drawing after each edit."""
     _versions: dict[str, OwnData] = field(default_factory=dict)
     """By key, the most recently used last."""
     _salt: str = field(default_factory=secrets.token_hex)
+    _ever_read: WeakSet[Table] = field(default_factory=WeakSet)
 
     def find(self, key: str | None) -> OwnData | None:
+        """The version that an address names."""
         return self._versions.get(key or "")
 
     def put(self, own: OwnData) -> str:
@@ -61,8 +65,17 @@ class TableStore:
         identity = self._salt, own.source, own.table.fingerprint, sorted(own.roles.items())
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:10]
         with _lock:
+            is_new = key not in self._versions
             self._versions[key] = self._versions.pop(key, own)
+            self.claim(own.table)
+            if is_new:
+                self.count_anew()
         return key
+
+    def claim(self, table: Table) -> None:
+        """Have `clear` forget what is computed from a table, even if it is never put here."""
+        with _lock:
+            self._ever_read.add(table)
 
     def latest(self) -> dict[str, OwnData]:
         """Each table as it was last used, by key; the most recently used last."""
@@ -71,41 +84,44 @@ class TableStore:
             return {key: own for key, own in self._versions.items() if keys[own.source] == key}
 
     def trim(self) -> list[str]:
-        """Let go of the oldest until the shelf is within its limits. Names the tables that went."""
+        """Let go of the oldest until the store is within its limits. Names the tables that went."""
         with _lock:
             before = self.latest()
             while len(self._versions) > 1 and self._is_full():
-                del self._versions[next(iter(self._versions))]
+                gone = self._versions.pop(next(iter(self._versions)))
+                if all(own.table is not gone.table for own in self._versions.values()):
+                    cache.forget(gone.table)
+                self.count_anew()
             return [own.title for key, own in before.items() if key not in self._versions]
 
     def clear(self) -> None:
+        """Forget the tables and the drawing, and all that was computed from them."""
         with _lock:
             self._versions.clear()
             self.drawings = []
+            for table in self._ever_read:
+                cache.forget(table)
+            self.count_anew()
 
-    @property
-    def nbytes(self) -> int:
+    def count_anew(self) -> None:
+        """Tell the cache how large it now is."""
         with _lock:
-            return sum({own.table: own.table_bytes for own in self._versions.values()}.values())
+            cache.hold((self.browser, "tables"), self, KEPT_HOURS * 3600)
 
     def _is_full(self) -> bool:
+        sizes = {own.table: own.table_bytes for own in self._versions.values()}
         too_many = len(self._versions) > MOST_VERSIONS or len(self.latest()) > MOST_TABLES
-        return too_many or self.nbytes > BROWSER_BYTES
+        return too_many or sum(sizes.values()) > BROWSER_BYTES
 
 
 _lock = threading.RLock()
-_shelves: TTLCache[str, TableStore] = TTLCache(
-    ALL_BYTES, KEPT_HOURS * 3600, getsizeof=lambda tables: min(tables.nbytes + 10_000, ALL_BYTES)
-)
 
 
 def tables_of(browser: str) -> TableStore:
+    """Asking restarts its clock."""
     with _lock:
-        tables = _shelves.get(browser) or TableStore()
-        _shelves[browser] = tables  # restarts its clock, and counts its size anew
-    return tables
-
-
-def forget_expired() -> None:
-    with _lock:
-        _shelves.expire()
+        store = cache.get((browser, "tables"))
+        if store is None:
+            store = TableStore(browser)
+            store.count_anew()
+    return store

@@ -29,7 +29,7 @@ class View(Settings):
 
 @dataclass
 class Visitor:
-    """What is on screen depends on ``link`` and the shelf alone."""
+    """What is on screen depends on ``link`` and the browser's tables alone."""
 
     browser: str
     path: str = ""

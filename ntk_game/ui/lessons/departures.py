@@ -21,18 +21,22 @@ DEMONSTRATED = {
 
 class Reading(OwnSeed):
     section: Literal["main", "other", "game", "glossary"] = setting(
-        "main", "Section", "Which part of the page is open.",
+        "main",
+        "Section",
+        "Which part of the page is open.",
         names={
             "main": "The main departures, live",
             "other": "The smaller ones",
             "game": "The model and the game",
             "glossary": "Glossary of symbols",
         },
-    )  # fmt: skip
+    )
     topic: str = setting(
-        next(iter(DEMONSTRATED)), "Departure", "Each is computed as you open it.",
+        next(iter(DEMONSTRATED)),
+        "Departure",
+        "Each is computed as you open it.",
         names=DEMONSTRATED,
-    )  # fmt: skip
+    )
 
     @field_validator("topic")
     @classmethod

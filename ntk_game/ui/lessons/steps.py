@@ -6,7 +6,7 @@ from pydantic.fields import FieldInfo
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.course import lesson_files
 from ntk_game.lessons.lesson import Lesson
-from ntk_game.lessons.trial import Trial, Verdict
+from ntk_game.lessons.seeded_lesson import Conclusion, SeededLesson
 from ntk_game.settings import as_text
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import find_study
@@ -29,7 +29,7 @@ def show_settings(page: Page, lesson: Lesson) -> None:
     for name, value in lesson.differences.items():
         if name != "data":
             shown = Experiment.choices(name).get(value, as_text(value))
-            parts.append(f"{Experiment.model_fields[name].title}: {shown}")
+            parts.append(f"{Experiment.title_of(name)}: {shown}")
     st.caption(plain(story.text))
     st.caption(plain(f"This lesson sets its own run. {'. '.join(parts)}."))
 
@@ -98,7 +98,7 @@ def turn(page: Page, lesson: Lesson) -> None:
 def show_gauges(page: Page, lesson: Lesson) -> None:
     place = page.options(Place)
     with page.working() as runner:
-        gauges = Trial(lesson, place.seed, runner).gauges(place.position(lesson))
+        gauges = SeededLesson(lesson, place.seed, runner).gauges(place.position(lesson))
     with st.container(horizontal=True, key="gauges"):
         if gauges and lesson.live:
             st.markdown("After training:", width="content")
@@ -106,9 +106,9 @@ def show_gauges(page: Page, lesson: Lesson) -> None:
             st.markdown(f":violet-background[{plain(title)}: **{reading}**]", width="content")
 
 
-def _mark(lesson: Lesson, guess: int | None, verdicts: list[Verdict]) -> None:
+def _mark(lesson: Lesson, guess: int | None, conclusions: list[Conclusion]) -> None:
     choices, answer = lesson.prediction.choices, lesson.prediction.answer
-    if not all(verdicts[number - 1].holds for number in lesson.prediction.claims):
+    if not all(conclusions[number - 1].holds for number in lesson.prediction.claims):
         st.warning(f"The usual answer is “{choices[answer - 1]}”, but this seed is unusual.")
     elif guess is None:
         st.info(f"The run says “{choices[answer - 1]}”.")
@@ -126,9 +126,9 @@ def explain(page: Page, lesson: Lesson) -> None:
         st.markdown(f":violet[**What happened?**] {step} The explanation will open here.")
         return
     with page.working() as runner:
-        trial = Trial(lesson, place.seed, runner)
-        verdicts, idea = trial.verdicts(), trial.fill(lesson.idea)
-    _mark(lesson, place.guess, verdicts)
+        seeded = SeededLesson(lesson, place.seed, runner)
+        conclusions, idea = seeded.conclusions(), seeded.fill(lesson.idea)
+    _mark(lesson, place.guess, conclusions)
     if place.position(lesson) != as_text(control.after):
         before, after, now = (
             control.positions[as_text(stop)]
@@ -136,8 +136,8 @@ def explain(page: Page, lesson: Lesson) -> None:
         )
         title = _field(lesson).title
         st.caption(plain(f"{title}: this compares {before} with {after}. The charts show {now}."))
-    for verdict in verdicts:
-        st.markdown(verdict.text)
+    for conclusion in conclusions:
+        st.markdown(conclusion.text)
     st.markdown(f":violet[**The idea.**] {idea}")
     if lesson.homework:
         st.markdown(f":violet[**On your own.**] {lesson.homework.question}")

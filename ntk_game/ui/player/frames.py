@@ -12,6 +12,7 @@ from ntk_game.charts.chart import Chart
 from ntk_game.charts.to_plotly import CONFIG, Json, chart_layout, traces
 from ntk_game.evaluation.history import Performance
 from ntk_game.studies.play.one_run import OneRun
+from ntk_game.studies.play.summary import readings
 from ntk_game.studies.play.timeline import Growing, Timeline
 from ntk_game.ui.frame.address import part_of
 from ntk_game.ui.player.playback import Playback
@@ -47,14 +48,13 @@ def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
 def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
     task = timeline.run.task
 
-    def figures(performance: Performance, index: int) -> str:
-        values = task.values(performance.rates[index])
-        readings = [f"{m.name} {m.show(float(m.read(values)))}" for m in task.metrics]
-        return ", ".join([*readings, f"accuracy {performance.accuracy[index]:.1%}"])
+    def reading(performance: Performance, index: int) -> str:
+        metrics = readings(task, performance.rates[index])
+        return ", ".join([*metrics, f"accuracy {performance.accuracy[index]:.1%}"])
 
     return [
-        f"On the training rows, the mixture so far: {figures(timeline.mixture, index)}. "
-        f"The current model: {figures(timeline.current, index)}."
+        f"On the training rows, the mixture so far: {reading(timeline.mixture, index)}. "
+        f"The current model: {reading(timeline.current, index)}."
         for index in indices
     ]
 
@@ -69,6 +69,18 @@ def _summaries(playback: Playback, charts: dict[str, Chart], surrogates: bool) -
     return {"frame": frame, "texts": {name: chart.summary for name, chart in charts.items()}}
 
 
+def _charts(timeline: Timeline, options: OneRun, only: Sequence[str]) -> dict[str, Chart]:
+    """The map comes first if the data has two inputs, and otherwise the orbit."""
+    charts = timeline.charts(options.show_surrogates)
+    if not timeline.run.dataset.axes_2d:
+        charts = {"orbit": charts["orbit"]} | charts
+    else:
+        charts = {"boundary": boundary_chart(timeline.run, None)} | charts
+        if not (options.show_orbit or "orbit" in only):
+            del charts["orbit"]
+    return part_of(charts, only) if only else charts
+
+
 def message(
     playback: Playback,
     wanted: Sequence[int],
@@ -80,16 +92,7 @@ def message(
 ) -> bytes:
     """The charts so far, and the caption and boundary of each wanted frame that exists."""
     run, timeline = playback.run, Timeline(playback.run)
-    charts = timeline.charts(options.show_surrogates)
-    lead = (
-        {"boundary": boundary_chart(run, None)}
-        if run.dataset.axes_2d
-        else {"orbit": charts["orbit"]}
-    )
-    if not (options.show_orbit or "orbit" in only):
-        del charts["orbit"]
-    charts = lead | charts
-    charts = {name: chart for name, chart in charts.items() if name in only or not only}
+    charts = _charts(timeline, options, only)
     last = len(run.checkpoints) - 1
     indices = sorted({min(index, last) for index in wanted})
     frames = {
@@ -106,7 +109,7 @@ def message(
         "playing": playback.playing,
         "last": last,
         "end": playback.end,
-        "outcome": playback.outcome,
+        "outcome": playback.summary,
         "cards": [_card(name, chart, playback, scale) for name, chart in charts.items()],
         "frames": frames,
         "summaries": _summaries(playback, charts, options.show_surrogates),

@@ -11,15 +11,14 @@ from ntk_game.data.builtin import BUILT_IN
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.evaluation.verdict.diagnosis import find_causes, gives_one_answer
 from ntk_game.evaluation.verdict.verdict import ONE_ANSWER, judge
-from ntk_game.experiment import TABLE_SETTINGS
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.export.run_file import run_bytes
+from ntk_game.parts import ALGORITHMS
 from ntk_game.resources import ASSETS
 from ntk_game.settings import Settings, setting
-from ntk_game.studies.play.compare import recall_gap
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.play.splits import Splits
-from ntk_game.training.driver import advance
-from ntk_game.training.game.explain_step import explain_step
+from ntk_game.training.driver import advance, next_moves
 from ntk_game.ui.frame.advice import show_causes
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.sharing import current_address
@@ -35,7 +34,9 @@ UNFINISHED = "This appears when the run reaches its end. Press Skip to end to hu
 
 class Panel(Settings):
     panel: Literal["verdict", "players", "compare", "challenge", "export"] = setting(
-        "verdict", "Look closer", "More about this run.",
+        "verdict",
+        "Look closer",
+        "More about this run.",
         names={
             "verdict": "Is it fair?",
             "players": "The players, in slow motion",
@@ -43,7 +44,7 @@ class Panel(Settings):
             "challenge": "Challenge",
             "export": "Export",
         },
-    )  # fmt: skip
+    )
     move: int = setting(
         0, "Move", "Slow motion: moves made since the step shown.", ge=0, le=MOST_MOVES
     )
@@ -63,7 +64,7 @@ def verdict(page: Page, playback: Playback) -> None:
             "paper's guarantee is about the mixture."
         )
     is_at_end = playback.paused_step is None
-    if not (playback.outcome if is_at_end else playback.shown == playback.cursor):
+    if not (playback.summary if is_at_end else playback.shown == playback.cursor):
         judgement.info(UNFINISHED)
         return
     if not is_at_end:
@@ -100,9 +101,10 @@ def _ten_splits(page: Page) -> None:
 
 
 def players(page: Page, playback: Playback) -> None:
-    if page.experiment.algorithm != "game":
-        st.info("Slow motion shows the three-player game, and this run is dual ascent.")
-        page.offer("Play the game instead", algorithm="game")
+    if not playback.run.algorithm.has_moves:
+        title = ALGORITHMS[page.experiment.algorithm].title.lower()
+        st.info(f"Slow motion shows the three-player game, and this run is {title}.")
+        page.offer("Play the game instead", algorithm=Experiment().algorithm)
         return
     if playback.shown < playback.cursor:
         st.info(UNFINISHED)
@@ -125,7 +127,7 @@ def players(page: Page, playback: Playback) -> None:
             )
             st.button("Back", disabled=not count, on_click=partial(page.choose, move=count - 1))
             st.markdown(f"Step {run.step:,} → {run.step + 1:,}, move {turn + 1} of 3")
-        move = explain_step(run)[turn]
+        move = next_moves(run)[turn]
         st.markdown(f"**{move.player}** {move.words}\n\n${move.rule}$")
         st.markdown("\n".join(f"- {plain(name)}: `{sums}`" for name, sums in move.lines))
         st.caption(
@@ -157,10 +159,10 @@ def challenge(page: Page, playback: Playback) -> None:
         )
         data = run.experiment.data if run.experiment.data in BUILT_IN else "loans"
         page.offer("Use the challenge's problem", data=data, **dict.fromkeys(TABLE_SETTINGS))
-    elif not playback.outcome:
+    elif not playback.summary:
         st.info(UNFINISHED)
     else:
-        gap = float(recall_gap(uniform(run).performance("train")))
+        gap = float(uniform(run).performance("train").recall_gap)
         accuracy = float(uniform(run).performance("test").accuracy)
         entry = f"{run.dataset.story.title}, seed {run.experiment.seed}: gap {100 * gap:.2f} points"
         if gives_one_answer(uniform(run)):
@@ -173,14 +175,14 @@ def challenge(page: Page, playback: Playback) -> None:
 
 
 def export(page: Page, playback: Playback) -> None:
-    if not playback.outcome:
+    if not playback.summary:
         st.info(UNFINISHED)
         return
     result = page.result(OneRun)
     titles = {name: f"Chart: {chart.title}" for name, chart in result.report.charts.items()}
     titles |= {"classifiers": "Table: the four classifiers", "history": "Table: every checkpoint"}
-    figures, whole = st.columns(2, gap="large")
-    with figures:
+    single, whole = st.columns(2, gap="large")
+    with single:
         name = st.selectbox("What to export", list(titles), format_func=titles.__getitem__)
         downloads(result, name, "run")
     with whole:

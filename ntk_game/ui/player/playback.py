@@ -5,14 +5,12 @@ import uuid
 from dataclasses import dataclass, field
 
 from ntk_game.charts.chart import Series
-from ntk_game.data.dataset import SPLITS
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history
-from ntk_game.evaluation.mixtures import uniform
+from ntk_game.evaluation.mixtures import measuring, uniform
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.summary import summary_sentence
 from ntk_game.studies.play.timeline import Timeline, faint_copy
-from ntk_game.training.driver import advance
 from ntk_game.training.run import Run
 
 
@@ -36,7 +34,9 @@ class Playback:
     token: str = field(default_factory=_token)
     """Changes whenever the frames that the browser holds stop being valid."""
     baseline: Run | None = None
-    outcome: str = ""
+    """The same run at κ = 0, while it is being computed."""
+    summary: str = ""
+    """How the run went, in a sentence. Empty until that is known."""
 
     @classmethod
     def open(cls, runner: Runner, step: int | None) -> "Playback":
@@ -64,7 +64,7 @@ class Playback:
     @property
     def standing(self) -> tuple[object, ...]:
         """All that the rest of the page depends on."""
-        return self.outcome, self.paused_step, self.paused_step is None or self.shown == self.cursor
+        return self.summary, self.paused_step, self.paused_step is None or self.shown == self.cursor
 
     @property
     def is_mid_run(self) -> bool:
@@ -83,7 +83,7 @@ class Playback:
         self.run = fork or runner.begin()
         self.token = _token()
         self.baseline = None
-        self.outcome = ""
+        self.summary = ""
         if fork:
             cursor = len(fork.checkpoints) - 1
         elif self.playing:
@@ -93,30 +93,31 @@ class Playback:
         self.report(cursor, self.playing, self.frames_per_second)
 
     def work(self, frame: int, seconds: float) -> None:
-        """Train and measure up to ``frame``, and then for the outcome, for about ``seconds``."""
+        """Train and measure up to ``frame``, and then for the summary, for about ``seconds``."""
         deadline = time.perf_counter() + seconds
         goal = min(frame * self.run.spacing, self.run.experiment.steps)
         while self.run.step < goal and time.perf_counter() < deadline:
             # Short slices, because measuring may cost more than the steps that came before it.
-            self.run = advance(self.run, goal - self.run.step, seconds=seconds / 8)
-            history(self.run), drift(self.run)
-            self.runner.keep(self.run)
-        if self.run.finished and not self.outcome and _measure(self.run, deadline):
-            unconstrained = self.runner.unconstrained()
+            self.run = self.runner.advance(self.run, goal - self.run.step, seconds / 8)
+            history(self.run)
+            drift(self.run)
+        if self.run.finished and not self.summary and _measure(self.run, deadline):
+            self._work_on_summary(deadline)
+
+    def _work_on_summary(self, deadline: float) -> None:
+        """It compares the run with the same one at κ = 0."""
+        unconstrained = self.runner.unconstrained()
+        self.baseline = self.baseline or unconstrained.begin()
+        while not self.baseline.finished:
             left = deadline - time.perf_counter()
-            self.baseline = advance(self.baseline or unconstrained.begin(), seconds=left)
-            unconstrained.keep(self.baseline)
-            if self.baseline.finished and _measure(self.baseline, deadline):
-                self.outcome = summary_sentence(self.run, self.baseline)
-                self.baseline = None
+            self.baseline = unconstrained.advance(self.baseline, seconds=left)
+            if time.perf_counter() > deadline:
+                return
+        if _measure(self.baseline, deadline):
+            self.summary = summary_sentence(self.run, self.baseline)
+            self.baseline = None
 
 
 def _measure(run: Run, deadline: float) -> bool:
     """Score the mixture's members on both splits. False if time ran out; the work is kept."""
-    for index in uniform(run).members:
-        for split in SPLITS:
-            if split not in run.checkpoints[index].memo:
-                history(run, split, [index])
-                if time.perf_counter() > deadline:
-                    return False
-    return True
+    return all(time.perf_counter() <= deadline for _ in measuring(uniform(run)))

@@ -5,24 +5,42 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from ntk_game.problems.catalogue import CATALOGUE, chosen_levels
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.problems.levels import chosen_levels
 from ntk_game.settings import Settings, as_text, setting
 from ntk_game.ui.frame.page import Page
 
 FOLDED = (
-    "data", "constraint", "flips", "width", "steps", "inner_steps", "inner_start", "radius",
-    "eta_lambda", "eta_theta", "kappa", "seed",
-)  # fmt: skip
+    "data",
+    "constraint",
+    "flips",
+    "width",
+    "steps",
+    "inner_steps",
+    "inner_start",
+    "radius",
+    "eta_lambda",
+    "eta_theta",
+    "kappa",
+    "seed",
+)
 CEILINGS = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 LIVE_CHARTS = (
-    "rates", *(f"rates-{n}" for n in range(2, len(CATALOGUE) + 1)),
-    "multipliers", "loss", "distance", "infeasible", "residual",
-)  # fmt: skip
+    "rates",
+    *(f"rates-{n}" for n in range(2, len(CATALOGUE) + 1)),
+    "multipliers",
+    "loss",
+    "distance",
+    "infeasible",
+    "residual",
+)
 
 
 class Section(Settings):
     section: Literal["geometry", "live", "last", "flip", "richness", "game"] = setting(
-        "geometry", "Section", "The part of the page that is open.",
+        "geometry",
+        "Section",
+        "The part of the page that is open.",
         names={
             "geometry": "The idea",
             "live": "Watch it run",
@@ -31,7 +49,7 @@ class Section(Settings):
             "richness": "Wider networks",
             "game": "Against the game",
         },
-    )  # fmt: skip
+    )
 
 
 def run_controls(
@@ -40,7 +58,8 @@ def run_controls(
     """These controls in front, and the rest of dual ascent's folded away."""
     levels = chosen_levels(page.experiment)
     only_flips = list(levels) == ["counterfactual"]
-    shown = [name for name in (*front, *["slack"] * only_flips) if page.shows(name)]
+    in_front = (*front, "slack") if only_flips else front
+    shown = [name for name in in_front if page.shows(name)]
     for cell, name in zip(st.columns(len(shown) or 1, gap="medium"), shown, strict=False):
         with cell:
             if name == "slack":
@@ -67,9 +86,12 @@ def _flips_control(page: Page) -> None:
         page.choose(flips=tuple(st.session_state["flip_columns"]))
 
     st.multiselect(
-        "Columns to flip", inputs, key="flip_columns", on_change=changed,
+        "Columns to flip",
+        inputs,
+        key="flip_columns",
+        on_change=changed,
         help="Categories swap their commonest values. Numbers trade low for high, by rank.",
-    )  # fmt: skip
+    )
 
 
 def _ceiling_control(page: Page, ceiling: float) -> None:
@@ -81,7 +103,10 @@ def _ceiling_control(page: Page, ceiling: float) -> None:
         page.choose(constraint="counterfactual", slack=limit, target=None)
 
     st.select_slider(
-        "Limit c", sorted({*CEILINGS, ceiling}), format_func=as_text, key="control_kl_limit",
+        "Limit c",
+        sorted({*CEILINGS, ceiling}),
+        format_func=as_text,
+        key="control_kl_limit",
         help="The most that the mean KL divergence may be, for each flip.",
         on_change=changed,
-    )  # fmt: skip
+    )

@@ -9,9 +9,11 @@ from ntk_game.ui.frame.show import show_charts
 
 class MechanismView(Settings):
     section: Literal["kinks", "kernel", "game"] = setting(
-        "kinks", "Section", "The part of the page that is open.",
+        "kinks",
+        "Section",
+        "The part of the page that is open.",
         names={"kinks": "Kinks that move", "kernel": "Tangent kernel", "game": "Infinite width"},
-    )  # fmt: skip
+    )
 
 
 def show_each_width(result: StudyResult, prefix: str, *last: str, height: int) -> None:

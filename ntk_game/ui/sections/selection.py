@@ -16,14 +16,16 @@ FOLDED = ("slack", "target", "width", "radius", "kappa", "steps", "batch_size", 
 
 class Section(Settings):
     section: Literal["choose", "table", "randomness", "trade-off"] = setting(
-        "choose", "Section", "The part of the page that is open.",
+        "choose",
+        "Section",
+        "The part of the page that is open.",
         names={
             "choose": "Pick a model",
             "table": "The paper's Table 1 and Figure 2",
             "randomness": "The price of randomness",
             "trade-off": "The price of the constraint",
         },
-    )  # fmt: skip
+    )
 
 
 def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> None:
@@ -41,9 +43,13 @@ def show_clickable_checkpoints(page: Page, result: StudyResult) -> None:
             page.choose(opened=list(places)[distances.sum(axis=1).argmin()])
 
     show_chart(
-        result, "checkpoints", height=400, key="checkpoints",
-        on_select=open_clicked, selection_mode="points",
-    )  # fmt: skip
+        result,
+        "checkpoints",
+        height=400,
+        key="checkpoints",
+        on_select=open_clicked,
+        selection_mode="points",
+    )
 
 
 def opened_control(page: Page, result: StudyResult) -> None:
@@ -54,8 +60,10 @@ def opened_control(page: Page, result: StudyResult) -> None:
 
     st.session_state["control_opened"] = result.report.numbers["opened"]
     st.selectbox(
-        "Model opened", result.report.numbers["places"], key="control_opened",
+        "Model opened",
+        result.report.numbers["places"],
+        key="control_opened",
         format_func=lambda name: CLASSIFIER_NAMES.get(name) or f"Step {int(name):,}",
         help="Or click a point on the chart.",
         on_change=open_chosen,
-    )  # fmt: skip
+    )

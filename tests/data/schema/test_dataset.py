@@ -16,7 +16,7 @@ from ntk_game.data.schema import inputs
 from ntk_game.data.schema.leaks import column_strengths
 from ntk_game.data.schema.plan import plan_table
 from ntk_game.data.schema.wild_cells import wild_cells
-from ntk_game.data.table import MEMO_BYTES, Memo, Story, Table
+from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
 from tests.data.tables import people, prepared
@@ -155,7 +155,7 @@ def test_strength_is_the_area_under_the_curve():
         ({}, {"drop": "town,age,income,sex"}, "No column is left"),
         ({}, {"drop": "age", "keep": "age"}, "both name"),
     ],
-)  # fmt: skip
+)
 def test_refusal_names_the_cause(changes, settings, cause):
     with pytest.raises(InputError, match=cause):
         prepared(PEOPLE.assign(**changes), **settings)

@@ -12,13 +12,10 @@ from ntk_game.experiment import Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.dual_ascent.duality import Duality
-from ntk_game.studies.dual_ascent.studies import (
-    FlipOneRow,
-    GameOrDual,
-    LastIterate,
-    Richness,
-    richness_finding,
-)
+from ntk_game.studies.dual_ascent.effort import GameOrDual
+from ntk_game.studies.dual_ascent.flipped_row import FlipOneRow
+from ntk_game.studies.dual_ascent.last_iterate import LastIterate
+from ntk_game.studies.dual_ascent.richness import Richness, richness_finding
 
 ON_NETWORKS = [
     LastIterate(),
@@ -69,7 +66,7 @@ def test_the_flipped_row_shows_the_models_own_predictions(hiring):
 
 def test_effort_counts_the_rows_of_every_step(hiring):
     numbers = GameOrDual(game_steps=200).report(hiring).numbers
-    rows = np.unique(np.asarray(hiring.begin().task.rows("train").inputs), axis=0)
+    rows = np.unique(np.asarray(hiring.begin().task.rows["train"].inputs), axis=0)
     assert numbers["game"]["evaluations"] == 200 * 16 * (1 + 4)
     assert numbers["dual-ascent"]["evaluations"] == 200 * len(rows)
 

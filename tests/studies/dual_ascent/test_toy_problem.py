@@ -48,9 +48,14 @@ def test_a_model_on_the_limit_leaves_no_gap():
 def test_a_worked_example(runner):
     numbers = Duality(grid=10, ceiling=0.482).report(runner).numbers
     expected = {
-        "best_price": 0.55, "infeasible_fraction": 0.82, "gap": 0.0451, "gamma_1": 0.0784,
-        "deviation": 0.082, "sharper_bound": 0.787, "gamma_2": 1.004,
-    }  # fmt: skip
+        "best_price": 0.55,
+        "infeasible_fraction": 0.82,
+        "gap": 0.0451,
+        "gamma_1": 0.0784,
+        "deviation": 0.082,
+        "sharper_bound": 0.787,
+        "gamma_2": 1.004,
+    }
     assert {name: numbers[name] for name in expected} == pytest.approx(expected, rel=1e-3)
     assert numbers["slopes"] == pytest.approx({"deviation": 1, "gamma_2": 0.5}, abs=0.06)
 

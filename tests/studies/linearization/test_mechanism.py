@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from ntk_game.charts.grid_2d import grid_2d
+from ntk_game.charts.grid_2d import encode_points, grid_2d
 from ntk_game.charts.to_matplotlib import picture
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
@@ -12,10 +12,13 @@ from ntk_game.models.relu.infinite import Infinite
 from ntk_game.models.relu.kernel import both_open
 from ntk_game.models.relu.network import Network
 from ntk_game.studies.linearization import kernel as kernels
-from ntk_game.studies.linearization.kink_geometry import Frame, Neurons, encode_points
+from ntk_game.studies.linearization.kernel import Kernel
+from ntk_game.studies.linearization.kink_geometry import Neurons, Polygon
+from ntk_game.studies.linearization.kinks import Kinks
 from ntk_game.studies.linearization.premise_checks import THICKNESSES, slab_shares
 from ntk_game.studies.linearization.premises import Premises
-from ntk_game.studies.linearization.widths import Kernel, Kinks, SameGame, WidthComparison
+from ntk_game.studies.linearization.same_game import SameGame
+from ntk_game.studies.linearization.widths import WidthComparison
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def test_the_polynomial_is_the_arccosine():
 
 
 def test_the_empirical_kernel_is_the_product_of_gradients(orchards):
-    x, network = kernels.sample_rows(orchards.dataset), Network.create(3, 8, 0)
+    x, network = kernels.sample_rows(orchards.dataset), Network.draw(3, 8, 0)
     theta = np.full((3, 8), 0.3, np.float32)
     gradients = compiled(jax.jacobian(Network.scores, 1))(network, theta, x).reshape(len(x), -1)
     np.testing.assert_allclose(
@@ -60,7 +63,7 @@ def test_infinite_width_is_projected_kernel_descent(orchards):
 
     kernel, alpha = closed_form(train.x, train.x), np.zeros(len(train.x))
     step_size = float(run.algorithm_at(0).eta_theta)
-    for rows in run.draws(0, 60)[:, 0]:
+    for rows in run.batches.draw(0, 60)[:, 0]:
         z, y = train.z[rows], start(train.x[rows]) + kernel[rows] @ alpha
         np.add.at(alpha, rows, step_size * z / (1 + np.exp(z * y)) / len(rows))
         alpha *= min(1, 0.5 / np.sqrt(alpha @ kernel @ alpha))
@@ -96,7 +99,7 @@ def test_infinite_width_states_its_limits(fresh, settings, message):
 def test_kinks_are_where_inputs_vanish_and_wedges_where_gates_flipped(orchards):
     dataset, neurons = orchards.dataset, Neurons.of(orchards.run(measured=False, width=8))
     area, weights = grid_2d(dataset), np.hstack([neurons.before, neurons.after])
-    frame = Frame.box(dataset, area.x, area.y, weights)
+    frame = Polygon.box(dataset, area.x, area.y, weights)
     for ends, neuron in zip(frame.kinks(), weights.T, strict=True):
         if np.isnan(ends).any():
             assert len(np.unique(area.inputs @ neuron > 0)) == 1

@@ -9,10 +9,8 @@ from scipy import stats
 import ntk_game
 from ntk_game.charts.chart import Series
 from ntk_game.charts.to_matplotlib import picture
-from ntk_game.data.table import Memo
 from ntk_game.errors import InputError
 from ntk_game.models.relu import bounds
-from ntk_game.runner import workers
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab, Sweep
 
@@ -38,7 +36,7 @@ def jobs(monkeypatch):
 def anew(monkeypatch, fresh):
     """A command, up to its output's name. Each call finds nothing cached, as in a new process."""
     table = fresh().table
-    monkeypatch.setattr("ntk_game.runner.runner.find_table", lambda _: replace(table, memo=Memo()))
+    monkeypatch.setattr("ntk_game.runner.runner.find_table", lambda _: replace(table))
     return ["sweep", *FLAGS, "--out"]
 
 
@@ -189,7 +187,7 @@ def test_cells_measured_under_other_settings_are_not_loaded(fresh):
     text = Cells(grid, runner).fill().dump(grid.places())
     assert Cells(grid, fresh(steps=100)).load(text) == 2
     assert Cells(grid, fresh(data="loans")).load(text) == 0
-    same_rows_as_a_file = replace(runner, table=replace(runner.table, defaults={}, memo=Memo()))
+    same_rows_as_a_file = replace(runner, table=replace(runner.table, defaults={}))
     assert Cells(grid, same_rows_as_a_file).load(text) == 0
 
 

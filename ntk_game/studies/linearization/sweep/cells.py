@@ -1,25 +1,20 @@
 """Measure the cells of a sweep. A cell is one kind of θ at one width, radius and seed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ntk_game.models.relu.network import Network
-from ntk_game.models.relu.switched_gates import Step, errors_along
-from ntk_game.models.relu.worst_case import worst_cases
+from ntk_game.models.model import Errors, model_class
 from ntk_game.randomness import stream
-from ntk_game.runner.runner import SLICE_SECONDS, Runner
-from ntk_game.training.driver import advance
+from ntk_game.runner.runner import Runner
 from ntk_game.training.run import Run, start
 
 Direction = Literal["trained", "random", "worst"]
 Inputs = Literal["test", "train", "sphere"]
-
-SORTED_AT_A_TIME = 2**27
-"""Neurons × rows of the worst case between two chances to stop."""
 
 
 class Place(NamedTuple):
@@ -30,7 +25,7 @@ class Place(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """Means over the rows. A row has length 1, so its ‖∇y − ∇y⁰‖² is its share of flips."""
+    """Means over the rows."""
 
     features: int
     points: int
@@ -39,12 +34,14 @@ class Cell(NamedTuple):
     mean_squared_error: float
     gradient_error: float
     flipped_share: float
+    """Of the gates. NaN for a model that has none."""
 
 
 @dataclass(frozen=True)
-class Job:
+class CellGroup:
     """Cells that share their work, so are cheaper together. The numbers are the same apart."""
 
+    model: str
     direction: Direction
     seed: int
     widths: tuple[int, ...]
@@ -69,73 +66,47 @@ def measured_rows(runner: Runner, inputs: Inputs, points: int) -> np.ndarray:
     return x / np.linalg.norm(x, axis=1, keepdims=True)
 
 
-def random_direction(features: int, width: int, seed: int) -> np.ndarray:
-    """(m, d), not yet scaled. Like the network's, a wider one starts with every narrower one."""
-    return stream(seed, "direction").standard_normal((width, features), np.float32)
-
-
-def start_training(runner: Runner, width: int, radius: float) -> Run:
-    """The experiment's run for the network itself, with one radius throughout."""
+def start_training(runner: Runner, model: str, width: int, radius: float) -> Run:
+    """The experiment's run with one radius throughout. Only its last θ is kept."""
     changes = [change for change in runner.experiment.changes if change.name != "radius"]
-    settings = runner.experiment.replace(
-        width=width, radius=radius, model="network", changes=changes
+    experiment = runner.experiment.replace(
+        model=model, width=width, radius=radius, changes=changes, checkpoints=1
     )
-    # Only the last θ is wanted, so no checkpoints are kept on the way.
-    return replace(start(settings, runner.table, runner.own_constraints), spacing=settings.steps)
+    return start(experiment, runner.table, runner.own_constraints)
 
 
-def measure(job: Job, runner: Runner) -> dict[Place, Cell]:
-    """The bench's progress is called often, only so that it can stop the job."""
-    runner = runner.using(seed=job.seed)
-    x = measured_rows(runner, job.inputs, job.points)
+def measure(group: CellGroup, runner: Runner) -> dict[Place, Cell]:
+    """The runner's progress is called often, so that it can stop the work."""
+    runner = runner.using(seed=group.seed, model=group.model)
+    x = measured_rows(runner, group.inputs, group.points)
     distinct, copies = np.unique(x, axis=0, return_counts=True)
     weights = copies / len(x)
+
     cells = {}
-    measured = _KINDS[job.direction](job, runner, distinct)
-    for place, (distance, error, flips) in zip(job.places, measured, strict=True):
-        share = flips / place.width
-        means = (float(weights @ each) for each in (abs(error), error**2, np.sqrt(share), share))
-        cells[place] = Cell(x.shape[1], len(x), distance, *means)
+    for place, errors in zip(group.places, _errors(group, runner, distinct), strict=True):
+        switched = errors.switched_share
+        cells[place] = Cell(
+            features=x.shape[1],
+            points=len(x),
+            distance=errors.distance,
+            mean_abs_error=float(weights @ abs(errors.output)),
+            mean_squared_error=float(weights @ errors.output**2),
+            gradient_error=float(weights @ np.sqrt(errors.squared_gradient)),
+            flipped_share=np.nan if switched is None else float(weights @ switched),
+        )
     return cells
 
 
-Measured = Iterator[tuple[float, np.ndarray, np.ndarray]]
-"""For each place: ‖θ − θ⁰‖, then y − y⁰ and the number of flipped gates at each row."""
-
-
-def _trained(job: Job, runner: Runner, x: np.ndarray) -> Measured:
-    for place in job.places:
-        run = start_training(runner, place.width, place.radius)
-        while not run.finished:
-            runner.progress(0, "")
-            run = advance(run, seconds=SLICE_SECONDS)
-        assert isinstance(run.model, Network)
-        moved = np.ascontiguousarray(np.asarray(run.state.theta).T)
-        (error,), (flips,) = errors_along(run.model, moved, [Step(place.width, 1.0)], x)
-        yield _length(moved), error, flips
-
-
-def _random(job: Job, runner: Runner, x: np.ndarray) -> Measured:
-    shape = x.shape[1], max(job.widths), job.seed
-    network, direction = Network.create(*shape), random_direction(*shape)
-    lengths = {width: _length(direction[:width]) for width in job.widths}
-    steps = [Step(place.width, place.radius / lengths[place.width]) for place in job.places]
-    errors, flips = errors_along(network, direction, steps, x, lambda: runner.progress(0, ""))
-    yield from zip((place.radius for place in job.places), errors, flips, strict=True)
-
-
-def _worst(job: Job, runner: Runner, x: np.ndarray) -> Measured:
-    for width in job.widths:
-        network, pieces = Network.create(x.shape[1], width, job.seed), []
-        for rows in np.array_split(x, 1 + len(x) * width // SORTED_AT_A_TIME):
-            runner.progress(0, "")
-            pieces.append(worst_cases(network, rows, job.radii))
-        for radius, (error, flips) in zip(job.radii, np.concatenate(pieces, axis=-1), strict=True):
-            yield radius, error, flips
-
-
-def _length(weights: np.ndarray) -> float:
-    return float(np.sqrt(np.einsum("ij,ij->", weights, weights, dtype=float)))
-
-
-_KINDS = {"trained": _trained, "random": _random, "worst": _worst}
+def _errors(group: CellGroup, runner: Runner, x: np.ndarray) -> Iterator[Errors]:
+    """At each of the group's places."""
+    model = model_class(runner.experiment)
+    check = partial(runner.progress, 0, "")
+    if group.direction == "random":
+        yield from model.random_errors(group.widths, group.radii, group.seed, x, check)
+    elif group.direction == "worst":
+        for width in group.widths:
+            yield from model.create(x, width, group.seed).worst_errors(group.radii, x, check)
+    else:
+        for place in group.places:
+            run = runner.finish(start_training(runner, group.model, place.width, place.radius))
+            yield run.model.errors_at(run.state.theta, x, check)

@@ -1,19 +1,21 @@
 """The sweep's charts: each measure beside the matching power of each bound."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from math import ceil, floor, log10
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series, Span, spaced_ticks
+from ntk_game.charts.axes import log_axis, spaced_ticks, width_axis
+from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series, Span
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, MEASURED, ORANGE, PINK, Look, Marker
 from ntk_game.models.relu import bounds
+from ntk_game.models.relu.bounds import NO_BOUND
+from ntk_game.studies.linearization.seed_bands import seed_band
 from ntk_game.studies.linearization.sweep.cells import Direction
-from ntk_game.studies.linearization.sweep.slopes import Against, Results, Slope
+from ntk_game.studies.linearization.sweep.measures import KINDS, Measure, signed, slope_text
+from ntk_game.studies.linearization.sweep.slopes import Against, SweepTable
 
-KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst": "Worst case"}
 LOOKS: dict[Direction, Look] = {
     "trained": {"color": MEASURED, "dash": "solid", "marker": "circle"},
     "random": {"color": BLUE, "dash": "solid", "marker": "square"},
@@ -23,80 +25,11 @@ _HALO: dict[str, Any] = {"color": FAINT, "weight": 2.4, "opacity": 0.55}
 """For laws that the measurements land on, so that both lines stay visible."""
 
 
-class Measure(NamedTuple):
-    column: str
-    title: str
-    axis: str
-    of_output: bool
-    """About y − y⁰, as opposed to the gates."""
-    power: float
-    """Theory is stated for squared errors. This is the power of it that matches."""
-    bound: str
-    law: str
-
-
-MEASURES = {
-    "squared-error": Measure(
-        "mean_squared_error", "Squared linearization error", "Mean of (y − y⁰)²", True, 1,
-        "Prop. 8.2: {}D³/√m", "Random law 2D³/(3πd·m√m)",
-    ),
-    "error": Measure(
-        "mean_abs_error", "Linearization error", "Mean of |y − y⁰|", True, 0.5,
-        "Prop. 8.2: √({}D³/√m)", "Root of the random law",
-    ),
-    "gradient-error": Measure(
-        "gradient_error", "Gradient error", "Mean of ‖∇y − ∇y⁰‖", False, 0.5,
-        "8.3 corrected: √({}D/√m)", "Random law ≈ √(D/(π√m))",
-    ),
-    "flips": Measure(
-        "flipped_share", "Flipped gates", "Share of gates flipped", False, 1,
-        "8.3 corrected: {}D/√m", "Random law ≈ D/(π√m)",
-    ),
-}  # fmt: skip
-
-
-def signed(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−")
-
-
-def slope_text(slope: Slope) -> str:
-    if slope.high is None:
-        return signed(slope.slope)
-    return f"{signed(slope.slope)} ± {ceil(100 * (slope.high - slope.slope)) / 100:.2f}"
-
-
-def width_axis(widths: tuple[int, ...]) -> Axis:
-    return Axis("Width m", log=True, ticks=spaced_ticks(widths))
-
-
-def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
-    """With room at the top for a label, and round ticks where powers of ten are too few."""
-    lines = [layer for layer in layers if isinstance(layer, Series)]
-    values = np.concatenate([v for s in lines for v in (s.y, s.low, s.high) if v is not None])
-    if not len(values):
-        return Axis(title)  # everything is 0, and an empty log axis cannot be drawn
-    room = max(values.max() / values.min(), 10) ** 0.03
-    low, high = float(values.min() / room), float(values.max() * room**3)
-    powers = range(floor(log10(low)), ceil(log10(high)))
-    ticks = [t for n in powers for k in (1, 2, 5) if low <= (t := k * 10.0**n) <= high]
-    return Axis(title, True, (low, high), ticks=ticks if 1 < len(ticks) <= 12 else ())
-
-
-def over_seeds(name: str, x: np.ndarray, values: np.ndarray, look: Look) -> Series:
-    """For a log axis: the mean of (points, seeds), in a band that spans the seeds."""
-    mean = values.mean(axis=1)
-    shown = mean > 0  # neither a missing cell nor a zero has a place on the axis
-    values = values[shown]
-    low = np.where(values > 0, values, mean[shown, None]).min(axis=1)
-    high = values.max(axis=1)
-    return Series(name, x[shown], mean[shown], "line+points", low=low, high=high, **look)
-
-
 @dataclass(frozen=True, eq=False)
 class SweepCharts:
-    results: Results
-    constant: float
-    """The factor in front of Proposition 8's rates."""
+    results: SweepTable
+    constant: float | None
+    """The factor in front of Proposition 8's rates. None if it is not about this model."""
     sample: str
     """What the means are over."""
     kinds: Mapping[Direction, str]
@@ -123,8 +56,13 @@ class SweepCharts:
             travelled = results.curve("distance", direction, against, held).mean(axis=1)
             values = results.curve(measure.column, direction, against, held)
             places = x if against == "width" else travelled
-            layers.append(over_seeds(name, places, values, LOOKS[direction]))
-        layers += self._theory(measure, x, widths, radii)
+            layers.append(seed_band(name, places, values, LOOKS[direction]))
+        theory = NO_BOUND
+        if self.constant is not None:
+            layers += self._theory(measure, self.constant, x, widths, radii)
+            theory = (
+                f"Proposition 8 is drawn with constant {self.constant:.3g}, which is not fitted."
+            )
 
         at = f"D = {held:g}" if against == "width" else f"m = {held:,}"
         intervals = ", with 95% intervals" if "±" in "".join(slopes) else ""
@@ -134,12 +72,16 @@ class SweepCharts:
             width_axis(results.grid.widths) if against == "width" else self._distance_axis(),
             log_axis(measure.axis, layers),
             layers,
-            f"{measure.axis} at {at}. {fit if slopes else ''}{self.method} Proposition 8 is drawn "
-            f"with constant {self.constant:.3g}, which is not fitted.",
+            f"{measure.axis} at {at}. {fit if slopes else ''}{self.method} {theory}",
         )
 
     def _theory(
-        self, measure: Measure, x: np.ndarray, widths: np.ndarray, radii: np.ndarray
+        self,
+        measure: Measure,
+        constant: float,
+        x: np.ndarray,
+        widths: np.ndarray,
+        radii: np.ndarray,
     ) -> list[Series]:
         features, directions = self.results.features, self.results.grid.directions
         if measure.of_output:
@@ -147,10 +89,14 @@ class SweepCharts:
             law = bounds.random_squared_error(radii, widths, features)
             free = bounds.data_free_squared_error(radii, widths, features)
         else:
-            paper, law = bounds.flip_rate(radii, widths), bounds.random_flip_share(radii, widths)
-            free = bounds.data_free_flip_share(radii, widths, features)
-        factor = "" if self.constant == 1 else f"{self.constant:.3g}·"
-        paper, power = self.constant * paper, measure.power
+            paper, law = (
+                bounds.switch_rate(radii, widths),
+                bounds.random_switched_share(radii, widths),
+            )
+            free = bounds.data_free_switched_share(radii, widths, features)
+        factor = "" if constant == 1 else f"{constant:.3g}·"
+        paper = constant * paper
+        power = measure.power
         lines = [Series(measure.bound.format(factor), x, paper**power, color=LIMIT, dash="dash")]
         if measure.column == "gradient_error":
             lines.append(Series(f"8.3 as printed: {factor}D/√m", x, paper, "line", PINK, "dashdot"))
@@ -163,24 +109,27 @@ class SweepCharts:
 
     def _distance_axis(self) -> Axis:
         ticks = spaced_ticks(self.results.grid.radii)
-        return Axis("Distance travelled ‖θ − θ⁰‖ (at most D)", True, ticks=ticks)
+        return Axis("Distance travelled ‖θ − θ⁰‖ (at most D)", log=True, ticks=ticks)
 
-    def ratio(self, radius: float) -> Chart:
+    def ratio(self, radius: float, constant: float) -> Chart:
         results, layers, ends = self.results, list[Layer](), []
         widths = np.array(results.grid.widths, float)
-        bound = self.constant * bounds.proposition_8(radius, widths)
+        bound = constant * bounds.proposition_8(radius, widths)
         for direction in results.grid.directions:
             values = results.curve("mean_squared_error", direction, "width", radius)
             layers.append(
-                over_seeds(KINDS[direction], widths, values / bound[:, None], LOOKS[direction])
+                seed_band(KINDS[direction], widths, values / bound[:, None], LOOKS[direction])
             )
             ends.append(f"{KINDS[direction].lower()} {values[-1].mean() / bound[-1]:.2g}")
         return Chart(
             f"Measured ÷ bound at D = {radius:g}",
             width_axis(results.grid.widths),
             Axis("Mean of (y − y⁰)² ÷ bound", log=True),
-            [*layers, Series("Equal to the bound", widths, widths**0, "line", LIMIT, "dash")],
-            f"The mean squared error divided by {self.constant:.3g}·D³/√m. A tight rate would "
+            [
+                *layers,
+                Series("Equal to the bound", widths, np.ones(len(widths)), "line", LIMIT, "dash"),
+            ],
+            f"The mean squared error divided by {constant:.3g}·D³/√m. A tight rate would "
             f"give a level line. At m = {widths[-1]:,.0f}: {'; '.join(ends)}. {self.method}",
         )
 
@@ -189,7 +138,7 @@ class SweepCharts:
         values = self.results.curve("distance", "trained", "radius", width)
         reached = self.results.reached("trained", "radius", width)
         edge = Series("Edge of the ball", radii, radii, color=LIMIT, dash="dash")
-        trained = over_seeds("Trained", radii, values, LOOKS["trained"])
+        trained = seed_band("Trained", radii, values, LOOKS["trained"])
         lines = [trained, edge if len(radii) > 1 else _as_point(edge)]
         return Chart(
             f"How far training went at m = {width:,}",

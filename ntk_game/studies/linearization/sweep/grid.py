@@ -1,17 +1,18 @@
-"""Which cells a sweep has, how they are shared out as jobs, and what they will cost."""
+"""Which cells a sweep has, how they are grouped into jobs, and what they will cost."""
 
 from dataclasses import dataclass, replace
 from itertools import product
 
-import numpy as np
-
 from ntk_game.errors import InputError
+from ntk_game.models.model import Model
 from ntk_game.models.relu import bounds
-from ntk_game.runner.runner import OPERATIONS_PER_SECOND, SECONDS_PER_STEP, Runner
+from ntk_game.parts import MODELS
+from ntk_game.runner.cost import duration, estimate
+from ntk_game.runner.runner import Runner
 from ntk_game.studies.linearization.sweep.cells import (
+    CellGroup,
     Direction,
     Inputs,
-    Job,
     Place,
     measured_rows,
     start_training,
@@ -21,14 +22,13 @@ MAX_WEIGHTS = 2**25
 """Width × features. Two jobs of this size fit in 2 GB."""
 MAX_CELLS = 100_000
 BYTES_PER_WEIGHT = 40
-SECONDS_PER_CELL = 0.004
-SECONDS_PER_SORTED = 3e-9
-SECONDS_PER_FLIP = 6e-8
-"""A rough model of one laptop core, for the time left and for what to refuse."""
 
 
 @dataclass(frozen=True)
 class Grid:
+    """Every combination of these is a cell."""
+
+    model: str
     directions: tuple[Direction, ...]
     widths: tuple[int, ...]
     """In rising order, as are the radii."""
@@ -44,29 +44,38 @@ class Grid:
     def places(self) -> list[Place]:
         return [Place(*p) for p in product(self.directions, self.widths, self.radii, self.seeds)]
 
-    def jobs(self, missing: list[Place]) -> list[Job]:
-        """Jobs that cover ``missing``, narrowest first."""
+    def groups(self, missing: list[Place]) -> list[CellGroup]:
+        """Groups that cover ``missing``, narrowest first."""
         shared: dict[tuple[Direction, int, int, float], list[Place]] = {}
         for place in missing:
+            # A random direction's widths share one pass. So do radii, unless each is trained.
             width = 0 if place.direction == "random" else place.width
             radius = place.radius if place.direction == "trained" else 0
             shared.setdefault((place.direction, place.seed, width, radius), []).append(place)
-        jobs = [
-            Job(
-                direction,
-                seed,
-                tuple(sorted({place.width for place in places})),
-                tuple(sorted({place.radius for place in places})),
-                self.points,
-                self.inputs,
+        groups = [
+            CellGroup(
+                model=self.model,
+                direction=direction,
+                seed=seed,
+                widths=tuple(sorted({place.width for place in places})),
+                radii=tuple(sorted({place.radius for place in places})),
+                points=self.points,
+                inputs=self.inputs,
             )
             for (direction, seed, *_), places in shared.items()
         ]
-        return sorted(jobs, key=lambda job: job.widths[0])
+        return sorted(groups, key=lambda group: group.widths[0])
+
+    @property
+    def model_class(self) -> type[Model]:
+        """The kind of model whose errors are measured."""
+        return MODELS[self.model].load()
 
 
 @dataclass(frozen=True)
 class Costs:
+    """The sizes that decide how much work a group of cells is."""
+
     features: int
     points: int
     steps: int
@@ -77,33 +86,31 @@ class Costs:
     def of(cls, grid: Grid, runner: Runner) -> "Costs":
         points, features = measured_rows(runner, grid.inputs, grid.points).shape
         trained = "trained" in grid.directions
-        operations = start_training(runner, 1, grid.radii[0]).step_operations if trained else 0
+        operations = (
+            start_training(runner, grid.model, 1, grid.radii[0]).step_operations if trained else 0
+        )
         return cls(features, points, runner.experiment.steps, operations)
 
-    def seconds(self, job: Job) -> float:
-        width, cells = max(job.widths), len(job.widths) * len(job.radii)
-        seconds = width * self.points * 4 * self.features / OPERATIONS_PER_SECOND
-        if job.direction == "worst":
-            seconds += width * self.points * SECONDS_PER_SORTED
-        else:
-            flips = width * self.points * bounds.random_flip_share(max(job.radii), float(width))
-            seconds += flips * len(job.radii) * SECONDS_PER_FLIP
-        if job.direction == "trained":
-            step = width * self.operations_per_neuron / OPERATIONS_PER_SECOND + SECONDS_PER_STEP
-            seconds += self.steps * step
-        return float(seconds + cells * SECONDS_PER_CELL)
-
-
-def duration(seconds: float) -> str:
-    units = {"days": 86_400, "hours": 3600, "minutes": 60}
-    name, size = next(((n, s) for n, s in units.items() if seconds >= 2 * s), ("seconds", 1))
-    return f"{max(2, np.ceil(seconds / size)):,.0f} {name}"
+    def seconds(self, group: CellGroup) -> float:
+        """As estimated."""
+        width = max(group.widths)
+        gates = width * self.points
+        switched = gates * float(bounds.random_switched_share(max(group.radii), float(width)))
+        is_worst = group.direction == "worst"
+        steps = self.steps if group.direction == "trained" else 0
+        return estimate(
+            operations=4 * gates * self.features + steps * width * self.operations_per_neuron,
+            steps=steps,
+            sorted_numbers=gates if is_worst else 0,
+            gathered_numbers=0 if is_worst else switched * len(group.radii),
+            results=len(group.places),
+        )
 
 
 def refuse_past_limits(grid: Grid, runner: Runner, threads: int) -> None:
     costs, widest = Costs.of(grid, runner), grid.widths[-1]
     one_seed = replace(grid, seeds=grid.seeds[:1])
-    seconds = len(grid.seeds) * sum(map(costs.seconds, grid.jobs(one_seed.places()))) / threads
+    seconds = len(grid.seeds) * sum(map(costs.seconds, grid.groups(one_seed.places()))) / threads
     gigabytes = 0.5 + widest * costs.features * BYTES_PER_WEIGHT / 1e9
     cost = f"This sweep would take about {duration(seconds)} and {gigabytes:,.1f} GB of memory"
     if widest * costs.features > MAX_WEIGHTS:
@@ -118,7 +125,7 @@ def refuse_past_limits(grid: Grid, runner: Runner, threads: int) -> None:
         )
     if "trained" in grid.directions:
         try:
-            start_training(runner, widest, grid.radii[0])
+            start_training(runner, grid.model, widest, grid.radii[0])
         except InputError as error:
             raise InputError(
                 f"{cost}, but its widest network cannot be trained: {error} Lower widths, or "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ntk_game.studies.linearization.sweep.grid import Grid
 
 Against = Literal["width", "radius"]
 
-MEASURES = ("mean_squared_error", "mean_abs_error", "gradient_error", "flipped_share")
+COLUMNS = ("mean_squared_error", "mean_abs_error", "gradient_error", "flipped_share")
 REACHED = 0.95
 """A θ this share of the radius from θ⁰ counts as being on the ball's edge."""
 FALLBACK_POINTS = 3
@@ -36,7 +37,7 @@ class Slope(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
+class SweepTable:
     """A sweep's table as arrays. Cells that are still missing are NaN."""
 
     grid: Grid
@@ -97,7 +98,7 @@ class Results:
             chosen &= self.reached(direction, against, held)
         x = (widths if against == "width" else radii)[chosen]
         y = self.curve(measure, direction, against, held)[chosen]
-        y = y[:, (y > 0).all(axis=0)]  # a seed that flips no gate somewhere has no logarithm
+        y = y[:, (y > 0).all(axis=0)]  # a seed that switches no gate somewhere has no logarithm
         if len(x) < 2 or not y.size:
             return None
         centred = np.log(x) - np.log(x).mean()
@@ -111,17 +112,19 @@ class Results:
         """Every slope that can be fitted, against width at each radius and the other way round."""
         lines: list[tuple[Against, float]] = [("width", radius) for radius in self.grid.radii]
         lines += [("radius", width) for width in self.grid.widths]
-        return [
-            {
-                "direction": direction,
-                "measure": measure,
-                "against": against,
-                "width": held if against == "radius" else None,
-                "radius": held if against == "width" else None,
-                **slope._asdict(),
-            }
-            for against, held in lines
-            for measure in MEASURES
-            for direction in self.grid.directions
-            if (slope := self.slope(measure, direction, against, held))
-        ]
+        rows = []
+        for (against, held), measure, direction in product(lines, COLUMNS, self.grid.directions):
+            if slope := self.slope(measure, direction, against, held):
+                row: dict[str, object] = {
+                    "direction": direction,
+                    "measure": measure,
+                    "against": against,
+                    "width": held if against == "radius" else None,
+                    "radius": held if against == "width" else None,
+                }
+                rows.append(row | slope._asdict())
+        return rows
+
+    def has(self, measure: str) -> bool:
+        """Whether the model has this measure. One without gates has no share of them."""
+        return bool(self.cells[measure].notna().any())

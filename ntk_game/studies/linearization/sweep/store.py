@@ -3,25 +3,29 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack, suppress
-from itertools import islice
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from typing import Any, Self
 
 import pandas as pd
 
 from ntk_game.experiment import TABLE_SETTINGS
-from ntk_game.runner.runner import SLICE_SECONDS, Runner
-from ntk_game.runner.workers import Workers, local_workers
-from ntk_game.studies.linearization.sweep.cells import Cell, Direction, Job, Place
+from ntk_game.runner.cache import Key, cache
+from ntk_game.runner.pool import Job, Workers, local_workers, run_jobs
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.linearization.sweep.cells import Cell, CellGroup, Direction, Place, measure
 from ntk_game.studies.linearization.sweep.grid import Costs, Grid, refuse_past_limits
+from ntk_game.training.idle_settings import idle_for_algorithm
 
-CELL_BYTES = 500
-QUEUED_PER_THREAD = 4
+LOCAL_THREADS = 2
+"""More would multiply the memory."""
+
+NOT_IN_A_RECIPE = {"data", "model", "width", "radius", "seed", "checkpoints"}
+"""The table, the grid or a cell's place stands for these, or they change nothing."""
 
 
 class Cells:
-    """A grid's cells so far. They are also cached on the table, for any grid that shares some."""
+    """A grid's cells so far. They are also in the cache, for any grid that shares some."""
 
     def __init__(self, grid: Grid, runner: Runner) -> None:
         self.grid, self.runner = grid, runner
@@ -30,44 +34,48 @@ class Cells:
 
     def missing(self) -> list[Place]:
         for place in self.grid.places():
-            if cell := self.runner.table.memo.get(self._key(place)):
+            if cell := cache.get(self._key(place)):
                 self._found[place] = cell
         return [place for place in self.grid.places() if place not in self._found]
 
     def table(self) -> pd.DataFrame:
         """One row for each cell that is known."""
-        rows = [(*p, *self._found[p]) for p in self.grid.places() if p in self._found]
+        rows = [
+            (*place, *self._found[place]) for place in self.grid.places() if place in self._found
+        ]
         return pd.DataFrame(rows, columns=[*Place._fields, *Cell._fields])
 
     def fill(
         self,
         workers: Workers | None = None,
         finished: Callable[[list[Place]], None] = lambda places: None,
-    ) -> "Cells":
+    ) -> Self:
         """Measure what is missing, narrowest first, and tell ``finished`` of each job's cells."""
-        with ExitStack() as stack:
-            workers = workers or stack.enter_context(local_workers(self.runner))
-            refuse_past_limits(self.grid, self.runner, workers.threads)
-            jobs, costs = self.grid.jobs(self.missing()), Costs.of(self.grid, self.runner)
-            done, total, waiting = 0.0, sum(map(costs.seconds, jobs)), iter(jobs)
-            running: dict[Future[dict[Place, Cell]], Job] = {}
-            while True:
-                for job in islice(waiting, QUEUED_PER_THREAD * workers.threads - len(running)):
-                    running[workers.submit(job)] = job
-                if not running:
-                    return self
-                width = min(job.widths[-1] for job in running.values())
-                self.runner.progress(done / total, f"Width {width:,}")
-                for future in wait(running, SLICE_SECONDS, FIRST_COMPLETED).done:
-                    job = running.pop(future)
-                    for place, cell in future.result().items():
-                        self._keep(place, cell)
-                    done += costs.seconds(job)
-                    finished(job.places)
+        workers = workers or local_workers(LOCAL_THREADS)
+        refuse_past_limits(self.grid, self.runner, workers.threads)
+        groups = self.grid.groups(self.missing())
+        costs = Costs.of(self.grid, self.runner)
+        jobs = [
+            Job(partial(self._measure, group), costs.seconds(group), f"Width {group.widths[-1]:,}")
+            for group in groups
+        ]
+
+        def keep(index: int, cells: dict[Place, Cell]) -> None:
+            for place, cell in cells.items():
+                self._keep(place, cell)
+            finished(groups[index].places)
+
+        run_jobs(self.runner, jobs, workers, keep)
+        return self
+
+    @staticmethod
+    def _measure(group: CellGroup, runner: Runner) -> dict[Place, Cell]:
+        """Visitors who ask for the same sweep at once share each group."""
+        return runner.fetch(group, partial(measure, group, runner))
 
     def dump(self, places: Iterable[Place]) -> str:
         """These cells as lines of JSON, each with the recipe that it was measured under."""
-        lines = ([self._recipes[p.direction], p, self._found[p]] for p in places)
+        lines = ([self._recipes[place.direction], place, self._found[place]] for place in places)
         return "".join(f"{json.dumps(line)}\n" for line in lines)
 
     def load(self, text: str) -> int:
@@ -84,18 +92,27 @@ class Cells:
     def _keep(self, where: Iterable[Any], what: Iterable[Any]) -> None:
         place, cell = Place(*where), Cell(*what)  # Dask and JSON both drop the fields' names
         self._found[place] = cell
-        self.runner.table.memo.put(self._key(place), cell, CELL_BYTES)
+        cache.put(self._key(place), cell)
 
-    def _key(self, place: Place) -> tuple[Any, ...]:
-        return "cell", self._recipes[place.direction], self.runner.own_constraints, place
+    def _key(self, place: Place) -> Key:
+        recipe = self._recipes[place.direction]
+        return self.runner.table, "cell", recipe, self.runner.own_constraints, place
 
     def _recipe(self, direction: Direction) -> str:
-        """A digest of all that decides a cell, apart from its place."""
-        settings = self.runner.experiment.model_dump_json(
-            include=None if direction == "trained" else set(TABLE_SETTINGS),
-            exclude={"data", "width", "radius", "seed", "model"},
-        )
+        """A digest of all that decides a cell, apart from its place.
+
+        A setting at its default is not in it, so that a new setting leaves saved cells valid.
+        """
+        experiment = self.runner.experiment
+        given = experiment.differences().keys() - NOT_IN_A_RECIPE
+        if direction == "trained":
+            read = given - idle_for_algorithm(experiment).keys()
+        else:
+            read = given & set(TABLE_SETTINGS)
+        settings = experiment.model_dump_json(include=read)
+
         table = self.runner.table
         meaning = sorted(table.defaults.items()), table.origin.categorical, table.test_only
-        parts = table.fingerprint, meaning, self.grid.points, self.grid.inputs, settings
+        grid = self.grid.model, self.grid.points, self.grid.inputs
+        parts = table.fingerprint, meaning, grid, settings
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -10,12 +10,13 @@ from ntk_game.lessons.readings import Readings
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
+from ntk_game.wording import typed
 
 EXCEPTION = "**This seed is an exception.** It does not bear out the usual conclusion: “{}”"
 UNUSUAL_ANSWER = " **This seed is an exception:** its numbers do not fit that reasoning."
 
 
-class Verdict(NamedTuple):
+class Conclusion(NamedTuple):
     holds: bool
     text: str
 
@@ -23,7 +24,7 @@ class Verdict(NamedTuple):
 def refuse_missing_charts(scene: Scene, report: Report) -> None:
     for name in set(scene.charts) - report.charts.keys():
         raise InputError(
-            f"The study {scene.study} has no chart {name[:60]!r}. "
+            f"The study {scene.study} has no chart {typed(name)}. "
             f"It has: {', '.join(report.charts)}."
         )
 
@@ -36,7 +37,7 @@ def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SeededLesson:
     lesson: Lesson
     seed: int
     runner: Runner
@@ -44,10 +45,9 @@ class Trial:
     _readings: dict[Any, Readings] = field(default_factory=dict)
 
     def readings(self, **changes: Any) -> Readings:
-        study, experiment = key = self.lesson.set_up(**{"seed": self.seed} | changes)
-        return self._readings.setdefault(
-            key, Readings(study, self.runner.using(**dict(experiment)))
-        )
+        study, experiment = self.lesson.set_up(**{"seed": self.seed} | changes)
+        fresh = Readings(study, self.runner.using(**dict(experiment)))
+        return self._readings.setdefault((study, experiment), fresh)
 
     def look_up(self, name: str) -> float:
         run, _, reading = name.partition(".")
@@ -61,21 +61,21 @@ class Trial:
             for title, text in self.lesson.gauges.items()
         }
 
-    def verdicts(self) -> list[Verdict]:
+    def conclusions(self) -> list[Conclusion]:
         """Each claim's numbers, with its conclusion only if they bear it out."""
-        verdicts = []
+        conclusions = []
         for claim in self.lesson.claims:
             holds = evaluate(claim.holds, self.look_up) > 0
             conclusion = claim.so if holds else EXCEPTION.format(claim.so)
-            verdicts.append(Verdict(holds, self.fill(f"{claim.measured} {conclusion}")))
-        return verdicts
+            conclusions.append(Conclusion(holds, self.fill(f"{claim.measured} {conclusion}")))
+        return conclusions
 
-    def answers(self) -> list[Verdict]:
+    def answers(self) -> list[Conclusion]:
         """The homework's answer, if there is homework."""
         if not (homework := self.lesson.homework):
             return []
         holds = evaluate(homework.holds, self.look_up) > 0
-        return [Verdict(holds, self.fill(homework.answer) + ("" if holds else UNUSUAL_ANSWER))]
+        return [Conclusion(holds, self.fill(homework.answer) + ("" if holds else UNUSUAL_ANSWER))]
 
     def fill(self, text: str) -> str:
         return fill(text, self.look_up)
@@ -85,8 +85,9 @@ class Trial:
         lesson = self.lesson
         self.gauges(lesson.control.before)
         self.fill(lesson.idea)
-        for stop in lesson.control.stops if lesson.live else ():
-            run = self.readings(**{lesson.control.setting: stop}).runner.begin()
-            refuse_missing_live_charts(lesson, run)
+        if lesson.live:
+            for stop in lesson.control.stops:
+                run = self.readings(**{lesson.control.setting: stop}).runner.begin()
+                refuse_missing_live_charts(lesson, run)
         if lesson.charts:
             refuse_missing_charts(lesson, self.readings(**lesson.runs["after"]).report)

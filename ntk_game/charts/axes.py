@@ -1,0 +1,57 @@
+"""Axes that several features draw, and the ranges that suit them."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, log10
+
+import numpy as np
+
+from ntk_game.charts.chart import Axis, Layer, Series
+from ntk_game.problems.rates import Metric
+from ntk_game.wording import capitalised
+
+
+def spaced_ticks(values: Iterable[float], most: int = 8) -> list[float]:
+    """Those of a log axis's values that lie far enough apart for their labels."""
+    first, *others = sorted(set(values))
+    least_ratio = (max(others, default=first) / first) ** (1 / most)
+    ticks = [first]
+    for value in others:
+        if value / ticks[-1] > least_ratio:
+            ticks.append(value)
+    return ticks
+
+
+def width_axis(widths: Iterable[float]) -> Axis:
+    """The width m, on a log scale."""
+    return Axis("Width m", log=True, ticks=spaced_ticks(widths))
+
+
+def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
+    """With room at the top for a label, and round ticks where powers of ten are too few."""
+    lines = [layer for layer in layers if isinstance(layer, Series)]
+    drawn = [part for line in lines for part in (line.y, line.low, line.high) if part is not None]
+    values = np.concatenate(drawn)
+    if not len(values):
+        return Axis(title)  # everything is 0, and an empty log axis cannot be drawn
+    room = max(values.max() / values.min(), 10) ** 0.03
+    low = float(values.min() / room)
+    high = float(values.max() * room**3)
+
+    powers = range(floor(log10(low)), ceil(log10(high)))
+    round_numbers = [digit * 10.0**power for power in powers for digit in (1, 2, 5)]
+    ticks = [tick for tick in round_numbers if low <= tick <= high]
+    return Axis(title, log=True, range=(low, high), ticks=ticks if 1 < len(ticks) <= 12 else ())
+
+
+def steady_log_axis(title: str, values: np.ndarray, most: int) -> Axis:
+    """From two to ``most`` whole powers of ten, so that it seldom moves while a run grows."""
+    positive = values[values > 0]
+    powers = np.log10(positive) if len(positive) else np.zeros(1)
+    top = np.floor(powers.max()) + 1
+    bottom = np.clip(np.floor(powers.min()), top - most, top - 2)
+    return Axis(title, log=True, range=(10**bottom, 10**top))
+
+
+def metric_axis(metric: Metric) -> Axis:
+    """A constraint's own measure, such as the recall gap."""
+    return Axis(capitalised(metric.name), percent=metric.is_share)

@@ -1,0 +1,65 @@
+"""Each neuron's kink, and how few of them cross a point in a wide network."""
+
+import numpy as np
+
+from ntk_game.charts.grid_2d import grid_2d
+from ntk_game.compiled import compiled
+from ntk_game.errors import InputError
+from ntk_game.models.model import scores_of
+from ntk_game.models.relu.network import Network
+from ntk_game.runner.runner import Runner
+from ntk_game.settings import setting
+from ntk_game.studies.linearization.kink_charts import (
+    gap_chart,
+    kink_chart,
+    slice_chart,
+    slice_points,
+)
+from ntk_game.studies.linearization.kink_geometry import Neurons
+from ntk_game.studies.linearization.widths import WidthComparison, trained_network
+from ntk_game.studies.study import Report
+
+_PLACES = tuple(step / 20 for step in range(21))
+
+
+class Kinks(WidthComparison):
+    """Each neuron's kink on two-dimensional data, and y beside y⁰ along a slice."""
+
+    name = "kinks"
+    chart_names = ("kinks-N", "slice-N", "gap")
+
+    across: float = setting(
+        0.6,
+        "Star: left to right",
+        "The point whose flipped gates are marked.",
+        ge=0,
+        le=1,
+        stops=_PLACES,
+    )
+    up: float = setting(
+        0.4, "Star: bottom to top", "The slice runs through the star.", ge=0, le=1, stops=_PLACES
+    )
+
+    def report(self, runner: Runner) -> Report:
+        dataset = runner.dataset
+        if not dataset.axes_2d:
+            raise InputError(
+                "Kinks can be drawn only when the inputs are two numbers. Set data to loans, "
+                "screening or orchards."
+            )
+        grid = grid_2d(dataset)
+        point = float(np.quantile(grid.x, self.across)), float(np.quantile(grid.y, self.up))
+        across, rows = slice_points(dataset, point[1])
+        charts, errors = {}, {}
+        for index, (width, part) in enumerate(runner.each(self.widths, "Network"), 1):
+            network, run = trained_network(part, width)
+            theta = run.state.theta
+            scores = scores_of(network, theta, rows)
+            errors[width] = np.asarray(compiled(Network.linearization_error)(network, theta, rows))
+            charts[f"kinks-{index}"] = kink_chart(dataset, Neurons.of(network, theta), point)
+            charts[f"slice-{index}"] = slice_chart(
+                grid.x_axis, across, width, scores, errors[width]
+            )
+        charts["gap"] = gap_chart(grid.x_axis, across, errors)
+        mean_gaps = [float(np.abs(error).mean()) for error in errors.values()]
+        return Report(charts=charts, numbers={"mean_gap": mean_gaps})

@@ -1,0 +1,71 @@
+"""What a sweep measures, and how each measure and its slope are named."""
+
+from math import ceil
+from typing import NamedTuple
+
+from ntk_game.studies.linearization.sweep.cells import Direction
+from ntk_game.studies.linearization.sweep.slopes import Slope
+
+KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst": "Worst case"}
+
+
+class Measure(NamedTuple):
+    column: str
+    title: str
+    axis: str
+    of_output: bool
+    """About y − y⁰, as opposed to the gates."""
+    power: float
+    """Theory is stated for squared errors. This is the power of it that matches."""
+    bound: str
+    law: str
+
+
+MEASURES = {
+    "squared-error": Measure(
+        column="mean_squared_error",
+        title="Squared linearization error",
+        axis="Mean of (y − y⁰)²",
+        of_output=True,
+        power=1,
+        bound="Prop. 8.2: {}D³/√m",
+        law="Random law 2D³/(3πd·m√m)",
+    ),
+    "error": Measure(
+        column="mean_abs_error",
+        title="Linearization error",
+        axis="Mean of |y − y⁰|",
+        of_output=True,
+        power=0.5,
+        bound="Prop. 8.2: √({}D³/√m)",
+        law="Root of the random law",
+    ),
+    "gradient-error": Measure(
+        column="gradient_error",
+        title="Gradient error",
+        axis="Mean of ‖∇y − ∇y⁰‖",
+        of_output=False,
+        power=0.5,
+        bound="8.3 corrected: √({}D/√m)",
+        law="Random law ≈ √(D/(π√m))",
+    ),
+    "flips": Measure(
+        column="flipped_share",
+        title="Flipped gates",
+        axis="Share of gates flipped",
+        of_output=False,
+        power=1,
+        bound="8.3 corrected: {}D/√m",
+        law="Random law ≈ D/(π√m)",
+    ),
+}
+
+
+def signed(value: float) -> str:
+    return f"{value:.2f}".replace("-", "−")
+
+
+def slope_text(slope: Slope) -> str:
+    if slope.high is None:
+        return signed(slope.slope)
+    return f"{signed(slope.slope)} ± {ceil(100 * (slope.high - slope.slope)) / 100:.2f}"
