@@ -7,6 +7,7 @@ from ntk_game.ui.frame.server import MIDDLEWARE, ROUTES, lifespan
 
 
 def main() -> None:
+    """Streamlit runs this for every page."""
     show_app()
 
 

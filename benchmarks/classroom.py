@@ -40,7 +40,8 @@ SCENARIOS = [
 
 class Viewer:
     def __init__(self, socket: ClientConnection, link: str) -> None:
-        self.socket, (self.page, _, self.query) = socket, link.lstrip("/").partition("?")
+        self.socket = socket
+        self.page, _, self.query = link.lstrip("/").partition("?")
         self.asked = 0.0
         self.frames: set[int] = set()
         self.run: dict[str, Any] = {}
@@ -55,7 +56,8 @@ class Viewer:
             self.page_hash = message.navigation.page_script_hash or self.page_hash
             player = message.delta.new_element.bidi_component
             if player.bytes:
-                self.component, self.fragment = player.id, message.delta.fragment_id
+                self.component = player.id
+                self.fragment = message.delta.fragment_id
                 self.run = json.loads(player.bytes)
                 self.frames |= set(map(int, self.run["frames"]))
                 if self.run["answers"] in (None, self.requests):
@@ -64,9 +66,11 @@ class Viewer:
     async def send(self, pull: dict[str, Any] | None = None) -> None:
         message = BackMsg()
         state = message.rerun_script
-        state.query_string, state.page_name = self.query, self.page
+        state.query_string = self.query
+        state.page_name = self.page
         if pull:
-            state.fragment_id, state.page_script_hash = self.fragment, self.page_hash
+            state.fragment_id = self.fragment
+            state.page_script_hash = self.page_hash
             state.widget_states.widgets.add(
                 id=f"$$STREAMLIT_INTERNAL_KEY_{self.component}__events",
                 json_trigger_value=json.dumps([{"event": "pull", "value": pull}]),
@@ -75,7 +79,8 @@ class Viewer:
         await self.socket.send(message.SerializeToString())
 
     async def ask(self, wanted: list[int], playing: bool = True, action: str | None = None) -> None:
-        self.requests, self.asked = self.requests + 1, time.perf_counter()
+        self.requests = self.requests + 1
+        self.asked = time.perf_counter()
         place = {"token": self.run["token"], "cursor": self.cursor, "playing": playing}
         await self.send(
             {"number": self.requests, "rate": 10, "wanted": wanted, "action": action, **place}
@@ -142,12 +147,14 @@ async def _lesson(address: str, count: int, data: str, heavy: str, file: Path) -
 
 
 def measure() -> list[dict[str, Any]]:
-    rows, folder = [], tempfile.TemporaryDirectory()
+    rows = []
+    folder = tempfile.TemporaryDirectory()
     write_table(500_000, "csv", file := Path(folder.name) / "large.csv")
     for count, data, heavy in SCENARIOS:
         short_memory = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SESSION_TTL)}
         with serve(env=short_memory) as (address, process):
-            server, lesson = psutil.Process(process.pid), _lesson(address, count, data, heavy, file)
+            server = psutil.Process(process.pid)
+            lesson = _lesson(address, count, data, heavy, file)
             rates, pauses = asyncio.run(asyncio.wait_for(lesson, 120)).T
             busy = server.memory_info().rss
             time.sleep(3)

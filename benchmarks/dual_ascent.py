@@ -23,7 +23,8 @@ def _train(*more: str) -> dict[str, Any]:
 def _longest_call(data: str, width: int) -> float:
     """With no time allowed, `advance` makes one call, which cannot be interrupted."""
     settings = {"algorithm": "dual-ascent", "constraint": "counterfactual"}
-    run, waits = advance(start(Experiment(data=data, width=width, **settings)), 1), []
+    run = advance(start(Experiment(data=data, width=width, **settings)), 1)
+    waits = []
     for _ in range(CALLS):
         began = time.perf_counter()
         run = advance(run, seconds=0)

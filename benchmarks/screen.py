@@ -42,7 +42,8 @@ def _effect(page: Any, event: str, changed: str, act: Callable[[], None]) -> flo
 
 
 def _open(browser: Any, address: str, selector: str) -> tuple[Any, float]:
-    page, began = browser.new_context(viewport=PROJECTOR).new_page(), time.perf_counter()
+    page = browser.new_context(viewport=PROJECTOR).new_page()
+    began = time.perf_counter()
     page.set_default_timeout(120_000)
     page.goto(address, wait_until="commit")
     page.wait_for_selector(selector, state="attached")

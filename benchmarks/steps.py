@@ -9,25 +9,29 @@ import numpy as np
 from benchmarks.environments import run_trainer
 
 SHAPES = [(201, 1), (201, 64), (4096, 1), (4096, 64)]
-FEATURES, BATCHES = 19, 3
+FEATURES = 19
+BATCHES = 3
 
 
 def peak_operations() -> float:
     """The best that a large float32 matrix product reaches here, in JAX or NumPy."""
     size = 2048
     square = np.ones((size, size), np.float32)
-    on_device, product = jax.device_put(square), jax.jit(lambda a: a @ a)
+    on_device = jax.device_put(square)
+    product = jax.jit(lambda a: a @ a)
     ways = (lambda: product(on_device).block_until_ready(), lambda: square @ square)
     return 2 * size**3 / min(min(timeit.repeat(way, number=1, repeat=15)) for way in ways)
 
 
 def measure() -> list[dict[str, Any]]:
-    rows, peak = [], peak_operations()
+    rows = []
+    peak = peak_operations()
     for width, batch in SHAPES:
         ours, tfco, cooper = (
             run_trainer(peer, "speed", width, batch) for peer in ("ntk_game", "tfco", "cooper")
         )
-        speed, operations = ours["default"], 4 * BATCHES * batch * FEATURES * width
+        speed = ours["default"]
+        operations = 4 * BATCHES * batch * FEATURES * width
         rows.append(
             {
                 "m, batch": f"{width}, {batch}",

@@ -42,7 +42,8 @@ def command(**values: object) -> tuple[float, float, pd.DataFrame]:
 
 def warm_seconds() -> tuple[float, np.ndarray]:
     """No cell is reused. As for the peer, the rows are ready before the clock starts."""
-    first, times = Runner.of(Experiment()), []
+    first = Runner.of(Experiment())
+    times = []
     for _ in range(4):
         runner = replace(first, table=replace(first.table))
         rows = [measured_rows(runner.using(seed=s), "test", RACE.points) for s in range(RACE.seeds)]
@@ -60,10 +61,8 @@ def compare(peer_python: Path) -> list[dict]:
         np.save(path := Path(folder) / "rows.npy", rows)
         words = [peer_python, PEER, path, json.dumps(RACE.widths)]
         peer = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
-    best, law = (
-        min(peer, key=lambda each: each["warm"]),
-        random_squared_error(1, 2**16, rows.shape[2]),
-    )
+    best = min(peer, key=lambda each: each["warm"])
+    law = random_squared_error(1, 2**16, rows.shape[2])
     ours = cells.query("width == 2**16")["mean_squared_error"].mean()
     entries = {
         "ntk-game": {"warm": warm, "cold": cold, "error": ours},

@@ -12,7 +12,8 @@ def measure() -> Iterator[dict[str, Any]]:
     from ntk_game.api import study
 
     for case, seed in (("first", 0), ("new seeds", 10)):
-        began, used = time.perf_counter(), time.process_time()
+        began = time.perf_counter()
+        used = time.process_time()
         numbers = study("table-1", seed=seed, progress=False).report.numbers
         yield {
             "case": case,

@@ -147,7 +147,8 @@ class Trained:
         for name in reading.keys() - FILE_SETTINGS:
             raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
         settings = Experiment(seed=seed, **reading)
-        mixture, dataset = mixtures.classifier(self.run, classifier), self.run.dataset
+        mixture = mixtures.classifier(self.run, classifier)
+        dataset = self.run.dataset
         new = _new_rows(rows, dataset.schema, Reading.of(settings))
         used = f"Decided by the classifier {classifier}, with seed {settings.seed}."
         _notify([*new.notes, " ".join([used, *shortcomings(mixture)])])

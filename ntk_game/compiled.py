@@ -26,6 +26,8 @@ ONE_CORE = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
 
 @dataclass
 class CompileLog:
+    """How many programs were compiled, and how long that took."""
+
     count: int = 0
     seconds: float = 0.0
 

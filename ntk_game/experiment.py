@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, field_serializer, field_validator, model_validator
 
 from ntk_game.parts import ALGORITHMS, MODELS, REFEREES, titles_of
-from ntk_game.settings import CommaList, Settings, as_text, one_of, refuse_dotted_thousands, setting
+from ntk_game.settings import Settings, as_text, one_of, setting
+from ntk_game.typed_lists import CommaList, refuse_dotted_thousands
 from ntk_game.wording import typed
 
 LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
@@ -53,7 +54,15 @@ def _parse_change(value: Any) -> Any:
 
 
 class Experiment(Settings):
-    """Everything that decides a run's numbers, apart from the table's contents."""
+    """Everything that decides a run's numbers, apart from the table's contents.
+
+    Args:
+        **values: Any of the settings below, as values or as the text of a link or a flag.
+
+    Example:
+        >>> ntk.Experiment(width="64").replace(kappa=0.1).differences()
+        {'width': 64, 'kappa': 0.1}
+    """
 
     data: str = setting("compas", "Data", "A built-in data set, or the path of a table.")
     sheet: str | None = setting(None, "Sheet", "A workbook's sheet. If not set, the largest.")

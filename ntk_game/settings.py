@@ -3,14 +3,12 @@
 import csv
 import difflib
 import io
-import re
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -19,68 +17,8 @@ from pydantic import (
 )
 
 from ntk_game.errors import InputError
+from ntk_game.typed_lists import refuse_dotted_thousands
 from ntk_game.wording import typed
-
-T = TypeVar("T")
-
-
-def _split_commas(value: Any) -> Any:
-    if isinstance(value, str):
-        if len(value) > csv.field_size_limit():
-            raise ValueError("It is too long")
-        return [item.strip() for row in csv.reader(io.StringIO(value)) for item in row]
-    return value
-
-
-CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
-"""A tuple that may be typed as ``a,b,c``. An item with a comma in it goes in double quotes."""
-
-
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_DOTTED_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.000(?!\d)")
-
-
-def _split_numbers(value: Any) -> Any:
-    """In ``256, 1,024`` the comma without a space marks thousands, as on our own axes."""
-    if not isinstance(value, str):
-        return value
-    value = value.strip(", ")
-    items = _split_commas(value)
-    spaced = re.split(r"\s*,\s+", value)
-    tight = [piece for piece in spaced if "," in piece]
-    # No list has an 024, unless all its numbers are padded alike.
-    padded = [bool(re.fullmatch(r"0\d\d", item)) for item in items]
-    has_padding = any(padded) and not padded[0]
-    if not tight or (len(spaced) == 1 and not has_padding):
-        return items
-    joined = [piece.replace(",", "") for piece in spaced]
-    if len(spaced) == 1:
-        is_clear = len(items) == 2
-    else:
-        is_clear = has_padding or (_ascends(joined) and not _ascends(items))
-    if is_clear and all(map(_THOUSANDS.fullmatch, tight)):
-        return joined
-    raise ValueError(
-        "Its commas could part numbers, or mark thousands or decimals. Write it as 0.5,256,1024"
-    )
-
-
-def _ascends(items: list[str]) -> bool:
-    try:
-        numbers = [float(item) for item in items]
-    except ValueError:
-        raise ValueError("It should be numbers with commas between them") from None
-    return numbers == sorted(numbers)
-
-
-NumberList = Annotated[tuple[T, ...], BeforeValidator(_split_numbers)]
-"""Numbers that may be typed as ``256,1024`` or as ``256, 1,024``."""
-
-
-def refuse_dotted_thousands(text: Any) -> None:
-    """For whole numbers, where 10.000 would quietly be read as ten."""
-    if isinstance(text, str) and _DOTTED_THOUSANDS.search(text):
-        raise ValueError("Write whole numbers without a point, such as 10000")
 
 
 def one_of(choices: Collection[str]) -> AfterValidator:
@@ -164,7 +102,8 @@ class Settings(BaseModel):
     @classmethod
     def _explain(cls, error: Mapping[str, Any]) -> str:
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "It should")
-        reason = _PLAIN_REASONS.get(error["type"], "").format(**error.get("ctx", {})) or reason
+        if error["type"] in _PLAIN_REASONS:
+            reason = _PLAIN_REASONS[error["type"]].format(**error.get("ctx", {}))
         if not error["loc"]:
             return str(reason)
         name = str(error["loc"][0])
@@ -197,6 +136,7 @@ class Settings(BaseModel):
 
     @classmethod
     def stops(cls, name: str) -> list[float]:
+        """The positions of a setting's slider. Empty if it has none."""
         return list(cls._extra(name)["stops"])
 
     @classmethod
@@ -216,6 +156,7 @@ class Settings(BaseModel):
 
 
 def unknown_setting(name: str, known: list[str]) -> str:
+    """The message for a name that is no setting, with the nearest one that is."""
     close = difflib.get_close_matches(name, known, n=1)
     way_out = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
     return f"There is no setting called {typed(name)}. {way_out}"

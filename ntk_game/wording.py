@@ -7,17 +7,20 @@ LONGEST = 60
 
 
 def quoted(value: object) -> str:
+    """A name or a cell from a table: on one line, cut short, in quotation marks."""
     text = " ".join(str(value).split())
     return f"“{text[:LONGEST]}…”" if len(text) > LONGEST else f"“{text}”"
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:
+    """The first few, each `quoted`, and how many more there are."""
     items = list(values)
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(quoted, items[:most])) + rest
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

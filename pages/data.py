@@ -32,7 +32,9 @@ DEFAULT_DATA = "loans"
 
 
 def show_in_use(page: Page) -> None:
-    result, summary = page.result(TableOverview), page.runner.dataset.summary
+    """The table that the other pages train on, and how it was read."""
+    result = page.result(TableOverview)
+    summary = page.runner.dataset.summary
     with st.container(horizontal=True, vertical_alignment="center"):
         title = page.runner.table.story.title
         size = result.report.notes["size"]
@@ -52,6 +54,7 @@ def show_in_use(page: Page) -> None:
 
 
 def show_fault(page: Page, draft: Draft) -> None:
+    """Why a table cannot be used yet, and the way back to the last one that could."""
     if not visitor().draft:
         st.warning(plain(draft.fault))
         return
@@ -64,6 +67,7 @@ def show_fault(page: Page, draft: Draft) -> None:
 
 
 def show_columns(page: Page, draft: Draft, table: Table) -> None:
+    """What the columns mean, above the first rows."""
     with st.container(border=True, key="card_form"):
         st.markdown(f"**What the columns of {plain(table.story.title)} mean**")
         Form(page, draft, table).show()
@@ -73,11 +77,13 @@ def show_columns(page: Page, draft: Draft, table: Table) -> None:
 
 
 def switch(page: Page, **data: str) -> None:
+    """Use another table, and drop the one that was being mended."""
     discard_draft()
     page.choose(**data)
 
 
 def show_upload(page: Page) -> None:
+    """The controls on the left, and what they lead to on the right."""
     draft = open_draft(page)
     choices, results = st.columns([2, 3], gap="large")
     with choices:

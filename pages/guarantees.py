@@ -29,6 +29,7 @@ section = page.value("section")
 
 
 def swept_controls(varied: str, *front: str) -> None:
+    """The run's controls, without that of the setting that is ``varied``."""
     folded = tuple(name for name in ("step_sizes", *FOLDED, "seeds") if name != varied)
     run_controls(page, "data", "constraint", *front, folded=folded)
 

@@ -29,6 +29,7 @@ $m^{-1/4}$, not $m^{-1/2}$.
 
 
 def show_maps(page: Page, found: StudyResult) -> None:
+    """The error at every width and radius, and every slope."""
     if maps := [name for name in found.report.charts if name.startswith("map-")]:
         show_charts(found, *maps)
     else:
@@ -39,6 +40,7 @@ def show_maps(page: Page, found: StudyResult) -> None:
 
 
 def show_curves(page: Page, found: StudyResult) -> None:
+    """One measure against the width or the radius, with what it shows beside it."""
     view = page.options(LabView)
     by_width = view.section == "width"
     name = view.measure if by_width else f"{view.measure}-by-radius"
@@ -74,6 +76,7 @@ def show_curves(page: Page, found: StudyResult) -> None:
 
 
 def show_results(page: Page, found: StudyResult) -> None:
+    """The open section of a finished sweep."""
     if page.value("section") == "map":
         show_maps(page, found)
     else:

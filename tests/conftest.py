@@ -1,7 +1,9 @@
 import os
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -81,3 +83,12 @@ def hiring(people):
         inner_steps=20,
     )
     return Runner(experiment, people)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """``clock(seconds)`` lets that much time pass for the cache, and for nothing else."""
+    passed = []
+    later = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(passed))
+    monkeypatch.setattr("ntk_game.runner.cache.time", later)
+    return passed.append

@@ -28,8 +28,11 @@ class EqualOpportunity(cooper.ConstrainedMinimizationProblem):
 
 class Trainer:
     def __init__(self, data: Data, width: int, batch: int) -> None:
-        self.data, self.batch, self.random = data, batch, np.random.default_rng(data.seed)
-        self.x, self.z = torch.tensor(data.x), torch.tensor(data.z)
+        self.data = data
+        self.batch = batch
+        self.random = np.random.default_rng(data.seed)
+        self.x = torch.tensor(data.x)
+        self.z = torch.tensor(data.z)
         self.first, self.output = map(torch.tensor, data.network(width))
         self.weights = self.first.clone().requires_grad_()
         problem = EqualOpportunity()
@@ -66,7 +69,10 @@ def speed(data: Data, width: int, batch: int) -> dict[str, float]:
 def fair(data: Data, steps: int) -> tuple[float, float]:
     """Cooper has no shrinking step, so this solves the same linear program with SciPy."""
     torch.set_num_threads(1)
-    trainer, snapshots, losses, gaps = Trainer(data, 201, 16), [], [], []
+    trainer = Trainer(data, 201, 16)
+    snapshots = []
+    losses = []
+    gaps = []
     for _ in range(steps // STEPS_PER_CALL):
         trainer.steps()
         snapshots.append(trainer.weights.detach().clone())

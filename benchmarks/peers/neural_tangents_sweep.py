@@ -19,7 +19,8 @@ BATCHES = (1000, 100, 40, 20, 8)
 
 @partial(jax.jit, static_argnums=(2, 3))
 def squared_error(key: jax.Array, x: jax.Array, width: int, batch: int) -> jax.Array:
-    features, keys = x.shape[1], jax.random.split(key, 3)
+    features = x.shape[1]
+    keys = jax.random.split(key, 3)
     initial = jax.random.normal(keys[0], (features, width)) / features**0.5
     output = jax.random.rademacher(keys[1], (width,), jnp.float32) / width**0.5
     direction = jax.random.normal(keys[2], initial.shape)
@@ -35,7 +36,8 @@ def squared_error(key: jax.Array, x: jax.Array, width: int, batch: int) -> jax.A
 
 def sweep(rows: np.ndarray, widths: list[int], batch: int) -> tuple[float, float]:
     """The seconds taken, and the mean squared error at the last width."""
-    began, keys = time.perf_counter(), jax.random.split(jax.random.PRNGKey(0), len(rows))
+    began = time.perf_counter()
+    keys = jax.random.split(jax.random.PRNGKey(0), len(rows))
     errors = [
         [squared_error(key, x, width, batch) for key, x in zip(keys, rows, strict=True)]
         for width in widths
@@ -45,7 +47,8 @@ def sweep(rows: np.ndarray, widths: list[int], batch: int) -> tuple[float, float
 
 
 if __name__ == "__main__":
-    rows, widths = np.load(sys.argv[1]), json.loads(sys.argv[2])
+    rows = np.load(sys.argv[1])
+    widths = json.loads(sys.argv[2])
     results = []
     for batch in BATCHES:
         cold, error = sweep(rows, widths, batch)

@@ -27,7 +27,8 @@ class Data:
         self.slices = [np.arange(len(self.z)), *positives]
 
     def network(self, width: int) -> tuple[np.ndarray, np.ndarray]:
-        random, features = np.random.default_rng(self.seed), self.x.shape[1]
+        random = np.random.default_rng(self.seed)
+        features = self.x.shape[1]
         first = random.normal(size=(features, width)) / features**0.5
         return np.float32(first), np.float32(random.choice([-1, 1], width) / width**0.5)
 
@@ -43,7 +44,8 @@ def steps_per_second(take_steps: Callable[[], int], seconds: float = 0.5) -> flo
     take_steps()
     rates = []
     for _ in range(3):
-        began, steps = time.perf_counter(), 0
+        began = time.perf_counter()
+        steps = 0
         while time.perf_counter() - began < seconds:
             steps += take_steps()
         rates.append(steps / (time.perf_counter() - began))

@@ -17,11 +17,13 @@ class Trainer:
 
     def __init__(self, data: Data, width: int, batch: int, xla: bool) -> None:
         self.batch = batch
-        self.x, self.z = tf.Variable(data.x), tf.Variable(data.z)
+        self.x = tf.Variable(data.x)
+        self.z = tf.Variable(data.z)
         self.first, self.output = map(tf.Variable, data.network(width))
         self.weights = tf.Variable(self.first)
         now: dict[str, tf.Tensor] = {}
-        now["scores"], now["labels"] = tf.zeros((3, batch)), tf.ones((3, batch))
+        now["scores"] = tf.zeros((3, batch))
+        now["labels"] = tf.ones((3, batch))
         everyone, a, b = (
             tfco.rate_context(lambda i=i: now["scores"][i], lambda i=i: now["labels"][i])
             for i in range(3)
@@ -60,7 +62,8 @@ class Trainer:
         variables = (self.x, self.z, self.first, self.weights, self.output, self.multipliers)
         for variable, value in zip(variables, values, strict=True):
             variable.assign(value)
-        self.data, self.random = data, np.random.default_rng(data.seed)
+        self.data = data
+        self.random = np.random.default_rng(data.seed)
 
     def steps(self, dual_step: float = 0.01) -> int:
         shape = (STEPS_PER_CALL, self.batch)
@@ -84,7 +87,9 @@ def fair(data: Data, steps: int, xla: bool = False) -> tuple[float, float]:
         trainers[xla] = Trainer(data, 201, 16, xla)
     trainer = trainers[xla]
     trainer.load(data)
-    snapshots, losses, gaps = [], [], []
+    snapshots = []
+    losses = []
+    gaps = []
     for _ in range(steps // STEPS_PER_CALL):
         trainer.steps(0.02)
         scores = trainer.measure(trainer.x).numpy()

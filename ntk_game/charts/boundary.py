@@ -20,7 +20,8 @@ def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
 
 def boundary_layers(run: Run, index: int) -> list[Layer]:
     """The part of the map that changes from one checkpoint to the next."""
-    grid, checkpoint = grid_2d(run.dataset), run.checkpoints[index]
+    grid = grid_2d(run.dataset)
+    checkpoint = run.checkpoints[index]
     scores, *twin = np.asarray(_scores_and_twin(run.model, checkpoint.state.theta, grid.inputs))
     # The tint saturates just past the boundary, so it shows the decision and not the confidence.
     tint = np.clip(4 * scores / (np.abs(scores).mean() or 1), -1, 1).reshape(GRID, GRID)
@@ -36,7 +37,8 @@ def boundary_layers(run: Run, index: int) -> list[Layer]:
 
 def boundary_chart(run: Run, index: int | None = -1) -> Chart:
     """With no index, only the people."""
-    grid, outcome = grid_2d(run.dataset), run.dataset.story.positive
+    grid = grid_2d(run.dataset)
+    outcome = run.dataset.story.positive
     summary = (
         f"In the tinted region the current model predicts “{outcome}”. Filled marks are people "
         "for whom that is true. The dashed line is where the linearization would decide."

@@ -18,6 +18,8 @@ Values = Any
 
 @dataclass(frozen=True)
 class Axis:
+    """A titled axis. Without a range or ticks, the renderer chooses them."""
+
     title: str
     log: bool = False
     range: tuple[float, float] | None = None
@@ -30,6 +32,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """Points, a line, bars or an area, under one name in the legend."""
+
     name: str
     x: Values
     y: Values
@@ -89,6 +93,8 @@ Layer = Series | Rule | Span | Field
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """Layers on two axes, drawn in order."""
+
     title: str
     x: Axis
     y: Axis

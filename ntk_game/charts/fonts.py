@@ -10,6 +10,8 @@ USUAL_FAMILY = "DejaVu Sans"
 
 
 class Fonts(NamedTuple):
+    """What a picture's text is set in."""
+
     families: list[str]
     """Each letter is drawn in the first of these that has it."""
     lacking: frozenset[str]
@@ -18,6 +20,7 @@ class Fonts(NamedTuple):
 
 @lru_cache(32)
 def fonts_for(letters: frozenset[str]) -> Fonts:
+    """The usual font, and as few others as it takes to draw these letters."""
     families = [USUAL_FAMILY]
     lacking = _lacking(USUAL_FAMILY, frozenset(filter(str.isprintable, letters)))
     for family in _installed() if lacking else ():

@@ -40,6 +40,8 @@ FAINT = GREY
 
 
 class Look(TypedDict):
+    """The three cues that tell one series from another."""
+
     color: str
     dash: Dash
     marker: Marker

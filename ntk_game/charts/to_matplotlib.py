@@ -60,7 +60,8 @@ def _text(text: str, width: int = 60) -> str:
 
 
 def _draw_series(axes: Axes, series: Series, bars: list[Series]) -> None:
-    x, y = np.asarray(series.x), np.asarray(series.y)
+    x = np.asarray(series.x)
+    y = np.asarray(series.y)
     label = _text(series.name) if series.legend else None
     common: dict[str, Any] = {"color": series.color, "alpha": series.opacity, "label": label}
     if series.kind == "area":

@@ -37,7 +37,9 @@ def _plottable(values: Any) -> Any:
 
 
 def _series(series: Series, scale: float) -> list[Json]:
-    x, y, size = _plottable(series.x), _plottable(series.y), scale * series.weight
+    x = _plottable(series.x)
+    y = _plottable(series.y)
+    size = scale * series.weight
     trace: Json = {
         "type": "scatter",
         "name": _text(series.name),
@@ -63,7 +65,8 @@ def _series(series: Series, scale: float) -> list[Json]:
         trace |= {"type": "bar", "marker": marker}
     if series.low is None:
         return [trace]
-    low, high = np.asarray(series.low), np.asarray(series.high)
+    low = np.asarray(series.low)
+    high = np.asarray(series.high)
     if series.kind in ("points", "bars"):
         return [trace | {"error_y": {"array": high - y, "arrayminus": y - low, "thickness": scale}}]
     band = {
@@ -160,6 +163,7 @@ def _axis(chart: Chart, name: str, scale: float) -> Json:
 
 
 def traces(layers: Any, scale: float = 1.0) -> list[Json]:
+    """Plotly's traces for the layers that hold data. Rules and spans are in the layout."""
     drawn: list[Json] = []
     for layer in layers:
         if isinstance(layer, Series):
@@ -170,6 +174,7 @@ def traces(layers: Any, scale: float = 1.0) -> list[Json]:
 
 
 def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
+    """The axes, rules, spans and legend."""
     return {
         "xaxis": _axis(chart, "x", scale),
         "yaxis": _axis(chart, "y", scale),

@@ -16,6 +16,7 @@ Open http://THIS-COMPUTER'S-ADDRESS:{port} yourself, so that Copy link and its Q
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Where to serve the app."""
     parser.add_argument("--port", type=int, default=8501, help="Default: 8501.")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--address", default="localhost", help="Default: localhost.")
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Serve until interrupted."""
     if not 0 < arguments.port < 2**16:
         raise InputError(f"port cannot be {arguments.port}. Choose one from 1 to 65535.")
     flags = [f"--server.port={arguments.port}", f"--server.address={arguments.address}"]

@@ -10,12 +10,14 @@ from ntk_game.experiment import TABLE_SETTINGS, Experiment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The table, and the settings that say how to read it."""
     parser.add_argument("data", metavar="FILE", help="A table, or the name of a built-in data set.")
     add_json(parser)
     add_settings(parser, Experiment, TABLE_SETTINGS)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Print the table's size, groups and columns, and all that was guessed about it."""
     summary = load_dataset(Experiment(**given(arguments, Experiment))).summary
     if arguments.json:
         print_json(summary)

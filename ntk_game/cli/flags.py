@@ -35,4 +35,5 @@ def given(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, 
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
+    """The flag that every command with results has."""
     parser.add_argument("--json", action="store_true", help="Print one JSON object, nothing else.")

@@ -23,12 +23,15 @@ from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import NumberList, Settings, setting
+from ntk_game.settings import Settings, setting
+from ntk_game.typed_lists import NumberList
 
 Rows = list[dict[str, Any]]
 
 
 class Roster(Settings):
+    """The seeds on which lessons are worked out."""
+
     seeds: NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
         (0, 1, 2),
         "Seeds",
@@ -39,6 +42,7 @@ class Roster(Settings):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """What to do, with which lessons and seeds."""
     parser.add_argument(
         "action",
         nargs="?",
@@ -131,7 +135,9 @@ def _print(action: str, lessons: dict[str, Lesson], rows: Rows, as_json: bool) -
 
 
 def run(arguments: argparse.Namespace) -> int:
-    action, seeds = arguments.action, Roster(**given(arguments, Roster)).seeds
+    """Exits with 1 if a claim fails its check, and with 2 if a lesson has a fault."""
+    action = arguments.action
+    seeds = Roster(**given(arguments, Roster)).seeds
     if action == "mathematics":
         print(mathematics().as_markdown())
         return 0

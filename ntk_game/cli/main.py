@@ -27,6 +27,8 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    """Reports a slip like any other bad input, in one line."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 

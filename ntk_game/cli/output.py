@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 
 
 def terminal_progress() -> AbstractContextManager[Callable[[float, str], None]]:
+    """A progress bar, unless standard error is redirected."""
     return progress_bar(shown=sys.stderr.isatty())
 
 
 def print_json(result: dict[str, Any]) -> None:
+    """Strict JSON, in which NumPy's arrays and numbers are plain ones."""
     print(json.dumps(result, indent=2, allow_nan=False, default=lambda value: value.tolist()))
 
 
@@ -27,6 +29,7 @@ def print_notes(sentences: Iterable[str]) -> None:
 
 
 def print_table(table: "pd.DataFrame", title: str = "") -> None:
+    """With four significant digits, and a dash for what is missing."""
     named = table.index.names != [None]
     text = table.to_string(index=named, float_format="{:.4g}".format, na_rep="–")
     print(f"{title}\n{text}\n" if title else f"{text}\n")

@@ -14,6 +14,7 @@ DECISION_COLUMNS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The saved run, the rows, and how to decide on them."""
     parser.add_argument("saved", metavar="RUN", help="A file from train --out or from the app.")
     parser.add_argument("rows", metavar="FILE", help="A table with the run's input columns.")
     parser.add_argument(
@@ -26,13 +27,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Print or write a decision for each row."""
     from ntk_game.api import load
     from ntk_game.data.dataset import data_file
     from ntk_game.evaluation.mixtures import classifier
     from ntk_game.evaluation.verdict.verdict import shortcomings
     from ntk_game.export.spreadsheet import csv_bytes, csv_text
 
-    trained, name = load(arguments.saved), arguments.classifier
+    trained = load(arguments.saved)
+    name = arguments.classifier
     inputs = {
         "the saved run": arguments.saved,
         "the rows to decide on": arguments.rows,

@@ -10,12 +10,14 @@ from ntk_game.export.files import read_bytes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The export, and its table."""
     parser.add_argument("export", metavar="EXPORT", help="A picture, table, JSON or saved run.")
     parser.add_argument("--data", metavar="FILE", help="The table, if it is not a built-in one.")
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Say whether the export's numbers come out again."""
     from ntk_game.export.rerun import rerun
 
     data = Path(arguments.data).expanduser() if arguments.data else None

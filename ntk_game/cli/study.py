@@ -15,6 +15,7 @@ from ntk_game.studies.registry import all_studies, configure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """A subcommand for each study, with its options and the experiment's settings."""
     studies = parser.add_subparsers(required=True, metavar="NAME")
     for name, study in all_studies().items():
         summary = (study.__doc__ or "").partition("\n")[0].replace("%", "%%")
@@ -32,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    kind, shown = arguments.study_class, arguments.show
+    """Print the study's report, or write one of its charts or tables."""
+    kind = arguments.study_class
+    shown = arguments.show
     study, experiment = configure(kind, given(arguments, kind) | given(arguments, Experiment))
     check_outputs({"the export": arguments.out}, {"the data": data_file(experiment)})
     check_export(study, shown, arguments.out)
@@ -43,7 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.out:
         result.save(arguments.out, shown)
     report = result.report
-    tables, charts = report.tables, report.charts
+    tables = report.tables
+    charts = report.charts
     if shown and not arguments.out:
         tables = {name: table for name, table in tables.items() if name == shown}
         charts = {} if tables else {shown: result.chart(shown)}

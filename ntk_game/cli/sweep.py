@@ -26,6 +26,7 @@ CHARTS = (*MEASURES, *(f"{name}-by-radius" for name in MEASURES), "ratio")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The files to write, the sweep's options and the experiment's settings."""
     parser.add_argument(
         "--out",
         metavar="FILE.csv",
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Measure the cells that no journal has yet, then write and print them."""
     sweep, experiment = configure(Sweep, given(arguments, Sweep) | given(arguments, Experiment))
     journal = Path(f"{arguments.out}.partial").expanduser() if arguments.out else None
     outputs = {"the table": arguments.out, "the plot": arguments.plot, "the journal": journal}
@@ -51,7 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
         runner = Runner.of(experiment, progress=progress)
         print_notes([*remarks(runner.dataset), *sweep.idle_settings(experiment).values()])
         cells = Cells(sweep.grid(experiment), runner)
-        began, compiling = time.perf_counter(), compile_log.seconds
+        began = time.perf_counter()
+        compiling = compile_log.seconds
         _fill(cells, journal, arguments.scheduler)
         elapsed = time.perf_counter() - began
     compiling = min(compile_log.seconds - compiling, elapsed)  # threads compile side by side

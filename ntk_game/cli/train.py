@@ -11,12 +11,14 @@ from ntk_game.export.files import check_outputs, write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Every setting of an experiment, and where to save its run."""
     add_json(parser)
     parser.add_argument("--out", metavar="RUN", help="Save the run to this file.")
     add_settings(parser, Experiment)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Train, and print the four classifiers and the verdict."""
     values = given(arguments, Experiment)
     experiment = Experiment(**values)
 
@@ -38,7 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
     with terminal_progress() as progress:
         runner = Runner.of(experiment, progress=progress)
         runner.begin()  # reading and encoding are not part of the time reported
-        compiled_before, began = compile_log.seconds, time.perf_counter()
+        compiled_before = compile_log.seconds
+        began = time.perf_counter()
         trained = runner.run()
         training = time.perf_counter() - began - (compile_log.seconds - compiled_before)
         if arguments.out:

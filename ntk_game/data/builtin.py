@@ -12,6 +12,7 @@ from ntk_game.resources import ASSETS
 
 
 def compas() -> Table:
+    """The paper's own data."""
     story = Story(
         "COMPAS",
         "These are real people, arrested in Broward County, Florida, in 2013 and 2014 "
@@ -31,6 +32,7 @@ def compas() -> Table:
 
 
 def adult() -> Table:
+    """Census incomes: the largest built-in table."""
     story = Story(
         "Adult income",
         "Real answers to the 1994 US census, prepared by Becker and Kohavi (UCI). The task is to "
@@ -53,4 +55,5 @@ BUILT_IN: dict[str, Callable[[], Table]] = {
 
 @cached({}, condition=threading.Condition())
 def built_in_table(name: str) -> Table:
+    """The same object on every call, so that all its users share their results."""
     return BUILT_IN[name]()

@@ -30,6 +30,8 @@ TEST_SHARE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """The training rows or the test rows, in random order."""
+
     x: np.ndarray
     """(n, d) float32 rows of length 1."""
     z: np.ndarray
@@ -41,6 +43,7 @@ class Split:
 
     @property
     def members(self) -> "Members":
+        """What a saved run needs to restore this split."""
         return Members(self.rows.index.to_numpy(), self.z, self.group)
 
 
@@ -84,19 +87,24 @@ class Saved:
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Description):
+    """A table under one choice of settings and seed."""
+
     table: Table
     train: Split
     test: Split
 
     @property
     def encoder(self) -> Encoder:
+        """Turns raw rows into the network's."""
         return self.schema.encoder
 
     def split(self, name: SplitName) -> Split:
+        """The training or the test rows, by name."""
         return self.train if name == "train" else self.test
 
     @property
     def features(self) -> int:
+        """d, counting the constant."""
         return self.train.x.shape[1]
 
     @property
@@ -155,6 +163,7 @@ def _make_dataset(experiment: Experiment, table: Table) -> Dataset:
 
 
 def describe(plan: Plan, encoder: Encoder) -> Description:
+    """The plan's decisions, with the encoder that was fitted to the training rows."""
     origin = plan.table.origin
     notations = {name: origin.notations[name] for name in encoder.inputs & origin.notations.keys()}
     schema = Schema(origin.layout, plan.outcome.label, dict(sorted(notations.items())), encoder)
@@ -162,7 +171,8 @@ def describe(plan: Plan, encoder: Encoder) -> Description:
 
 
 def _fit_encoder(plan: Plan, training: np.ndarray) -> Encoder:
-    inputs, numeric = plan.inputs, {}
+    inputs = plan.inputs
+    numeric = {}
     for name in inputs.numeric:
         numbers = cells.finite(inputs.rows[name])
         numbers[inputs.wild.get(name, [])] = np.nan
@@ -189,7 +199,8 @@ def _assemble(
 
 def draw_splits(plan: Plan, seed: int) -> tuple[Members, Members]:
     """The training rows and the test rows, shuffled."""
-    outcome, pool = plan.outcome, len(plan.table.frame) - plan.table.test_only
+    outcome = plan.outcome
+    pool = len(plan.table.frame) - plan.table.test_only
     known = np.flatnonzero(outcome.known)
     order = known[stream(seed, "split").permutation(np.count_nonzero(known < pool))]
     # Each group and outcome is split on its own, so that every seed gives the same sizes.
@@ -206,6 +217,7 @@ def draw_splits(plan: Plan, seed: int) -> tuple[Members, Members]:
                 "both train and test on. Add rows, or change positive or threshold."
             )
     z = np.where(outcome.is_positive, 1, -1).astype(np.float32)
-    train, test = order[~held_out], np.concatenate([order[held_out], known[known >= pool]])
+    train = order[~held_out]
+    test = np.concatenate([order[held_out], known[known >= pool]])
     group = plan.grouping.index
     return Members(train, z[train], group[train]), Members(test, z[test], group[test])

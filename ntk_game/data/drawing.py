@@ -32,6 +32,7 @@ def on_canvas(cluster: Cluster) -> Cluster:
 
 
 def drawn_table(clusters: Sequence[Cluster]) -> Table:
+    """The clusters' points. With one group, no groups are compared."""
     story = Story("Your drawing", "Points that you placed.", "positive", "negative")
     table = plane_table(story, AXES, clusters)
     if len({cluster.group for cluster in clusters}) > 1:

@@ -17,6 +17,7 @@ MAX_ENCODED = 120_000_000
 
 
 def check_bytes(size: int) -> None:
+    """Refuse a table of too many bytes."""
     if size > MAX_BYTES:
         raise InputError(
             f"The table is over the limit of {MAX_MEGABYTES} MB, counted after unpacking. "
@@ -25,6 +26,7 @@ def check_bytes(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table of too many rows, columns or cells."""
     for size, limit, unit in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),

@@ -53,6 +53,7 @@ def _draw(
 
 
 def loans() -> Table:
+    """A recall gap that a straight boundary opens, and a bent one can close."""
     story = Story(
         "Loan applicants",
         "A lender predicts who will repay. Newcomers have short credit histories, so the good "
@@ -72,6 +73,7 @@ def loans() -> Table:
 
 
 def screening() -> Table:
+    """A rare outcome, where accuracy misleads."""
     story = Story(
         "Rare illness",
         "A clinic screens for an illness that one patient in ten has. Calling everyone healthy "
@@ -89,6 +91,7 @@ def screening() -> Table:
 
 
 def orchards() -> Table:
+    """A ring around the positives, which no straight line can follow."""
     story = Story(
         "Orchard insurance",
         "An insurer predicts which orchards will thrive. Trees need neither too much nor too "

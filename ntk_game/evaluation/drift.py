@@ -16,6 +16,8 @@ PROBE_ROWS = 256
 
 
 class Drift(NamedTuple):
+    """Each array has an entry for each checkpoint."""
+
     distance: np.ndarray
     mean_error: np.ndarray
     """The mean of |y − y⁰|. Zero for a model that is its own linearization."""

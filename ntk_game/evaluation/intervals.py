@@ -6,6 +6,8 @@ import numpy as np
 
 
 class Interval(NamedTuple):
+    """A mean, and the two ends of its interval."""
+
     mean: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -16,7 +18,8 @@ def interval(values: Any, axis: int = 0) -> Interval:
     from scipy.special import stdtrit  # slow to import, and the first page needs no interval
 
     values = np.asarray(values, float)
-    count, mean = values.shape[axis], values.mean(axis=axis)
+    count = values.shape[axis]
+    mean = values.mean(axis=axis)
     if count == 1:
         return Interval(mean, mean, mean)
     half = stdtrit(count - 1, 0.975) * values.std(axis=axis, ddof=1) / np.sqrt(count)

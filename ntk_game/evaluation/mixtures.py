@@ -25,6 +25,7 @@ def checkpoint_scores(run: Run, index: int, x: np.ndarray) -> np.ndarray:
 
 
 def meets(metric: Metric, value: float) -> bool:
+    """Whether a value is on the right side of its limit, or within the tolerance."""
     return bool(metric.excess(value) <= metric.tolerance + ROUNDING)
 
 
@@ -39,9 +40,11 @@ class Mixture:
 
     @property
     def members(self) -> np.ndarray:
+        """The numbers of the checkpoints that can be drawn."""
         return np.flatnonzero(self.probabilities)
 
     def performance(self, split: SplitName = "train") -> Performance:
+        """Its exact expected figures. Only its members are measured."""
         return history(self.run, split, self.members).mixed(self.probabilities[self.members])
 
     def value(self, metric: Metric, split: SplitName = "train") -> float:
@@ -81,16 +84,19 @@ def uniform(run: Run) -> Mixture:
 
 
 def single(run: Run, index: int) -> Mixture:
+    """One checkpoint on its own."""
     return Mixture(run, np.eye(len(run.checkpoints))[index])
 
 
 def last(run: Run) -> Mixture:
+    """The model with which training ended."""
     return single(run, -1)
 
 
 def best(run: Run) -> Mixture:
     """The checkpoint of the highest `Algorithm.merit`: in the game, of the lowest training loss."""
-    candidates, task = uniform(run).members, run.task
+    candidates = uniform(run).members
+    task = run.task
     train = history(run, "train", candidates)
     prices = multipliers(run).inequalities[candidates]
     merit = run.algorithm.merit(task.cost(train.loss, train.rates), task.outer(train.rates), prices)
@@ -103,7 +109,8 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     For a nonlinear g, the mean of g can exceed g of the mean, so (27) may miss a mixture that is
     feasible. Then each rate is held to the uniform mixture's instead, if that does better.
     """
-    task, everything = run.task, uniform(run)
+    task = run.task
+    everything = uniform(run)
     candidates = everything.members
     train = history(run, "train", candidates)
     cost = task.cost(train.loss, train.rates)
@@ -164,6 +171,7 @@ CLASSIFIERS: dict[str, Callable[[Run], Mixture]] = {
 
 
 def classifier(run: Run, name: str) -> Mixture:
+    """One of `CLASSIFIERS`, by a name that a user gave."""
     if name not in CLASSIFIERS:
         raise InputError(f"classifier cannot be {name!r}. Choose from {', '.join(CLASSIFIERS)}.")
     return CLASSIFIERS[name](run)

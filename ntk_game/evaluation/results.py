@@ -39,6 +39,7 @@ def late_violations(run: Run) -> np.ndarray:
 
 
 def results(run: Run) -> dict[str, Any]:
+    """The settings, the data, each classifier's figures, and how the late iterates did."""
     classifiers = {}
     for name, choose in CLASSIFIERS.items():
         mixture = choose(run)

@@ -10,12 +10,14 @@ import numpy as np
 
 
 def write_arrays(archive: ZipFile, folder: str, tree: Any) -> None:
+    """Each leaf as a ``.npy`` file in ``folder``."""
     for path, leaf in jax.tree.leaves_with_path(tree):
         with archive.open(f"{_name(folder, path)}.npy", "w", force_zip64=True) as member:
             np.save(member, leaf, allow_pickle=False)
 
 
 def read_array(archive: ZipFile, name: str) -> np.ndarray:
+    """One array, by its name without the ending. It may hold no Python objects."""
     return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
 

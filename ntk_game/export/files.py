@@ -14,6 +14,7 @@ Place = str | Path
 
 
 def read_bytes(path: Place) -> bytes:
+    """A whole file, or a message that says why not."""
     try:
         return _expanded(path).read_bytes()
     except OSError as error:

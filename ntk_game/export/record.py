@@ -13,6 +13,8 @@ FORMAT_VERSION = 3
 
 
 class Record(BaseModel):
+    """Stored as JSON. A change to it needs a new format version."""
+
     format: Literal["ntk-game"]
     format_version: int
     experiment: dict[str, Any]
@@ -29,6 +31,7 @@ class Record(BaseModel):
 
 
 def make_record(experiment: Experiment, source: Table, **details: Any) -> Record:
+    """A record in today's format. ``details`` are its optional fields."""
     return Record(
         format="ntk-game",
         format_version=FORMAT_VERSION,
@@ -40,6 +43,7 @@ def make_record(experiment: Experiment, source: Table, **details: Any) -> Record
 
 
 def parse_record(text: str | bytes) -> Record:
+    """Refuses one that is damaged, or is from a later release."""
     try:
         record = Record.model_validate_json(text)
     except ValidationError:

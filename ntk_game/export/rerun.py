@@ -37,6 +37,8 @@ MAX_RECORD_BYTES = 100_000_000
 
 @dataclass(frozen=True)
 class RerunResult:
+    """How an export's numbers compare with those computed now."""
+
     matches: bool
     numbers: int
     differing: int
@@ -81,7 +83,8 @@ def _read_export(content: bytes) -> tuple[Record, np.ndarray]:
 
 def _table_of(record: Record, data: Path | None) -> Table:
     """The export's table, read as it was then."""
-    experiment, is_old = Experiment(**record.experiment), record.format_version == 1
+    experiment = Experiment(**record.experiment)
+    is_old = record.format_version == 1
     if data:
         table = read_file(data, Reading.of(experiment)._replace(hundredths=not is_old))
     elif experiment.data in BUILT_IN:
@@ -103,7 +106,8 @@ def rerun(content: bytes, data: Path | None = None, progress: Progress = silent)
     """``data`` is needed if the export was made from a user's table, unless it is a saved run."""
     saved = read_run(content) if content.startswith(b"PK") else None
     if saved:
-        record, before = stored_record(content), _result_numbers(results(saved))
+        record = stored_record(content)
+        before = _result_numbers(results(saved))
     else:
         record, before = _read_export(content)
     if record.own_constraints:

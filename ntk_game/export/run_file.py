@@ -44,6 +44,7 @@ _DAMAGE = (
 
 
 def run_record(run: Run) -> Record:
+    """The record of a run, which names its own constraints but cannot hold them."""
     names = [constraint.name for constraint in run.own_constraints]
     return make_record(run.experiment, run.dataset.table, own_constraints=names)
 
@@ -119,7 +120,8 @@ def _read(archive: zipfile.ZipFile, own_constraints: Sequence[Constraint]) -> Ru
 def _read_steps(archive: zipfile.ZipFile, total: int) -> tuple[int, list[int]]:
     """The spacing, and the step of each checkpoint and then of the present state."""
     details = json.loads(archive.read("run.json"))
-    spacing, steps = int(details["spacing"]), details["steps"]
+    spacing = int(details["spacing"])
+    steps = details["steps"]
     planned = [*range(0, total, max(spacing, total // MOST_CHECKPOINTS, 1)), total]
     if steps[:-1] != [step for step in planned if step <= steps[-1] <= total] or spacing < 1:
         raise ValueError("the checkpoints are out of place")

@@ -33,7 +33,8 @@ class _Details:
 
 def write_data(archive: ZipFile, task: Task) -> None:
     """Nothing of a column that the run does not use is written, but its name."""
-    dataset, table = task.dataset, task.dataset.table
+    dataset = task.dataset
+    table = task.dataset.table
     absent = _unused_columns(task)
     frame = table.frame.drop(columns=list(absent), errors="ignore")
     texts = (column for _, column in frame.items() if not cells.holds_numbers(column))
@@ -64,6 +65,7 @@ def read_data(archive: ZipFile, experiment: Experiment, fingerprint: str) -> Tab
 
 
 def read_frame(archive: ZipFile) -> pd.DataFrame:
+    """The columns that a saved run holds."""
     return read_parquet(archive.read("table.parquet")).rows
 
 
@@ -77,7 +79,8 @@ def _read_members(archive: ZipFile, split: str, groups: int) -> Members:
 
 def _unused_columns(task: Task) -> dict[str, str]:
     """Each with its reason. A constraint written in Python may read a column that is no input."""
-    summary, train = task.dataset.summary, task.dataset.train
+    summary = task.dataset.summary
+    train = task.dataset.train
     return {
         name: reason
         for name, reason in summary["left_out"].items()

@@ -81,6 +81,8 @@ def _no_such_chart(charts: Iterable[str], tables: Iterable[str]) -> InputError:
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
+    """What `ntk_game.study` returns. Printing it lists its notes, charts and tables."""
+
     study: Study
     experiment: Experiment
     source: Table
@@ -96,9 +98,11 @@ class StudyResult:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Each table by its name."""
         return self.report.tables
 
     def chart(self, name: str | None = None) -> Chart:
+        """A chart as a plain value; by default the first."""
         return self.report.charts[self._chart_name(name)]
 
     def figure(self, name: str | None = None) -> "Figure":
@@ -114,6 +118,7 @@ class StudyResult:
         return plotly_figure(self.chart(name))
 
     def chart_file(self, name: str | None, kind: str) -> bytes:
+        """A chart in one of `FORMATS`, with its record inside."""
         _check_kind(kind)
         name = self._chart_name(name)
         chart = self.report.charts[name]
@@ -129,6 +134,7 @@ class StudyResult:
         return picture(chart, kind, mark)
 
     def table_file(self, name: str) -> bytes:
+        """A table as CSV, with its record in a last column."""
         return csv_bytes(self.tables[name], self._record(table=name))
 
     def save(self, path: str | Path, name: str | None = None) -> None:

@@ -48,7 +48,8 @@ def read_data(archive: ZipFile, experiment: Experiment, fingerprint: str) -> Tab
         raise ValueError("the table has changed")
     plan = plan_table(experiment_for(experiment, table), table)
     members = draw_splits(plan, experiment.seed)
-    numeric, notations = {}, {}
+    numeric = {}
+    notations = {}
     for name, (mean, spread) in details["encoder"]["numeric"].items():
         numbers = cells.finite(plan.inputs.rows[name])
         quantity = Quantity.fit(numbers[members[0].positions])

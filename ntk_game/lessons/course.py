@@ -54,6 +54,7 @@ def _place(path: Path) -> tuple[float, str]:
 
 
 def find_file(name: str) -> Path:
+    """A lesson's file, or a message that lists the lessons."""
     files = lesson_files()
     if name not in files:
         raise InputError(f"There is no lesson {typed(name)}. Choose from {', '.join(files)}.")
@@ -61,4 +62,5 @@ def find_file(name: str) -> Path:
 
 
 def read_lesson(name: str) -> Lesson:
+    """Read and check a lesson, without running it."""
     return read_toml(Lesson, find_file(name))

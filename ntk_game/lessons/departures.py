@@ -9,11 +9,15 @@ from ntk_game.resources import ASSETS
 
 
 class Passage(Part):
+    """A titled piece of background, in Markdown."""
+
     title: str
     text: str
 
 
 class Departure(Part):
+    """One place where we do not follow the paper as printed."""
+
     title: str
     where: str
     printed: str
@@ -23,15 +27,20 @@ class Departure(Part):
 
     @property
     def parts(self) -> dict[str, str]:
+        """Its three paragraphs, by their headings."""
         return {"As printed": self.printed, "What we do": self.here, "Why": self.why}
 
 
 class Symbol(Part):
+    """An entry of the glossary, with the setting that stands for it."""
+
     meaning: str
     setting: str | None = None
 
 
 class Mathematics(Part):
+    """The whole of ``assets/departures.toml``."""
+
     preface: str
     caveat: str
     background: tuple[Passage, ...]
@@ -40,6 +49,7 @@ class Mathematics(Part):
 
     @property
     def glossary_table(self) -> str:
+        """In Markdown."""
         rows = ["| Symbol | Meaning | Setting |", "|---|---|---|"]
         for symbol, entry in self.glossary.items():
             setting = f"`{entry.setting}`" if entry.setting else ""
@@ -60,9 +70,11 @@ class Mathematics(Part):
         yield from ("## Glossary", self.glossary_table)
 
     def as_markdown(self) -> str:
+        """The text of ``docs/mathematics.md``."""
         return "\n\n".join(self._paragraphs())
 
 
 @cache
 def mathematics() -> Mathematics:
+    """The file, read once."""
     return read_toml(Mathematics, ASSETS / "departures.toml")

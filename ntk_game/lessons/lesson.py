@@ -27,6 +27,7 @@ class Scene(Part):
     charts: tuple[str, ...] = ()
 
     def set_up(self, **values: Any) -> tuple[Study, Experiment]:
+        """The study and the experiment, with these settings changed."""
         study, experiment = configure(find_study(self.study), self.settings | values)
         if experiment.data not in BUILT_IN:
             raise InputError(
@@ -36,6 +37,8 @@ class Scene(Part):
 
 
 class Prediction(Part):
+    """The question that a student answers before anything is turned."""
+
     question: str
     choices: tuple[str, ...] = Field(min_length=2)
     answer: int
@@ -51,6 +54,8 @@ class Prediction(Part):
 
 
 class Control(Part):
+    """The one setting that a student turns, from ``before`` to ``after``."""
+
     setting: str
     instruction: str
     stops: tuple[Value, ...] = Field(min_length=2, max_length=12)
@@ -78,6 +83,8 @@ class Control(Part):
 
 
 class Claim(Part):
+    """A conclusion, with the test that a run must pass for it to be stated."""
+
     measured: str
     """Only reports numbers, so it is true on any seed."""
     holds: str
@@ -86,6 +93,8 @@ class Claim(Part):
 
 
 class Homework(Part):
+    """A question whose answer depends on the student's seed."""
+
     question: str
     answer: str
     holds: str = "1"
@@ -93,6 +102,8 @@ class Homework(Part):
 
 
 class Lesson(Scene):
+    """One file. Reading it checks every setting and formula, and trains nothing."""
+
     title: str
     story: str
     live: tuple[LiveChart, ...] = ()

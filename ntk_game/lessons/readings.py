@@ -87,6 +87,7 @@ class Readings:
 
     @cached_property
     def report(self) -> Report:
+        """The study's, computed when a formula first names it."""
         return self.study.report(self.runner)
 
     def __call__(self, name: str) -> float:

@@ -17,11 +17,14 @@ UNUSUAL_ANSWER = " **This seed is an exception:** its numbers do not fit that re
 
 
 class Conclusion(NamedTuple):
+    """A claim's or an answer's text, and whether this seed bears it out."""
+
     holds: bool
     text: str
 
 
 def refuse_missing_charts(scene: Scene, report: Report) -> None:
+    """Raise if a lesson names a chart that its study did not draw."""
     for name in set(scene.charts) - report.charts.keys():
         raise InputError(
             f"The study {scene.study} has no chart {typed(name)}. "
@@ -30,6 +33,7 @@ def refuse_missing_charts(scene: Scene, report: Report) -> None:
 
 
 def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
+    """Raise if a lesson names a live chart that this run cannot have."""
     if "boundary" in lesson.live and not run.dataset.axes_2d:
         raise InputError("live: the chart boundary needs data with just two inputs.")
     if "multipliers" in lesson.live and not run.task.rates:
@@ -38,6 +42,8 @@ def refuse_missing_live_charts(lesson: Lesson, run: Run) -> None:
 
 @dataclass(frozen=True, eq=False)
 class SeededLesson:
+    """Each run is trained when a formula first names it."""
+
     lesson: Lesson
     seed: int
     runner: Runner
@@ -45,11 +51,13 @@ class SeededLesson:
     _readings: dict[Any, Readings] = field(default_factory=dict)
 
     def readings(self, **changes: Any) -> Readings:
+        """The numbers of the lesson's run with these settings changed."""
         study, experiment = self.lesson.set_up(**{"seed": self.seed} | changes)
         fresh = Readings(study, self.runner.using(**dict(experiment)))
         return self._readings.setdefault((study, experiment), fresh)
 
     def look_up(self, name: str) -> float:
+        """The number that a name such as ``after.gap`` stands for."""
         run, _, reading = name.partition(".")
         return self.readings(**self.lesson.runs[run])(reading)
 
@@ -78,6 +86,7 @@ class SeededLesson:
         return [Conclusion(holds, self.fill(homework.answer) + ("" if holds else UNUSUAL_ANSWER))]
 
     def fill(self, text: str) -> str:
+        """The text with this seed's numbers in its blanks."""
         return fill(text, self.look_up)
 
     def rehearse(self) -> None:

@@ -26,6 +26,7 @@ _REASONS = {"missing": "This is missing", "extra_forbidden": "The format has no 
 
 
 def read_toml(kind: type[P], path: Path) -> P:
+    """The file as an instance of ``kind``."""
     try:
         return kind.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:

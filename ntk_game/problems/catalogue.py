@@ -80,6 +80,7 @@ def _parity(
 
 
 def equal_opportunity(dataset: Dataset, slack: float) -> Constraint:
+    """The groups' recalls differ by at most ``slack``."""
     return replace(
         _parity(dataset, slack, "Equal opportunity", "recall gap", {"Recall": POSITIVES}),
         formula=r"|\mathrm{TPR}_A-\mathrm{TPR}_B|\le\gamma",
@@ -88,6 +89,7 @@ def equal_opportunity(dataset: Dataset, slack: float) -> Constraint:
 
 
 def equalized_odds(dataset: Dataset, slack: float) -> Constraint:
+    """The groups' recalls, and their rates of false alarms, differ by at most ``slack``."""
     compared = {"Recall": POSITIVES, "False alarms": NEGATIVES}
     return replace(
         _parity(dataset, slack, "Equalized odds", "recall or false-alarm gap", compared),
@@ -98,6 +100,7 @@ def equalized_odds(dataset: Dataset, slack: float) -> Constraint:
 
 
 def demographic_parity(dataset: Dataset, slack: float) -> Constraint:
+    """The groups' shares of positive predictions differ by at most ``slack``."""
     compared = {"Predicted positive": EVERYONE}
     return replace(
         _parity(dataset, slack, "Demographic parity", "selection gap", compared),
@@ -118,6 +121,7 @@ def _f_value(recall_weight: float, values: RateValues) -> np.ndarray:
 
 
 def recall(dataset: Dataset, target: float) -> Constraint:
+    """A floor under everyone's recall."""
     return Constraint(
         "Recall floor",
         [Linear("Recall too low", {MISSED: 1}, 1 - target)],
@@ -143,6 +147,7 @@ def _f_score(dataset: Dataset, target: float, name: str, recall_weight: float) -
 
 
 def precision(dataset: Dataset, target: float) -> Constraint:
+    """A floor under the share of positive predictions that are right."""
     return replace(
         _f_score(dataset, target, "precision", 0),
         formula=r"(1-\tau)\pi\alpha+\tau(1-\pi)\beta\le(1-\tau)\pi",
@@ -151,6 +156,7 @@ def precision(dataset: Dataset, target: float) -> Constraint:
 
 
 def f1(dataset: Dataset, target: float) -> Constraint:
+    """A floor under the F1 score."""
     return replace(
         _f_score(dataset, target, "F1", 0.5),
         formula=r"(2-\tau)\pi\alpha+\tau(1-\pi)\beta\le2(1-\tau)\pi",
@@ -206,6 +212,8 @@ def kl(dataset: Dataset, ceiling: float) -> Constraint:
 
 
 class Entry(NamedTuple):
+    """A constraint that the ``constraint`` setting can name."""
+
     title: str
     build: Callable[[Dataset, float], Constraint]
     default_level: float | None = None

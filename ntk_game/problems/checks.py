@@ -14,6 +14,7 @@ TRIALS = 256
 
 
 def check_constraints(constraints: Sequence[Constraint], dataset: Dataset) -> None:
+    """Check their weights, rates and slices. `check_curve` does each nonlinear g."""
     selected: dict[Slice, np.ndarray] = {EVERYONE: EVERYONE.select(dataset.train)}
     for constraint in constraints:
         parts = constraint.inequalities
@@ -48,7 +49,8 @@ def check_curve(
 ) -> None:
     """Try ``g`` on random pairs of points of the box Ξ. This catches slips; it proves nothing."""
     one, other = stream(0, "curve check").uniform(low, high, (2, TRIALS, len(low)))
-    one[0], other[0] = low, high
+    one[0] = low
+    other[0] = high
     try:
         values = g(np.stack([one, other, (one + other) / 2, np.maximum(one, other)]))
     except jax.errors.JAXTypeError:

@@ -38,6 +38,7 @@ class Flip:
 
     @property
     def name(self) -> str:
+        """Such as "sex: Male ↔ Female"."""
         return f"{self.column}: {self.change}"
 
     def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:

@@ -130,5 +130,6 @@ def chosen_levels(experiment: Experiment) -> dict[str, float]:
 
 
 def chosen_constraints(experiment: Experiment, dataset: Dataset) -> list[Constraint]:
+    """Each constraint that the experiment names, built at its level."""
     levels = chosen_levels(experiment)
     return [CATALOGUE[name].build(dataset, level) for name, level in levels.items()]

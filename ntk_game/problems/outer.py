@@ -13,14 +13,17 @@ _TINY = 1e-12
 
 
 def minus_g_mean(alpha: Any, beta: Any) -> Any:
+    """Minus the geometric mean of the two recalls."""
     return -(abs((1 - alpha) * (1 - beta)) ** 0.5)  # rounding can leave a rate just above 1
 
 
 def minus_h_mean(alpha: Any, beta: Any) -> Any:
+    """Minus the harmonic mean of the two recalls."""
     return -2 * (1 - alpha) * (1 - beta) / (2 - alpha - beta + _TINY)
 
 
 def minus_q_mean(alpha: Any, beta: Any) -> Any:
+    """The root mean square of the two error rates, less 1."""
     return ((alpha**2 + beta**2) / 2 + _TINY) ** 0.5 - 1
 
 

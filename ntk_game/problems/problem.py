@@ -82,10 +82,12 @@ class Problem:
 
     @property
     def inequality_count(self) -> int:
+        """J"""
         return len(self.bounds) + len(self.curves)
 
     @property
     def is_linear(self) -> bool:
+        """Whether the objective is the loss, and every g is linear in its rates."""
         return not self.curves and self.objective is None
 
     def outer(self, xi: Array) -> Array:
@@ -116,7 +118,8 @@ class Problem:
     def _measure(
         self, scores: Array, flipped: Array, labels: Array, slice_means: Callable[[Array], Array]
     ) -> Measurement:
-        if_positive, if_negative = self.payoffs[:, 0], self.payoffs[:, 1]
+        if_positive = self.payoffs[:, 0]
+        if_negative = self.payoffs[:, 1]
         said_positive = slice_means((scores > 0).astype(scores.dtype))
         rates = if_negative + (if_positive - if_negative) * said_positive
         signed = self.surrogate_sign * scores

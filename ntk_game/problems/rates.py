@@ -15,7 +15,17 @@ ONE_POINT = 0.01
 
 @dataclass(frozen=True)
 class Slice:
-    """A distribution 𝒟ₖ: the rows for which ``select`` is true. Its name identifies it."""
+    """A distribution 𝒟ₖ: some of the rows. ``one & other`` gives those that are in both.
+
+    Args:
+        name: It identifies the slice.
+        select: Gives True or False for each row of a split, whose raw columns are in ``rows``.
+
+    Example:
+        >>> young = ntk.Slice("under 25", lambda split: split.rows["age"] < 25)
+        >>> (young & ntk.POSITIVES).name
+        'under 25, positive outcome'
+    """
 
     name: str
     select: Callable[[Split], Any] = field(compare=False)
@@ -52,6 +62,18 @@ class Rate:
 
     Its surrogate is derived, never typed in. With p and n the two payoffs, it is
     min(p, n) + (p − n)₊·(1 + y)₊ + (n − p)₊·(1 − y)₊, which is convex and never below the payoff.
+
+    Args:
+        name: For charts.
+        rows: The slice.
+        if_positive: What a row pays if it is predicted positive.
+        if_negative: What it pays otherwise.
+        margin: How far below its highest value ξ must stay, for a g that is infinitely steep there.
+
+    Example:
+        >>> recall = ntk.Rate("Recall", ntk.POSITIVES, if_positive=1, if_negative=0)
+        >>> (-recall).box
+        (-1, 0.0)
     """
 
     name: str = field(compare=False)
@@ -59,7 +81,6 @@ class Rate:
     if_positive: float
     if_negative: float
     margin: float = 0.0
-    """How far below its highest value ξ must stay, for a g whose slope is infinite there."""
 
     def __neg__(self) -> "Rate":
         return replace(
@@ -93,7 +114,18 @@ AnyRate = Rate | FlipRate
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """The inequality Σ weight·rate ≤ ``bound``. Weights are not negative: negate the rate."""
+    """The inequality Σ weight·rate ≤ ``bound``.
+
+    Args:
+        name: What is wrong when it is broken.
+        weights: For each rate. None may be negative: negate the rate instead.
+        bound: The right side.
+
+    Example:
+        >>> alarms = ntk.Rate("False alarms", ntk.NEGATIVES, if_positive=1, if_negative=0)
+        >>> ntk.Linear("Too many false alarms", {alarms: 1}, bound=0.1).rates == (alarms,)
+        True
+    """
 
     name: str
     weights: Mapping[AnyRate, float]
@@ -101,6 +133,7 @@ class Linear:
 
     @property
     def rates(self) -> tuple[AnyRate, ...]:
+        """Those that have a weight."""
         return tuple(self.weights)
 
 
@@ -108,8 +141,18 @@ class Linear:
 class Convex:
     """The inequality ``g(*rates, *parameters)`` ≤ ``bound``.
 
-    ``g`` is written with `jax.numpy`, and is convex and increasing in each rate. Changing a
-    parameter or the bound compiles nothing.
+    Args:
+        name: What is wrong when it is broken.
+        rates: The first arguments of ``g``.
+        g: Written with arithmetic and `jax.numpy`. It is convex, and increases with each rate.
+        bound: The right side.
+        parameters: The last arguments of ``g``. Changing one, or the bound, compiles nothing.
+
+    Example:
+        >>> missed = ntk.Rate("Missed", ntk.POSITIVES, if_positive=0, if_negative=1)
+        >>> squared = ntk.Convex("Too many missed", [missed], lambda rate: rate**2, bound=0.01)
+        >>> ntk.train("loans", constraints=[ntk.Constraint("Few missed", [squared])]).verdict().met
+        True
     """
 
     name: str
@@ -139,14 +182,27 @@ RateValues = Mapping[AnyRate | Slice, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """A constraint in the units in which it was asked for, such as a recall gap of at most 0.03."""
+    """A constraint in the units in which it was asked for, such as a recall gap of at most 0.03.
+
+    Args:
+        name: In lower case, for the middle of a sentence.
+        read: Gives its value from a mapping of each rate to its own.
+        limit: The level that was asked for.
+        kind: A ``floor`` must be reached. A ``ceiling``, or a ``gap``, must not be passed.
+        is_share: Whether values are shares of people, as opposed to nats or your own units.
+        own_tolerance: The excess that still counts as met, if not the usual one.
+
+    Example:
+        >>> alarms = ntk.Rate("False alarms", ntk.NEGATIVES, if_positive=1, if_negative=0)
+        >>> ntk.Metric("false alarms", lambda values: values[alarms], 0.1, "ceiling").show(0.25)
+        '25.0%'
+    """
 
     name: str
     read: Callable[[RateValues], np.ndarray]
     limit: float
     kind: Literal["gap", "floor", "ceiling"]
     is_share: bool = True
-    """Whether values are shares of people, as opposed to nats or a user's own units."""
     own_tolerance: float | None = None
 
     @property
@@ -161,23 +217,38 @@ class Metric:
         return self.limit - value if self.kind == "floor" else value - self.limit
 
     def show(self, value: float) -> str:
+        """A value with its unit, such as "80.0%" or, for a gap, "2.1 points"."""
         if not self.is_share:
             return f"{value:.2g}"
         return self.show_difference(value) if self.kind == "gap" else f"{value:.1%}"
 
     def show_difference(self, value: float) -> str:
+        """A difference between two values, such as "2.1 points"."""
         return f"{100 * value:.1f} points" if self.is_share else f"{value:.2g}"
 
 
 @dataclass(frozen=True, eq=False)
 class Constraint:
-    """One requirement on a classifier. Without a ``metric``, it is reported as its largest g."""
+    """One requirement on a classifier.
+
+    Args:
+        name: For charts and verdicts.
+        inequalities: All of them must hold.
+        metric: How it is reported. Without one, as its largest g.
+        formula: In LaTeX.
+        sentence: What it asks, in plain words.
+        watched: The rates to chart, if not the metric itself.
+
+    Example:
+        >>> alarms = ntk.Rate("False alarms", ntk.NEGATIVES, if_positive=1, if_negative=0)
+        >>> rule = ntk.Constraint("Few alarms", [ntk.Linear("Too many", {alarms: 1}, 0.1)])
+        >>> ntk.train("loans", constraints=[rule]).verdict().met
+        True
+    """
 
     name: str
     inequalities: Sequence[Inequality]
     metric: Metric | None = None
     formula: str = ""
-    """In LaTeX."""
     sentence: str = ""
     watched: Sequence[AnyRate] = ()
-    """The rates to chart, if not those of the inequalities or the metric itself."""

@@ -25,12 +25,14 @@ def _descendants(base: type[Study]) -> Iterator[type[Study]]:
 
 @cache
 def all_studies() -> dict[str, type[Study]]:
+    """Every subclass of `Study` that has a name, from any module under `studies`."""
     for module in pkgutil.walk_packages(studies.__path__, f"{studies.__name__}."):
         importlib.import_module(module.name)
     return dict(sorted((s.name, s) for s in _descendants(Study) if "name" in vars(s)))
 
 
 def find_study(name: str) -> type[Study]:
+    """A study by a name that a user gave."""
     if name not in all_studies():
         raise InputError(
             f"There is no study {typed(name)}. Choose from {', '.join(all_studies())}."

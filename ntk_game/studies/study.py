@@ -68,13 +68,16 @@ class Study(Settings):
 
     @classmethod
     def may_draw(cls, name: str) -> bool:
+        """Whether its report can have a chart of this name."""
         return name in cls.chart_names or re.sub(r"-\d+$", "-N", name) in cls.chart_names
 
     def report(self, runner: Runner) -> Report:
+        """Do the work. The runner has the experiment, and shows the progress."""
         raise NotImplementedError
 
 
 def refuse_if_unconstrained(runner: Runner) -> None:
+    """For a study that has nothing to show without a constraint."""
     if not runner.begin().task.constraints:
         raise InputError("constraint is none, and this needs one. Choose one, such as recall.")
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.flatten_util import ravel_pytree
 
 from ntk_game.compiled import compiled, program
 from ntk_game.training.algorithm import Algorithm, Move
@@ -33,11 +35,25 @@ class _Segment(NamedTuple):
 
 
 def _take_steps(segment: _Segment, state: Any) -> Any:
-    def take(index: Array, state: Any) -> Any:
-        state, _ = segment.algorithm.step(state, segment.draws[index])
-        return state
+    # Each array that a loop carries costs it two kernels a step, so the short ones travel as one.
+    leaves, structure = jax.tree.flatten(state)
+    is_short = [leaf.ndim == 1 and leaf.dtype == jnp.float32 for leaf in leaves]
+    _, unravel = ravel_pytree(list(compress(leaves, is_short)))
 
-    return jax.lax.fori_loop(0, segment.length, take, state)
+    def pack(state: Any) -> tuple[Array, list[Array]]:
+        leaves = jax.tree.leaves(state)
+        short, _ = ravel_pytree(list(compress(leaves, is_short)))
+        return short, [leaf for leaf, packed in zip(leaves, is_short, strict=True) if not packed]
+
+    def unpack(short: Array, others: list[Array]) -> Any:
+        sources = {True: iter(unravel(short)), False: iter(others)}
+        return jax.tree.unflatten(structure, [next(sources[packed]) for packed in is_short])
+
+    def take(index: Array, carry: Any) -> Any:
+        state, _ = segment.algorithm.step(unpack(*carry), segment.draws[index])
+        return pack(state)
+
+    return unpack(*jax.lax.fori_loop(0, segment.length, take, pack(state)))
 
 
 @compiled

@@ -6,6 +6,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import jax
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,7 +35,16 @@ def test_an_unfinished_run_resumes_from_its_file(extra):
 @pytest.mark.parametrize("saved_again", [False, True])
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(1, "game"), (1, "dual-ascent"), (1, "infinite"), (1, "linearized"), (2, "game")],
+    [
+        (1, "game"),
+        (1, "dual-ascent"),
+        (1, "infinite"),
+        (1, "linearized"),
+        (2, "game"),
+        (2, "dual-ascent"),
+        (3, "game"),
+        (3, "dual-ascent"),
+    ],
 )
 def test_a_stored_run_gives_the_results_that_it_gave(version, name, saved_again):
     folder = HERE / f"format_{version}"
@@ -78,7 +88,7 @@ def test_schema_and_split_are_restored_and_not_guessed_again(monkeypatch):
     assert reopened.results() == trained.results()
     assert reopened.run.dataset.schema == trained.run.dataset.schema
     names = zipfile.ZipFile(io.BytesIO(content)).namelist()
-    assert {"state/theta.npy", "state/lam.npy", "model/initial.npy"} < set(names)
+    assert {"state/theta.npy", "state/multipliers.rates.npy", "model/initial.npy"} < set(names)
 
 
 def test_a_run_holds_nothing_of_the_columns_that_it_does_not_use():
@@ -149,3 +159,17 @@ def test_a_flipped_bit_gets_a_message_or_changes_nothing(version):
             broken[place] ^= bit
             with suppress(ntk.InputError):
                 assert np.array_equal(read_run(bytes(broken)).state.theta, theta)
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(HERE.glob("format_*/[gd]*.ntk")),
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_a_stored_runs_players_go_on_from_any_checkpoint(path):
+    """Only if every array of the state, prices and Adam's too, has found its place."""
+    run = ntk.load(path).run
+    replayed = advance(run.rewound(len(run.checkpoints) // 2))
+    assert replayed.state.multipliers.joined().any()
+    for now, then in zip(*map(jax.tree.leaves, (replayed.state, run.state)), strict=True):
+        np.testing.assert_allclose(now, then, atol=5e-3)

@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from ntk_game.models.relu import bounds, worst_case
+from ntk_game.models.relu import bounds
 from ntk_game.models.relu.network import Network, random_direction
 from ntk_game.models.relu.switched_gates import Step, errors_along
-from ntk_game.models.relu.worst_case import worst_cases
-from ntk_game.runner.pool import Job
-from ntk_game.studies.linearization.sweep.cells import measure, measured_rows
+from ntk_game.studies.linearization.sweep.cells import CellGroup, measure, measured_rows
 
 
 def unit_rows(count, features, seed=0):
@@ -26,23 +24,35 @@ def slowly(network, moves, x):
     return error, ((before > 0) != (after > 0)).sum(axis=-1)
 
 
+def worst_case(network, x, radius):
+    """The largest |y − y⁰| and the most switched gates, for each row."""
+    (found,) = network.worst_errors([radius], x, lambda: None)
+    return found.output, np.rint(found.switched_share * network.width)
+
+
 def test_one_pass_gives_every_width_and_length():
     x, direction = unit_rows(1500, 5), random_direction(5, 3000, 1)  # more than one chunk
     steps = [Step(m, scale) for m in (1, 70, 3000) for scale in (1e-4, 0.03, 50 / m)]
-    errors, flips = errors_along(Network.draw(5, 3000, 1), direction, steps, x)
+    network = Network.draw(5, 3000, 1)
+    neurons = np.asarray(network.initial), np.sign(np.asarray(network.output))
+    errors, flips = errors_along(*neurons, direction, steps, x, lambda: None)
     for (width, scale), error, count in zip(steps, errors, flips, strict=True):
         expected = slowly(Network.draw(5, width, 1), scale * direction[:width].astype(float), x)
-        np.testing.assert_allclose(error, expected[0], rtol=1e-7, atol=1e-12)
+        np.testing.assert_allclose(error / width**0.5, expected[0], rtol=1e-7, atol=1e-12)
         np.testing.assert_array_equal(count, expected[1])
 
 
 def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
     width, runner = 2**20, fresh()
-    (cell,) = measure(Job("random", 0, (width,), (1.0,), 1000, "sphere"), runner).values()
+    (cell,) = measure(
+        CellGroup("network", "random", 0, (width,), (1.0,), 1000, "sphere"), runner
+    ).values()
     law = bounds.random_squared_error(1, width, 19)
     assert cell.mean_squared_error == pytest.approx(law, rel=0.15)
 
-    (cell,) = measure(Job("random", 0, (width,), (1.0,), 4, "test"), runner).values()
+    (cell,) = measure(
+        CellGroup("network", "random", 0, (width,), (1.0,), 4, "test"), runner
+    ).values()
     moves = random_direction(19, width, 0).astype(float)
     moves /= np.linalg.norm(moves)
     error, flips = slowly(Network.draw(19, width, 0), moves, measured_rows(runner, "test", 4))
@@ -52,7 +62,9 @@ def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
 
 def test_a_trained_cell_measures_the_run_that_train_gives(fresh):
     runner = fresh(width=64, radius=2, steps=200, seed=3)
-    (cell,) = measure(Job("trained", 3, (64,), (2.0,), 1000, "test"), runner).values()
+    (cell,) = measure(
+        CellGroup("network", "trained", 3, (64,), (2.0,), 1000, "test"), runner
+    ).values()
     run = runner.run()
     moves, x = np.asarray(run.state.theta, float).T, run.dataset.test.x[:1000]
     error, _ = slowly(run.model, moves, x)
@@ -94,14 +106,14 @@ def test_no_search_beats_the_worst_case():
         return -abs(slowly(network, flat.reshape(6, 3) / np.linalg.norm(flat), x)[0][0])
 
     best = max(-optimize.minimize(loss, random.normal(size=18)).fun for _ in range(25))
-    assert 0.9 < best / worst_case(network, x, 1).error[0] <= 1 + 1e-6
+    assert 0.9 < best / worst_case(network, x, 1)[0][0] <= 1 + 1e-6
 
 
 def test_the_data_free_bounds_hold_and_are_sharp():
     width, radii, x = 3200, (0.5, 1.0, 3.0), unit_rows(100, 18)
-    found = np.array([worst_cases(Network.draw(18, width, s), x, radii) for s in range(10)])
-    for index, radius in enumerate(radii):
-        error, flips = found[:, index].transpose(1, 0, 2)
+    for radius in radii:
+        found = [worst_case(Network.draw(18, width, seed), x, radius) for seed in range(10)]
+        error, flips = np.transpose(found, (1, 0, 2))
         assert 0.95 < np.mean(error**2) / bounds.data_free_squared_error(radius, width, 18) < 1.005
         assert (
             0.9 < flips.mean() / width / bounds.data_free_switched_share(radius, width, 18) < 1.005

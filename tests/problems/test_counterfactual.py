@@ -84,7 +84,7 @@ def test_what_cannot_be_flipped_is_refused(hiring):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_game_trains_it_too(seed):
     hiring = Runner.of(Experiment(constraint="counterfactual", width=64, seed=seed))
-    fair, free = uniform(hiring.run()), uniform(hiring.run(measured=False, kappa=0))
+    fair, free = uniform(hiring.run()), uniform(hiring.using(kappa=0).run())
     violation = fair.run.task.violation
     assert violation(fair.performance().rates) < 0.0002
     assert violation(free.performance().rates) > 0.003

@@ -4,6 +4,7 @@ import pytest
 
 import ntk_game as ntk
 from ntk_game.export.rerun import rerun
+from ntk_game.runner.cache import cache
 from ntk_game.studies.guarantees import comparators
 from ntk_game.studies.registry import all_studies
 
@@ -112,6 +113,7 @@ def test_an_export_is_declared_and_reruns_on_another_seed(name):
     assert all(map(study.may_draw, result.report.charts))
     assert set(result.tables) <= set(study.table_names)
     content = result.chart_file(None, "csv")
-    result.source.memo._results.clear()  # or the rerun would be the cached report itself
+    cache.forget(result.source)
+    del result  # or the rerun would be this very report
     comparison = rerun(content)
     assert comparison.matches and comparison.numbers

@@ -71,7 +71,7 @@ def test_a_fork_is_replayed_from_its_settings_alone():
     assert fork.experiment.changes == ((300, "kappa", 0.01), (300, "radius", 1))
     assert bits(fork) == bits(advance(start(fork.experiment)))
     assert bits(fork.rewound(60)) == bits(trunk.rewound(60))
-    assert multipliers(fork)[61:].max() < 0.0101 < multipliers(trunk)[61:].max()
+    assert multipliers(fork).joined()[61:].max() < 0.0101 < multipliers(trunk).joined()[61:].max()
     assert drift(fork).distance[61] < 1.001 < drift(fork).distance[60]
 
 
@@ -85,15 +85,19 @@ def test_checkpoints_do_not_grow_with_the_steps():
     ]
 
 
-def test_old_programs_are_freed():
+def test_the_least_recently_used_program_is_freed():
     def double(x):
         return 2 * x
 
-    program = weakref.ref(compiled.program(double, (np.ones(3, np.float32),)))
-    assert compiled.program.cache.maxsize == compiled.MAX_PROGRAMS
-    compiled.program.cache.pop(compiled.program.cache_key(double, (np.ones(3, np.float32),)))
+    def program(size):
+        return compiled.program(double, (np.ones(size, np.float32),))
+
+    oldest, still_used = weakref.ref(program(1)), weakref.ref(program(2))
+    for size in range(3, compiled.MAX_PROGRAMS + 3):
+        program(size)
+        program(2)
     gc.collect()
-    assert program() is None
+    assert oldest() is None and still_used() is program(2)
 
 
 def test_a_step_too_large_for_memory_is_refused():

@@ -15,7 +15,6 @@ from ntk_game.experiment import Experiment
 from ntk_game.problems.rates import Constraint, FlipRate, Linear
 from ntk_game.runner.runner import Runner
 from ntk_game.training.driver import advance, watch
-from ntk_game.training.dual_ascent import full_batch
 from ntk_game.training.dual_ascent.full_batch import FullBatch
 from ntk_game.training.run import start
 
@@ -44,7 +43,7 @@ def plain_divergences(run, theta):
 
 def test_gradient_on_distinct_rows_is_that_of_every_row(hiring):
     run = begin(hiring, constraint="counterfactual,recall")
-    random, batch = np.random.default_rng(1), full_batch(run.task)
+    random, batch = np.random.default_rng(1), run.batches
     theta = random.normal(size=run.state.theta.shape).astype(np.float32)
     prices = np.float32([0.3, 2, 1, 3, 0.5])
     positive = run.dataset.train.z > 0
@@ -81,7 +80,9 @@ def assert_matches_scipy(hiring, ceiling, **settings):
     )
     assert solved.success
     assert (solved.multipliers[:2] > 0.02).all()
-    np.testing.assert_allclose(run.state.lam, solved.multipliers[:-1], rtol=0.02, atol=1e-3)
+    np.testing.assert_allclose(
+        run.state.multipliers.joined(), solved.multipliers[:-1], rtol=0.02, atol=1e-3
+    )
     assert history(run).loss[-1] == pytest.approx(solved.fun, abs=2e-5)
     assert history(run).rates[-1].max() == pytest.approx(ceiling, rel=0.02)
     assert run.state.residual < 1e-4
@@ -109,8 +110,8 @@ def test_counterfactual_fairness_has_scipys_optimum_and_multipliers(hiring):
 
 
 def test_a_checkpoint_holds_the_solved_model_with_the_prices_it_was_solved_at(hiring):
-    run = hiring.run(eta_lambda=50, kappa=0.001)
-    lam, outer = multipliers(run), run.task.outer(history(run).rates)
+    run = hiring.using(eta_lambda=50, kappa=0.001).run()
+    lam, outer = multipliers(run).joined(), run.task.outer(history(run).rates)
     assert not lam[:2].any()
     np.testing.assert_allclose(lam[2:], np.maximum(lam[1:-1] + 50 * outer[1:-1], 0), atol=1e-4)
     assert lam.max() > 1, "κ is no cap"
@@ -119,15 +120,13 @@ def test_a_checkpoint_holds_the_solved_model_with_the_prices_it_was_solved_at(hi
 
 
 def test_the_residual_is_the_projected_gradient_at_the_checkpoint(hiring):
-    run = hiring.run(radius=2)
-    theta, lam = np.asarray(run.state.theta), np.asarray(run.state.lam)
-    gradient, _ = compiled(FullBatch.gradient)(
-        full_batch(run.task), run.model, run.task.problem, theta, lam
-    )
+    run = hiring.using(radius=2).run()
+    theta, lam = np.asarray(run.state.theta), np.asarray(run.state.multipliers.joined())
+    gradient, _ = compiled(FullBatch.gradient)(run.batches, run.model, run.task.problem, theta, lam)
     moved = theta - np.asarray(gradient)
     projected = moved * min(1, 2 / np.linalg.norm(moved))
     assert run.state.residual == pytest.approx(np.linalg.norm(theta - projected), rel=0.01)
-    assert hiring.run(radius=2, inner_steps=100).state.residual < run.state.residual / 2
+    assert hiring.using(radius=2, inner_steps=100).run().state.residual < run.state.residual / 2
 
 
 @pytest.mark.parametrize("inner_start", ["fresh", "warm"])
@@ -148,13 +147,15 @@ def test_only_a_fresh_round_forgets_the_last_solution(hiring):
 
 
 def test_prices_stand_still_within_a_round(hiring):
-    lam = watch(begin(hiring), 60).lam.reshape(3, 20, -1)
+    lam = watch(begin(hiring), 60).multipliers.joined().reshape(3, 20, -1)
     assert (lam == lam[:, :1]).all()
     assert lam[2].any()
 
 
 def test_steps_left_over_keep_the_last_solution(hiring):
-    np.testing.assert_array_equal(hiring.run(steps=213).state.theta, hiring.run().state.theta)
+    np.testing.assert_array_equal(
+        hiring.using(steps=213).run().state.theta, hiring.run().state.theta
+    )
 
 
 def test_sliders_and_seeds_compile_nothing(hiring):
@@ -199,8 +200,8 @@ def test_the_ends_of_each_control_stay_finite_and_in_the_ball(hiring, settings):
 
 
 def test_kappa_zero_is_unconstrained(hiring):
-    run = hiring.run(kappa=0)
-    assert not multipliers(run).any()
+    run = hiring.using(kappa=0).run()
+    assert not multipliers(run).joined().any()
     assert run.task.violation(history(run).rates)[1:].min() > 0.01
 
 

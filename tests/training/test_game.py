@@ -7,8 +7,7 @@ from ntk_game.evaluation.history import history, multipliers
 from ntk_game.evaluation.mixtures import checkpoint_scores, uniform
 from ntk_game.experiment import Experiment
 from ntk_game.models.relu.network import Network
-from ntk_game.training.driver import advance
-from ntk_game.training.game.explain_step import explain_step
+from ntk_game.training.driver import advance, next_moves
 from ntk_game.training.run import start
 from tests.training import reference
 
@@ -50,7 +49,9 @@ def test_steps_match_a_transcription_of_the_equations(loss, batch_size, radius, 
     assert lam.max() > 0.01
     np.testing.assert_allclose(weights(run)[0], a, atol=1e-5)
     np.testing.assert_allclose(run.state.xi, xi[order], atol=1e-5)
-    np.testing.assert_allclose(run.state.lam, [*lam[:2], *lam[2:][order]], atol=1e-5)
+    np.testing.assert_allclose(
+        run.state.multipliers.joined(), [*lam[:2], *lam[2:][order]], atol=1e-5
+    )
 
 
 def test_each_batch_comes_evenly_from_its_own_distribution():
@@ -87,7 +88,7 @@ def test_every_player_stays_in_its_set(seed):
     run = advance(start(Experiment(data="loans", steps=400, radius=radius, kappa=kappa, **named)))
     xi, problem = np.array([c.state.xi for c in run.checkpoints]), run.task.problem
     assert drift(run).distance.max() <= radius * 1.0001
-    assert 0 <= multipliers(run).min() <= multipliers(run).max() <= kappa * 1.0001
+    assert 0 <= multipliers(run).joined().min() <= multipliers(run).joined().max() <= kappa * 1.0001
     assert ((np.asarray(problem.low) <= xi) & (xi <= np.asarray(problem.high))).all()
     assert np.isfinite(history(run).loss).all()
 
@@ -102,8 +103,8 @@ def test_a_mixture_averages_decisions_and_not_scores():
 
 def test_slow_motion_shows_the_step_that_is_taken():
     run = advance(start(Experiment(data="loans")), 120)
-    after, (_, bookkeeper, referee) = advance(run, 1).state, explain_step(run)
-    for move, values in ((bookkeeper, after.xi), (referee, after.lam)):
+    after, (_, bookkeeper, referee) = advance(run, 1).state, next_moves(run)
+    for move, values in ((bookkeeper, after.xi), (referee, after.multipliers.joined())):
         shown = [float(sums.split()[-1]) for _, sums in move.lines]
         np.testing.assert_allclose(shown, values, atol=6e-5)
 

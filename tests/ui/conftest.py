@@ -3,9 +3,8 @@ import sys
 import pytest
 
 from ntk_game.ui.frame import browser
-from ntk_game.ui.frame import table_store as tables
 from ntk_game.ui.player import player
-from tests.ui.tab import Tab
+from tests.ui.tab import Tab, forget_browsers
 
 
 @pytest.fixture(autouse=True)
@@ -18,4 +17,4 @@ def without_a_browser(monkeypatch):
     monkeypatch.setattr(player, "_component", lambda **_: None)
     # Streamlit puts each script in its place, which a process that is spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    tables._shelves.clear()
+    forget_browsers()

@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from ntk_game.resources import script
+from ntk_game.runner.cache import cache
 
 WIDGETS = ("select_slider", "selectbox", "multiselect", "button_group", "toggle", "number_input")
 
@@ -125,3 +126,8 @@ class Tab:
 
 def plain(markdown):
     return markdown.replace("\\", "").replace("\u2060", "")
+
+
+def forget_browsers():
+    for browser, _ in list(cache._originals):
+        cache.forget(browser)

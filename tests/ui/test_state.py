@@ -4,7 +4,9 @@ import pytest
 
 import ntk_game as ntk
 from ntk_game.export.run_file import run_bytes
+from ntk_game.runner.cache import cache
 from ntk_game.ui.frame import table_store as tables
+from ntk_game.ui.frame.table_store import KEPT_HOURS
 from tests.data.tables import people
 from tests.ui.tab import Tab
 
@@ -42,11 +44,13 @@ def test_a_built_in_table_keeps_its_roles_too():
     assert tab.link == {"data": "compas", "group": "sex"}
 
 
-def test_a_table_is_private_to_its_browser_and_says_when_it_is_gone(uploaded):
+def test_a_table_is_private_to_its_browser_and_says_when_it_is_gone(uploaded, clock):
     stranger = uploaded.copy(browser="another")
-    tables._shelves.expire(tables._shelves.timer() + 3600)
+    clock(3600)
+    cache.expire()
     assert roles(uploaded.reload()) == ROLES
-    tables._shelves.expire(tables._shelves.timer() + 3601 * tables.KEPT_HOURS)
+    clock(3601 * KEPT_HOURS)
+    cache.expire()
     for tab in (stranger, uploaded.reload(), uploaded.copy().go("ship")):
         assert "nothing is trained" in tab.said("warning") and tab.link["data"] == "own"
         assert "people" not in tab.said() and not tab.visitor.playback and "Met" not in tab.said()
@@ -163,3 +167,10 @@ def test_a_released_pin_means_the_links_data_and_no_pin_names_a_file():
     assert tab.link["pins"] == "data=orchards&kappa=0&steps=300"
     tab = Tab(f"play?steps=300&panel=compare&pins=data%3D{__file__}")
     assert "data cannot be" in tab.said("warning")
+
+
+def test_forgetting_takes_a_tables_runs_out_of_the_cache(uploaded):
+    table = uploaded.runner.table
+    assert any(key[0] is table for key in cache._results)
+    uploaded.go("data").press("Forget my tables")
+    assert not any(key[0] is table for key in cache._results)

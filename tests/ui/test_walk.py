@@ -16,11 +16,10 @@ from ntk_game.settings import Settings
 from ntk_game.studies.guarantees import comparators
 from ntk_game.studies.guarantees import studies as guarantees
 from ntk_game.ui.frame import page
-from ntk_game.ui.frame import table_store as tables
 from ntk_game.ui.frame.address import PageSettings
 from ntk_game.ui.frame.menu import MENU
 from tests.data.tables import people
-from tests.ui.tab import Tab
+from tests.ui.tab import Tab, forget_browsers
 
 PAGES = [name for section in MENU.values() for name in section if name != "departures"]
 CHOICES = {
@@ -43,7 +42,7 @@ SMALL_OPTIONS = {"widths": "8,16", "seeds": 2, "repeats": 1, "radii": "1,2", "ga
 class Visit(RuleBasedStateMachine):
     @initialize(first=st.sampled_from(PAGES))
     def arrive(self, first):
-        tables._shelves.clear()
+        forget_browsers()
         self.tab = Tab(first)
         self.roles = {}
 

@@ -19,44 +19,11 @@ Mark = Literal[".", ","]
 SAMPLE_ROWS = 500
 
 _USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
-_BLANKS = pa.array(
-    [
-        "",
-        "?",
-        "n/a",
-        "n.a.",
-        "nan",
-        "-nan",
-        "null",
-        "<na>",
-        "nat",
-        "#n/a",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-        "#null!",
-    ]
-)
-_NO_NUMBER = pa.array(
-    [
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "..",
-        "none",
-        "missing",
-        "inf",
-        "-inf",
-        "+inf",
-        "infinity",
-        "-infinity",
-        "na",
-    ]
-)
+_SHEET_ERRORS = ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"]
+_INFINITIES = ["inf", "-inf", "+inf", "infinity", "-infinity"]
+_BLANKS = pa.array(["", "?", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "nat", *_SHEET_ERRORS])
+_NO_NUMBER = pa.array(["-", "--", "–", "—", ".", "..", "none", "missing", "na", *_INFINITIES])
+# Digits, plain or in groups parted by the other mark; then decimals; then an exponent.
 _NUMBER = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{2,3}})*[{other} '’]\d{{3}})([{mark}]\d*)?"
     rf"|[{mark}]\d+)([eE][+-]?\d+)?$"
@@ -73,6 +40,7 @@ def as_arrow(column: pd.Series | pd.Index) -> pa.Array:
 
 
 def holds_numbers(column: pd.Series | pd.Index) -> bool:
+    """Whether it is stored as numbers, as opposed to text that may spell them."""
     return column.dtype.kind in "iuf"
 
 
@@ -118,6 +86,7 @@ def either_number(text: pa.Array, mark: Mark = ".", *, hundredths: bool = True) 
 
 
 def other_mark(mark: Mark) -> Mark:
+    """The mark of thousands, where this one marks decimals."""
     return "," if mark == "." else "."
 
 
@@ -183,6 +152,7 @@ def distinct_text(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
 def match_keys(text: pa.Array) -> pd.Index:
     """Equal for cleaned cells that mean the same: ``Yes`` and ``YES.``, ``1`` and ``1.0``."""
     keys = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), ".")
+    # Zeros that change no number go: 1.0 is 1, 01,50 is 1.5, and 007 is 7.
     keys = pc.replace_substring_regex(keys, r"^(-?\d+)[.,]0+$", r"\1")
     keys = pc.replace_substring_regex(keys, r"^(-?)0*(\d+)[.,](\d*[1-9])0*$", r"\1\2.\3")
     keys = pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1")

@@ -26,10 +26,12 @@ class Reading(NamedTuple):
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
+        """As an experiment's settings have it."""
         return cls(*(getattr(experiment, name) for name in FILE_SETTINGS))
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The way back to an experiment's settings."""
         return {name: getattr(self, name) for name in FILE_SETTINGS}
 
     def refuse(self, names: Sequence[str], source: str) -> None:

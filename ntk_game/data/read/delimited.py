@@ -19,7 +19,7 @@ from ntk_game.data.read.contents import Contents, Search
 from ntk_game.data.read.layout import HEAD_ROWS, Layout, row_naming, usual_width
 from ntk_game.data.read.wrong_formats import NOT_A_TABLE
 from ntk_game.errors import InputError
-from ntk_game.wording import counted, quoted, typed
+from ntk_game.wording import LONGEST, counted, quoted, typed
 
 _UNICODE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
@@ -32,6 +32,8 @@ _UNSPLITTABLE = (
 
 
 class Text(NamedTuple):
+    """A file's text, and how it was decoded."""
+
     utf8: bytes
     code_page: str | None = None
     """The file's own encoding, if nothing in the file tells it."""
@@ -88,19 +90,22 @@ def decode(content: bytes, search: Search) -> Text:
     if not (match := matches.best()):
         raise InputError(f"This is not a table. {NOT_A_TABLE} If it is text, set encoding.")
     if match.encoding == "cp1250":  # these two tie on a few accents; the western one is commoner
-        match = next(
-            (m for m in matches if m.encoding == "cp1252" and m.chaos <= match.chaos), match
-        )
+        western = [other for other in matches if other.encoding == "cp1252"]
+        if western and western[0].chaos <= match.chaos:
+            match = western[0]
     note = f"Read the text as {match.encoding}. If letters look wrong, set encoding."
     code_page = match.encoding if match.encoding in _CODE_PAGES else None
-    return Text(str(match).removeprefix("\ufeff").encode(), code_page, () if match.bom else (note,))
+    text = str(match).removeprefix("\ufeff")
+    return Text(text.encode(), code_page, notes=() if match.bom else (note,))
 
 
 def _decoded(content: bytes, encoding: str) -> bytes:
     try:
         return content.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError:
-        raise InputError(f"It is not {encoding[:60]} text. Set encoding to the file's.") from None
+        raise InputError(
+            f"It is not {encoding[:LONGEST]} text. Set encoding to the file's."
+        ) from None
     except (LookupError, ValueError):
         raise InputError(
             f"encoding cannot be {typed(encoding)}. Give a name such as utf-8 or cp1252."
@@ -137,9 +142,11 @@ def _separator(content: bytes, names: Sequence[str]) -> str:
                 return separator
             widths = Counter(len(row) for row in head if len(row) > 1)
             scores[separator] = max(((n, width) for width, n in widths.items()), default=(0, 0))
-    spaced = scores.pop(" ")[0]
+    # Words have spaces between them too, so a space must win by far.
+    spaced_rows, _ = scores.pop(" ")
     best = max(scores, key=scores.__getitem__)
-    return " " if spaced > 2 and spaced > 4 * scores[best][0] else best
+    best_rows, _ = scores[best]
+    return " " if spaced_rows > max(2, 4 * best_rows) else best
 
 
 def _without_padding(content: bytes, separator: str) -> bytes:
@@ -153,7 +160,8 @@ def _without_padding(content: bytes, separator: str) -> bytes:
 def _after(content: bytes, separator: str, rows: int) -> pa.Buffer:
     reader = csv.reader(_lines(content), delimiter=separator)
     list(islice(reader, rows))
-    return pa.py_buffer(content)[len("".join(islice(_lines(content), reader.line_num)).encode()) :]
+    skipped = "".join(islice(_lines(content), reader.line_num))  # a quoted cell can span lines
+    return pa.py_buffer(content)[len(skipped.encode()) :]
 
 
 def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.DataFrame:
@@ -177,7 +185,8 @@ def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.Da
         ),
         pyarrow.csv.ConvertOptions(column_types=schema),
     )
-    batches, rows = [], 0
+    batches = []
+    rows = 0
     try:
         for batch in pyarrow.csv.open_csv(pa.BufferReader(data), *options):
             batches.append(batch)
@@ -196,9 +205,11 @@ def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.Da
 
 def _misfit_error(row: pyarrow.csv.InvalidRow, content: bytes) -> InputError:
     start = row.text.splitlines()[0]
-    line = next((n for n, text in enumerate(_lines(content), 1) if text.rstrip("\r\n") == start), 0)
+    numbered = enumerate(_lines(content), 1)
+    found = (f"Line {number:,}" for number, text in numbered if text.rstrip("\r\n") == start)
+    line = next(found, "A line")
     return InputError(
-        f"{f'Line {line:,}' if line else 'A line'}, {quoted(start)}, has "
+        f"{line}, {quoted(start)}, has "
         f"{counted(row.actual_columns, 'cell')} but the table has {row.expected_columns} columns. "
         "Mend or delete that line. A value that holds the separator goes in double quotes."
     )

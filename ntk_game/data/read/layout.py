@@ -33,6 +33,8 @@ class Layout:
 
 
 class Header(NamedTuple):
+    """The columns' names, and where the data starts."""
+
     names: list[str]
     rows: int
     """How many rows come before the data."""
@@ -42,6 +44,8 @@ class Header(NamedTuple):
 
 
 class Naming(NamedTuple):
+    """A row that may be the header of new rows."""
+
     row: int
     named: int
     """How many of the wanted columns that row names."""
@@ -54,7 +58,8 @@ class _Grid:
         width = max(map(len, rows), default=0)
         check_shape(0, width)
         raw = [cell for row in rows for cell in (*row, *[""] * (width - len(row)))]
-        text, shape = cells.words(raw), (len(rows), width)
+        text = cells.words(raw)
+        shape = (len(rows), width)
         self.filled = np.array([bool(cell.strip()) for cell in raw], bool).reshape(shape)
         self.keys = cells.match_keys(text).to_numpy().reshape(shape)
         self.value = cells.either_number(text).reshape(shape)
@@ -69,7 +74,8 @@ class _Grid:
 
     def is_data(self, row: int) -> bool:
         """Whether the row resembles those below it."""
-        numeric, recurs = self.numeric_below(row), self.recurs_below(row)
+        numeric = self.numeric_below(row)
+        recurs = self.recurs_below(row)
         words_over_numbers = (self.word[row] & numeric).sum()
         if numeric.any() and words_over_numbers > (self.number[row] & numeric).sum():
             return False
@@ -99,18 +105,13 @@ def find_header(head: Sequence[Sequence[str]], setting: str = "auto") -> Header:
             "This is not a table: no row has two or more columns. Save it as CSV, with one column "
             "for the outcome and at least one input."
         )
-    # The header is the first row with a cell above nearly every column that is usually filled.
     usual = grid.filled[counts >= 2].mean(axis=0) >= 0.5
     covers = (grid.filled & usual).sum(axis=1)
-    unnamed_index = (covers == usual.sum() - 1) & ~grid.filled[:, usual.argmax()]
-    row = int((((covers == usual.sum()) | unnamed_index) & (counts >= 2)).argmax())
-    # In a narrow table, details above it can fill every column. An empty row sets them off.
-    after_gap = np.flatnonzero((counts[:-1] == 0) & (covers[1:] == usual.sum())) + 1
-    row = next(
-        (r for r in after_gap.tolist() if row < r < _MOST_TITLES and grid.is_heading(r)), row
-    )
+    row = _first_full_row(grid, usual, covers)
+
     if grid.is_data(row):
-        above = [r for r in range(row) if 2 * covers[r] > usual.sum() and not grid.is_data(r)]
+        mostly_full = np.flatnonzero(2 * covers[:row] > usual.sum()).tolist()
+        above = [earlier for earlier in mostly_full if not grid.is_data(earlier)]
         if not above and setting == "auto":
             raise InputError(
                 f"The table has no header: row {row + 1}, {_shown(head[row])}, looks like data. "
@@ -121,6 +122,24 @@ def find_header(head: Sequence[Sequence[str]], setting: str = "auto") -> Header:
     if repeats and grid.is_heading(row + 1) and covers[row + 1] == usual.sum():
         row += 1  # the upper row only sorts the columns into families
     return header_at(head, row, has_units=grid.is_heading(row + 1))
+
+
+def _first_full_row(grid: _Grid, usual: np.ndarray, covers: np.ndarray) -> int:
+    """The first row with a cell above nearly every column that is ``usual``ly filled.
+
+    ``covers`` counts each row's cells in those columns.
+    """
+    counts = grid.filled.sum(axis=1)
+    is_full = covers == usual.sum()
+    lacks_index_name = (covers == usual.sum() - 1) & ~grid.filled[:, usual.argmax()]
+    first = int(np.argmax((is_full | lacks_index_name) & (counts >= 2)))
+
+    # In a narrow table, details above it can fill every column. An empty row sets them off.
+    after_gap = np.flatnonzero((counts[:-1] == 0) & is_full[1:]) + 1
+    for row in after_gap.tolist():
+        if first < row < _MOST_TITLES and grid.is_heading(row):
+            return row
+    return first
 
 
 def header_at(head: Sequence[Sequence[str]], row: int, *, has_units: bool) -> Header:
@@ -165,6 +184,7 @@ def row_naming(head: Sequence[Sequence[str]], wanted: Sequence[str]) -> Naming:
 
 
 def filled_cells(row: Sequence[str]) -> tuple[str, ...]:
+    """A row's cells, without the empty ones or stray spaces."""
     return tuple(cell.strip() for cell in row if cell.strip())
 
 
@@ -191,9 +211,9 @@ def without_totals(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         return body, []
     # A person's words, such as their sex or a credit that is "average", are other people's too.
     is_word = _Grid([list(last)]).word[0]
-    recurs = ((body.iloc[:, place] == last.iloc[place]).sum() > 1 for place in is_word.nonzero()[0])
-    if any(recurs):
-        return body, []
+    for place in np.flatnonzero(is_word):
+        if (body.iloc[:, place] == last.iloc[place]).sum() > 1:
+            return body, []
     note = f"Skipped the last row, which holds totals: it says {quoted(says_total.iloc[0])}."
     return body.iloc[: len(body) - len(tail) + filled[-1]], [note]
 

@@ -9,10 +9,10 @@ from ntk_game.data.read import cells
 def clean_names(names: Iterable[object]) -> list[str]:
     """Empty where there is none. ``Unnamed: 0`` is how pandas writes that."""
     joined = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
-    return [
-        "" if re.fullmatch(r"Unnamed: \d+", name) else clean or name.strip()
-        for name, clean in zip(joined, cells.words(joined).to_pylist(), strict=True)
-    ]
+    written = ["" if re.fullmatch(r"Unnamed: \d+", name) else name for name in joined]
+    # Cleaning takes a name such as "null" for a gap, so that one stays as it is.
+    cleaned = cells.words(written).to_pylist()
+    return [clean or name.strip() for name, clean in zip(written, cleaned, strict=True)]
 
 
 def titles(names: Iterable[object]) -> list[str]:
@@ -29,7 +29,9 @@ def numbered_names(width: int) -> list[str]:
 
 
 def unused(name: str, taken: Container[str]) -> str:
-    title, copy = name, 1
+    """The name, or else the first of "name (2)", "name (3)", … that is not taken."""
+    title = name
+    copy = 1
     while title in taken:
         copy += 1
         title = f"{name} ({copy})"

@@ -73,7 +73,8 @@ def _read(content: bytes) -> tuple[pa.Table, list[str]]:
     has_deltas = any(name.endswith("BYTE_ARRAY") for chunk in chunks for name in chunk.encodings)
     if not has_deltas:
         file = ParquetFile(pa.BufferReader(content), read_dictionary=schema.names)
-    batches, size = [], 0
+    batches = []
+    size = 0
     rows = _FEW_ROWS if has_deltas else _BATCH_ROWS
     for batch in file.iter_batches(rows, columns=schema.names if nested else None):
         size += text_bytes(batch.columns)

@@ -65,13 +65,15 @@ def naming_the_file(name: str) -> Iterator[None]:
 
 
 def open_frame(frame: pd.DataFrame, reading: Reading) -> Contents:
+    """The rows of a DataFrame, with a named index as a column."""
     _refuse_settings_for_text(reading, "a DataFrame")
     return Contents(parquet.with_named_index(frame), is_typed=True)
 
 
 def open_file(content: bytes, search: Search) -> Contents:
     """The rows of a file of any kind."""
-    content, reading = unpack(content), search.reading
+    content = unpack(content)
+    reading = search.reading
     if not content or content.isspace():
         raise InputError("The file is empty. Choose one with a header and rows of data.")
     refuse_wrong_format(content)

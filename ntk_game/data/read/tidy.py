@@ -38,7 +38,8 @@ class _Tidied(NamedTuple):
 
 def tidy(contents: Contents, reading: Reading, title: str) -> Table:
     """A table whose columns are int64, float64 or text, with a note on each thing changed."""
-    rows, notes = contents.rows, list(contents.notes)
+    rows = contents.rows
+    notes = list(contents.notes)
     check_shape(*rows.shape)
     raw = [cells.numbers_or_text(rows.iloc[:, place]) for place in range(rows.shape[1])]
     style = _table_style(raw, contents.usual_mark, reading)
@@ -108,7 +109,8 @@ def _table_style(columns: list[pd.Series], usual_mark: Mark, reading: Reading) -
         return _Style(MARKS[reading.decimal], True, reading)
     shown: set[Mark] = set()
     for text in map(_sample, columns):
-        point, comma = _readable(text, "."), _readable(text, ",")
+        point = _readable(text, ".")
+        comma = _readable(text, ",")
         if point != comma and max(point, comma) > len(text) / 2:
             shown.add("." if point > comma else ",")
     if len(shown) == 1:
@@ -150,13 +152,16 @@ def _column_mark(text: pa.Array, name: str, style: _Style) -> tuple[Mark, list[s
     other = cells.other_mark(style.mark)
     lead = _readable(text, style.mark) - _readable(text, other)
     if lead or style.is_shown:
-        return style.mark if lead >= 0 else other, []
-    (taken,), (rival,) = (cells.parse_numbers(doubtful[:1], mark) for mark in (style.mark, other))
+        mark = style.mark if lead >= 0 else other
+        return mark, []
+    (taken,) = cells.parse_numbers(doubtful[:1], style.mark)
+    (rival,) = cells.parse_numbers(doubtful[:1], other)
     note = (
         f"In {quoted(name)}, {quoted(doubtful[0])} was read as {taken:.12g}, with a decimal "
         f"{_MARK_NAMES[style.mark]}. If it means {rival:.12g}, set decimal to {_MARK_NAMES[other]}."
     )
-    return style.mark, [note] if np.isfinite(taken) else []
+    notes = [note] if np.isfinite(taken) else []
+    return style.mark, notes
 
 
 def _one_spelling(text: pa.Array, counts: np.ndarray, name: str, notes: list[str]) -> pa.Array:

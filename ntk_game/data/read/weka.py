@@ -16,6 +16,7 @@ _ATTRIBUTE = r"""(?im)^\s*@attribute\s+('.*?'|".*?"|\S+)\s+"""
 
 
 def is_arff(text: bytes) -> bool:
+    """Whether the first line after the comments declares a relation."""
     return bool(_START.match(text))
 
 
@@ -26,7 +27,8 @@ def read_arff(text: bytes) -> Contents:
         # Row by row, because a short file of sparse rows can stand for a huge table.
         parsed = arff.load(source, return_type=arff.DENSE_GEN)
         names = [name for name, _ in parsed["attributes"]]
-        blocks, block = [], []
+        blocks = []
+        block = []
         for count, row in enumerate(parsed["data"], 1):
             check_shape(count, len(names))
             block.append(row)

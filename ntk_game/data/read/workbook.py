@@ -32,7 +32,8 @@ def read_workbook(content: bytes, search: Search) -> Contents:
         ) from None
     first_line, _, rows = output.partition(b"\n")
     found = json.loads(first_line)
-    name, names = found["sheet"], found["sheets"]
+    name = found["sheet"]
+    names = found["sheets"]
     if asked and not found["named"]:
         raise InputError(
             f"sheet cannot be {quoted(asked)}: there is no such sheet. "

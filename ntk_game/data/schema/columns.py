@@ -82,6 +82,7 @@ class Column:
 
     @cached_property
     def missing(self) -> int:
+        """How many cells are empty."""
         return int(self.raw.isna().sum())
 
     @cached_property
@@ -91,8 +92,10 @@ class Column:
         names = cells.number_text(values.to_numpy()) if values.dtype.kind == "f" else values
         text = pd.Index(names, dtype="str")
         if self.missing:
-            text = text if MISSING in text else text.insert(0, MISSING)
-            codes = np.where(codes < 0, text.get_loc(MISSING), codes + len(text) - len(values))
+            if MISSING not in text:
+                text = text.insert(0, MISSING)
+            shift = len(text) - len(values)
+            codes = np.where(codes < 0, text.get_loc(MISSING), codes + shift)
         return pd.Categorical.from_codes(codes, text, validate=False)
 
     @cached_property
@@ -103,6 +106,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
+        """How many different values it has, not counting the missing."""
         return int(self.raw.nunique()) if cells.holds_numbers(self.raw) else len(self.counts)
 
     @cached_property
@@ -127,8 +131,8 @@ class Column:
         filled = len(self.raw) - self.missing
         named = bool(_ID_NAME.search(self.name))
         if self.numbers is None:
-            many = self.distinct > MAX_CATEGORIES or named
-            return self.distinct > (0.5 if many else 0.9) * filled and self.distinct > 4
+            least_share = 0.5 if self.distinct > MAX_CATEGORIES or named else 0.9
+            return self.distinct > max(least_share * filled, 4)
         numbers = self.numbers[np.isfinite(self.numbers)]
         if (numbers != np.rint(numbers)).any() or self.distinct < 0.5 * filled:
             return False

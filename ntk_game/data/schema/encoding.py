@@ -26,6 +26,7 @@ class Quantity(NamedTuple):
 
     @classmethod
     def fit(cls, numbers: np.ndarray) -> Self:
+        """From the training rows' numbers, in which NaN is a gap."""
         numbers = numbers[~np.isnan(numbers)]
         low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
         if low == high:
@@ -58,10 +59,12 @@ class Encoder:
 
     @property
     def inputs(self) -> list[str]:
+        """The columns that the network sees."""
         return [*self.numeric, *self.categorical]
 
     @property
     def features(self) -> int:
+        """d: one for each number and each category, and the constant."""
         return len(self.numeric) + sum(map(len, self.categorical.values())) + 1
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
@@ -84,6 +87,7 @@ class Encoder:
             part = slice(first, first + _BLOCK_ROWS)
             block = x[part]
             block[:, : len(scores)] = scores[:, part].T
-            block[np.arange(len(block)), lit[:, part]] = block[:, -1] = 1
+            block[np.arange(len(block)), lit[:, part]] = 1
+            block[:, -1] = 1
             block /= np.linalg.norm(block, axis=1, keepdims=True)
         return x

@@ -37,6 +37,8 @@ _PROTECTED = (
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    """Each row's group, and what was guessed or found doubtful on the way."""
+
     index: np.ndarray
     """(n,) positions in ``compared``, or −1."""
     column: str | None = None
@@ -78,7 +80,13 @@ def choose_groups(experiment: Experiment, table: Table, outcome: Outcome) -> Gro
             "training and testing, but their group is not compared."
         )
     return Grouping(
-        index, column.name, cut, compared, counts[shown].to_dict("index"), guesses, warnings
+        index=index,
+        column=column.name,
+        threshold=cut,
+        compared=compared,
+        counts=counts[shown].to_dict("index"),
+        guesses=guesses,
+        warnings=warnings,
     )
 
 
@@ -93,7 +101,9 @@ def named_group(
     experiment: Experiment, table: Table, label: str, outcome: Outcome | None
 ) -> tuple[Column | None, float | None, tuple[str, ...]]:
     """The group column, its cut, and the groups asked for, if any. A guess needs an outcome."""
-    name, cut, wanted = experiment.group, experiment.group_threshold, experiment.groups
+    name = experiment.group
+    cut = experiment.group_threshold
+    wanted = experiment.groups
     default = table.defaults.get("group")
     if not name and default != label:
         name = default
@@ -136,6 +146,7 @@ def _comparable(counts: pd.DataFrame) -> tuple[str, ...]:
 
 
 def usual_cut(column: Column) -> float | None:
+    """Where to cut a column that has too many numbers for each to be a group."""
     many_numbers = column.numbers is not None and column.distinct > MAX_GROUPS
     return middle_cut(column) if many_numbers else None
 

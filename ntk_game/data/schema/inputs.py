@@ -31,6 +31,8 @@ _CHOSEN_OUT = "you left it out"
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
+    """The columns that are inputs, and why the others are not."""
+
     rows: pd.DataFrame
     """The table, with each input holding numbers or exactly its categories."""
     numeric: list[str]
@@ -44,6 +46,7 @@ class Inputs:
 
 
 def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Grouping) -> Inputs:
+    """Every column but the outcome, less those that are dropped or unfit."""
     drop = find_names(table, "drop", experiment.drop)
     keep = find_names(table, "keep", experiment.keep)
     if both := set(drop) & set(keep):
@@ -164,7 +167,8 @@ def _category_cap(rows: int, numeric: int, categorical: list[Column]) -> int:
 
 def _categories(column: Column, cap: int) -> tuple[str, ...]:
     """In order. If there are too many, the rarer ones are `OTHER`."""
-    names, codes = column.categories.categories, column.categories.codes
+    names = column.categories.categories
+    codes = column.categories.codes
     if len(names) > cap:
         rank = np.where(names == MISSING, len(codes), np.bincount(codes))
         commonest = np.argsort(-rank, kind="stable")[: cap - 1]

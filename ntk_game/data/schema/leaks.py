@@ -17,7 +17,8 @@ def column_strengths(inputs: pd.DataFrame, positive: np.ndarray) -> dict[str, fl
     """Each column's AUC, when each half of the rows is scored by the other half's outcome rates."""
     sample = stream(0, "leaks").permutation(len(inputs))[:_MOST_ROWS]
     sample = sample[np.argsort(positive[sample], kind="stable")]
-    inputs, positive = inputs.iloc[sample], positive[sample]
+    inputs = inputs.iloc[sample]
+    positive = positive[sample]
     if min(positive.sum(), (~positive).sum()) < 6:
         return {}
     half = np.arange(len(sample)) % 2

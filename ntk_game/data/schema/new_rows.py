@@ -23,6 +23,8 @@ from ntk_game.wording import counted, in_rows, listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
+    """Rows that a schema has been applied to."""
+
     own: pd.DataFrame
     """The rows as they were given, with all their columns."""
     inputs: pd.DataFrame
@@ -90,7 +92,8 @@ def _holds_anything(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _apply(contents: Contents, schema: Schema, reading: Reading) -> NewRows:
-    own, encoder = contents.rows, schema.encoder
+    own = contents.rows
+    encoder = schema.encoder
     names = titles(own.columns)
     places = {name: column_position(name, names) for name in encoder.inputs}
     if absent := [name for name, place in places.items() if place < 0]:
@@ -102,7 +105,8 @@ def _apply(contents: Contents, schema: Schema, reading: Reading) -> NewRows:
         {name: cells.numbers_or_text(own.iloc[:, place]) for name, place in places.items()}
     )
     schema = schema.with_decimal(reading.decimal)
-    inputs, notes = schema.apply(given), list(contents.notes)
+    inputs = schema.apply(given)
+    notes = list(contents.notes)
     for name in encoder.numeric:
         notes += _surprising_numbers(given[name], cells.finite(inputs[name]), schema)
         if not reading.decimal and not cells.holds_numbers(given[name]):
@@ -113,7 +117,8 @@ def _apply(contents: Contents, schema: Schema, reading: Reading) -> NewRows:
 
 
 def _surprising_numbers(given: pd.Series, numbers: np.ndarray, schema: Schema) -> list[str]:
-    title, quantity = quoted(given.name), schema.encoder.numeric[given.name]
+    title = quoted(given.name)
+    quantity = schema.encoder.numeric[given.name]
     notes = []
     if len(gaps := np.flatnonzero(np.isnan(numbers))):
         notes.append(f"{title} has no number {in_rows(gaps)}; the training mean stands in.")
@@ -148,11 +153,11 @@ def _doubts(given: pd.Series, notation: Notation) -> list[str]:
     return []
 
 
-def _unseen_categories(given: pd.Series, typed: pd.Series) -> list[str]:
-    unseen = np.flatnonzero(typed.isna() | (typed == OTHER))
+def _unseen_categories(given: pd.Series, read: pd.Series) -> list[str]:
+    unseen = np.flatnonzero(read.isna() | (read == OTHER))
     if not len(unseen):
         return []
-    treated = "ignored" if typed.isna().any() else f"counted as {quoted(OTHER)}"
+    treated = "ignored" if read.isna().any() else f"counted as {quoted(OTHER)}"
     _, text = cells.distinct_text(given.iloc[unseen])
     values = listed(text.fill_null(MISSING).unique().to_pylist(), 4)
     return [

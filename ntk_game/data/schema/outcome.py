@@ -22,6 +22,8 @@ _POSITIVE = re.compile(r"(?i)1|y|yes|t|true|pos|positive|ja|oui|s[ií]|good|appr
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """Each row's outcome, and what was guessed or found doubtful on the way."""
+
     label: str
     positive: str | None
     threshold: float | None
@@ -47,7 +49,8 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
             f"label {title} holds {held}, so there is one class and nothing to learn. "
             "Choose a column with two or more values."
         )
-    positive, threshold = experiment.positive, experiment.threshold
+    positive = experiment.positive
+    threshold = experiment.threshold
     if positive is not None and threshold is not None:
         raise InputError("positive and threshold both say what counts as positive. Set only one.")
     if positive is None and threshold is None:
@@ -58,14 +61,16 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
     warnings = []
     if threshold is None:
         positive = find_value(column, "positive", str(positive))
-        known, is_positive = column.raw.notna().to_numpy(), column.categories == positive
+        known = column.raw.notna().to_numpy()
+        is_positive = column.categories == positive
         rest = column.values.index.drop(positive, errors="ignore")
         names = positive, rest[0] if len(rest) == 1 else f"not {positive}"
         if len(rest) > 1:
             warnings.append(f"All other values of {title} count as negative: {listed(rest)}.")
     else:
         numbers = numbers_to_cut(column, "threshold", threshold)
-        known, is_positive = ~np.isnan(numbers), numbers >= threshold
+        known = ~np.isnan(numbers)
+        is_positive = numbers >= threshold
         names = f"at least {as_text(threshold)}", f"below {as_text(threshold)}"
     if unknown := int((~known).sum()):
         warnings.append(f"Left out {counted(unknown, 'row')} with no outcome in {title}.")
@@ -74,6 +79,7 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
 
 
 def named_label(experiment: Experiment, table: Table) -> Column:
+    """The outcome's column: the experiment's, else the table's default, else a guess."""
     name = experiment.label or table.defaults.get("label")
     if not name:
         return _guess_label(experiment, table)
@@ -88,8 +94,14 @@ def _guess_label(experiment: Experiment, table: Table) -> Column:
         raise InputError(
             "No column looks like an outcome with two or more values. Set label to choose one."
         )
-    named = (c for c in usable if _LABEL_NAME.fullmatch(c.name) and c.distinct <= FEW_VALUES)
-    hinted = (c for c in usable if c.distinct == 2 and _LABEL_HINT.search(c.name))
+    named = (
+        column
+        for column in usable
+        if _LABEL_NAME.fullmatch(column.name) and column.distinct <= FEW_VALUES
+    )
+    hinted = (
+        column for column in usable if column.distinct == 2 and _LABEL_HINT.search(column.name)
+    )
     return next(named, None) or next(hinted, None) or usable[0]
 
 
@@ -126,6 +138,7 @@ def middle_cut(column: Column) -> float:
 
 
 def numbers_to_cut(column: Column, setting: str, cut: float) -> np.ndarray:
+    """The column's numbers, if ``cut`` leaves rows on both sides. ``setting`` gave it."""
     if column.numbers is None:
         other = "positive" if setting == "threshold" else "groups"
         raise InputError(
@@ -133,7 +146,8 @@ def numbers_to_cut(column: Column, setting: str, cut: float) -> np.ndarray:
             f"{listed([*column.stray_words.index] or column.values.index, 4)}. Set {other} instead."
         )
     numbers = cells.finite(column.numbers)
-    low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    low = float(np.fmin.reduce(numbers))
+    high = float(np.fmax.reduce(numbers))
     if not low < cut <= high:
         raise InputError(
             f"{setting} {as_text(cut)} puts every row in one class: {quoted(column.name)} runs "

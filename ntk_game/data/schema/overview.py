@@ -9,6 +9,7 @@ from ntk_game.wording import counted
 
 
 def headline(summary: dict[str, Any]) -> str:
+    """The rows, the positives and the features, in two sentences."""
     inputs = len(summary["numeric"]) + len(summary["categorical"])
     return (
         f"{counted(summary['rows'], 'row')}, of which {summary['positives']:,} "
@@ -33,6 +34,7 @@ def group_table(summary: dict[str, Any]) -> pd.DataFrame:
 
 
 def column_table(summary: dict[str, Any]) -> pd.DataFrame:
+    """One row for each column: how it was read, and what became of its gaps."""
     rows = [
         {
             "Column": name,

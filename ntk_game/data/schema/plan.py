@@ -18,6 +18,8 @@ from ntk_game.wording import listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A table's outcome, groups and inputs."""
+
     table: Table
     columns: dict[str, Column]
     outcome: Outcome
@@ -34,8 +36,13 @@ class Plan:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        outcome, grouping, inputs = self.outcome, self.grouping, self.inputs
-        columns, leaks = self.columns, self._leaks()
+        """The ``data`` object of the JSON results."""
+        outcome = self.outcome
+        grouping = self.grouping
+        inputs = self.inputs
+        columns = self.columns
+        missing = {name: self._missing(column) for name, column in columns.items()}
+        leaks = self._leaks()
         return {
             "rows": int(outcome.known.sum()),
             "positives": int(outcome.is_positive.sum()),
@@ -51,7 +58,7 @@ class Plan:
             "group_threshold": grouping.threshold,
             "rows_without_label": int((~outcome.known).sum()),
             "left_out": inputs.left_out,
-            "missing": {name: n for name, c in columns.items() if (n := self._missing(c))},
+            "missing": {name: count for name, count in missing.items() if count},
             "columns": {name: self._describe(column) for name, column in columns.items()},
             "leaks": list(leaks),
             "guesses": outcome.guesses + grouping.guesses,
@@ -66,12 +73,13 @@ class Plan:
 
     def _has_own_outcome(self) -> bool:
         names = ("label", "positive", "threshold")
-        return all(getattr(self.outcome, n) == self.table.defaults.get(n) for n in names)
+        return all(getattr(self.outcome, name) == self.table.defaults.get(name) for name in names)
 
     def _leaks(self) -> dict[str, str]:
         if self._has_own_outcome():
             return {}  # built-in and drawn tables were made for this outcome
-        known, inputs = self.outcome.known, self.inputs
+        known = self.outcome.known
+        inputs = self.inputs
         rows = inputs.rows[[*inputs.numeric, *inputs.categorical]]
         positive = self.outcome.is_positive[known]
         strengths = column_strengths(rows if known.all() else rows[known], positive)
@@ -84,23 +92,33 @@ class Plan:
 
     def _describe(self, column: Column) -> dict[str, str]:
         """How a column was read, and what was done about its missing values."""
-        name, inputs = column.name, self.inputs
+        name = column.name
+        inputs = self.inputs
         if name == self.outcome.label:
             rule = self.outcome.names[0].removeprefix(f"{name}: ")
-            kind, detail, gaps = "outcome", f"positive: {rule}", "rows left out"
+            kind = "outcome"
+            detail = f"positive: {rule}"
+            gaps = "rows left out"
         elif name in inputs.left_out:
-            kind, detail, gaps = "left out", inputs.left_out[name], "not used"
+            kind = "left out"
+            detail = inputs.left_out[name]
+            gaps = "not used"
         elif name in inputs.numeric:
-            low, high = inputs.rows[name].min(), inputs.rows[name].max()
-            kind, detail = "numbers", f"from {low:,.7g} to {high:,.7g}"
+            low = inputs.rows[name].min()
+            high = inputs.rows[name].max()
+            kind = "numbers"
+            detail = f"from {low:,.7g} to {high:,.7g}"
             gaps = "training mean"
         else:
             values = [value for value in inputs.categorical[name] if value != MISSING]
-            kind, detail, gaps = "categories", listed(values, 4), "own category"
+            kind = "categories"
+            detail = listed(values, 4)
+            gaps = "own category"
         return {"read_as": kind, "detail": detail, "missing": gaps if self._missing(column) else ""}
 
 
 def table_key(experiment: Experiment) -> tuple[Any, ...]:
+    """The values of the settings that decide a plan."""
     return tuple(getattr(experiment, name) for name in TABLE_SETTINGS)
 
 

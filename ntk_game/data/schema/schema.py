@@ -17,6 +17,8 @@ from ntk_game.data.schema.encoding import Encoder
 
 @dataclass(frozen=True)
 class Schema:
+    """It is saved with a run, and new rows are read by it."""
+
     layout: Layout
     label: str
     notations: dict[str, Notation]
@@ -49,14 +51,14 @@ def typed_rows(
 
     A tidy table needs no ``notations``, since its numbers are all written one way.
     """
-    typed = rows.copy(deep=False)
+    result = rows.copy(deep=False)
     for name in numeric:
         if not cells.holds_numbers(rows[name]):
-            typed[name] = notations.get(name, Notation()).read_column(rows[name])
+            result[name] = notations.get(name, Notation()).read_column(rows[name])
     for name, values in categorical.items():
         if rows[name].dtype != "str" or not rows[name].isin(values).all():
-            typed[name] = _categories(rows[name], values, notations.get(name))
-    return typed
+            result[name] = _categories(rows[name], values, notations.get(name))
+    return result
 
 
 def _categories(column: pd.Series, values: tuple[str, ...], notation: Notation | None) -> pd.Series:

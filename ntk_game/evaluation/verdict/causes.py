@@ -23,6 +23,8 @@ USUAL = Experiment()
 
 @dataclass(frozen=True)
 class Cause:
+    """Why a constraint was missed, or what deserves a warning."""
+
     name: str
     text: str
     control: str | None = None
@@ -103,6 +105,7 @@ def _late_change(case: Evidence) -> Cause | None:
 
 
 def swings(case: Evidence) -> str:
+    """A clause on how far the metric moves between checkpoints."""
     low, high = np.quantile(case.values[case.kept], [0.05, 0.95])
     show = case.metric.show
     return f"The {case.metric.name} swings between {show(low)} and {show(high)} during training"
@@ -160,7 +163,8 @@ def _narrow(case: Evidence) -> Cause | None:
 
 def _out_of_reach(case: Evidence) -> Cause | None:
     """No checkpoint came close, whatever the price. Any gap can be closed."""
-    metric, experiment = case.metric, case.run.experiment
+    metric = case.metric
+    experiment = case.run.experiment
     nearest = case.values[np.argmin(metric.excess(case.values))]
     names = list(chosen_levels(experiment))
     place = case.run.task.constraints.index(case.constraint)
@@ -187,7 +191,8 @@ def _too_few_steps(case: Evidence) -> Cause | None:
     if not case.settings.kappa or case.cap_binds or case.price_bounces:
         return None
     early = case.kept[: ceil(len(case.kept) / 4)]
-    before, after = case.prices[early].mean(), case.prices[case.late].mean()
+    before = case.prices[early].mean()
+    after = case.prices[case.late].mean()
     if after <= 1.15 * before and len(case.kept) > 1:
         return None
     text = f"After {case.run.step:,} steps the price λ is still climbing."

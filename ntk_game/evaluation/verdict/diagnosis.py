@@ -20,7 +20,8 @@ WORTHWHILE_GAIN = 0.01
 
 def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
     """Why constraints were missed, and what deserves a warning anyway."""
-    trials, cases = Trials(mixture.run, progress), evidence_on(mixture)
+    trials = Trials(mixture.run, progress)
+    cases = evidence_on(mixture)
     found = [_why_one_answer(mixture, trials)]
     for place, case in enumerate(cases):
         if not case.met:
@@ -37,7 +38,8 @@ def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
 
 def gives_one_answer(mixture: Mixture) -> bool:
     """Members are judged one by one: a coin toss between two constants has learnt nothing."""
-    run, members = mixture.run, mixture.members
+    run = mixture.run
+    members = mixture.members
     said = history(run, "train", members.tolist()).shares()["positive_rate"]
     true = run.dataset.prevalence
     rarer = np.minimum(said / true, (1 - said) / (1 - true))
@@ -90,7 +92,8 @@ def _why_one_answer(mixture: Mixture, trials: Trials) -> Cause | None:
 def _objective_cap(mixture: Mixture, trials: Trials) -> Cause | None:
     """A metric objective reaches the network only through its rates' prices, which κ caps too."""
     run = mixture.run
-    objective, kappa = run.task.problem.objective, run.experiment.at(run.step).kappa
+    objective = run.task.problem.objective
+    kappa = run.experiment.at(run.step).kappa
     if objective is None:
         return None
     late_prices = multipliers(run).rates[len(run.checkpoints) // 2 :, list(objective.positions)]

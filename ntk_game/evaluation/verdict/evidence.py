@@ -19,12 +19,15 @@ RESAMPLES = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """One classifier, against one constraint."""
+
     mixture: Mixture
     constraint: Constraint
     metric: Metric
 
     @property
     def run(self) -> Run:
+        """The run that the classifier comes from."""
         return self.mixture.run
 
     @property
@@ -33,9 +36,11 @@ class Evidence:
         return self.run.experiment.at(max(self.run.step - 1, 0))
 
     def read(self, rates: np.ndarray, split: SplitName = "train") -> np.ndarray:
+        """The metric at these (..., K) rates."""
         return self.metric.read(self.run.task.values(rates, split))
 
     def value(self, split: SplitName) -> float:
+        """The classifier's metric."""
         return self.mixture.value(self.metric, split)
 
     def excess_of(self, checkpoints: np.ndarray) -> float:
@@ -44,14 +49,17 @@ class Evidence:
 
     @cached_property
     def excess(self) -> float:
+        """How far it is past the limit on the training rows."""
         return self.metric.excess(self.value("train"))
 
     @property
     def met(self) -> bool:
+        """Whether it is within the tolerance on the training rows."""
         return meets(self.metric, self.value("train"))
 
     @property
     def met_on_test(self) -> bool:
+        """Whether it is within the tolerance on the test rows."""
         return meets(self.metric, self.value("test"))
 
     @cached_property
@@ -114,7 +122,8 @@ class Evidence:
     @cached_property
     def chance_shifts(self) -> np.ndarray:
         """Draws of how far the metric moves between the two splits by chance alone."""
-        train, test = self.slice_sizes("train"), self.slice_sizes("test")
+        train = self.slice_sizes("train")
+        test = self.slice_sizes("test")
         random = stream(self.run.experiment.seed, "resamples")
         drawn = {}
         for part, share in self._said_positive("train").items():
@@ -133,7 +142,8 @@ class Evidence:
 
         Each slice's share of positive decisions is drawn from its Jeffreys posterior.
         """
-        sizes, value = self.slice_sizes("test"), self.value("test")
+        sizes = self.slice_sizes("test")
+        value = self.value("test")
         if not sizes:
             return None
         random = stream(self.run.experiment.seed, "interval")
@@ -154,7 +164,8 @@ class Evidence:
 
     def _said_positive(self, split: SplitName) -> dict[Slice, float]:
         """The share of positive decisions in each of this constraint's slices."""
-        own, measured = self.slice_sizes(split), self.mixture.performance(split).rates
+        own = self.slice_sizes(split)
+        measured = self.mixture.performance(split).rates
         return {
             rate.rows: float(np.clip((value - rate.if_negative) / rate.span, 0, 1))
             for rate, value in zip(self.run.task.rates, measured, strict=True)

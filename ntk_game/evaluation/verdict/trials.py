@@ -23,6 +23,8 @@ WIDEST = 512
 
 @dataclass
 class Trials:
+    """The trial runs behind one verdict, within one budget of time."""
+
     run: Run
     progress: Progress = silent
     tried: list[Remedy] = field(default_factory=list)

@@ -17,6 +17,8 @@ ONE_ANSWER = "The model gives nearly everyone the same answer."
 
 @dataclass(frozen=True)
 class Verdict:
+    """One classifier, judged against all its constraints."""
+
     met: bool
     """Whether every constraint holds on the training rows, within its tolerance."""
     headline: str

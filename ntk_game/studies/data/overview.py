@@ -36,7 +36,8 @@ class TableOverview(Study):
 
 def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
     shown = groups.sort_values("Compared", ascending=False, kind="stable").head(MAX_GROUPS)
-    names, rates = shown["Group"].to_numpy(), shown["Base rate"].to_numpy()
+    names = shown["Group"].to_numpy()
+    rates = shown["Base rate"].to_numpy()
     places = np.arange(len(shown))
     main = (shown["Compared"] == "yes").to_numpy() | (not dataset.groups)
     title = "Compared groups" if dataset.groups else "All rows"

@@ -11,19 +11,8 @@ from ntk_game.studies.study import Report, Study
 
 GRIDS = (2, 3, 4, 6, 8, 10, 16, 32, 64, 128, 256, 512, 1024)
 ROUNDS = 400
-FACTS = (
-    "coarseness",
-    "best_price",
-    "primal_optimum",
-    "dual_optimum",
-    "gap",
-    "gamma_1",
-    "deviation",
-    "sharper_bound",
-    "gamma_2",
-    "objective_deviation",
-    "objective_bound",
-)
+OPTIMA = ("coarseness", "best_price", "primal_optimum", "dual_optimum", "gap", "gamma_1")
+DEVIATIONS = ("deviation", "sharper_bound", "gamma_2", "objective_deviation", "objective_bound")
 
 
 class Duality(Study):
@@ -92,4 +81,4 @@ class Duality(Study):
 
 
 def _facts(toy: ToyProblem) -> dict[str, float]:
-    return {"grid": toy.intervals} | {name: getattr(toy, name) for name in FACTS}
+    return {"grid": toy.intervals} | {name: getattr(toy, name) for name in OPTIMA + DEVIATIONS}

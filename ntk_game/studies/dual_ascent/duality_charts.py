@@ -13,9 +13,12 @@ CONSTRAINT = "Constraint φ − c"
 
 
 def sets_chart(toy: ToyProblem, price: float) -> Chart:
+    """Each model's objective against its constraint, and the one that a price picks."""
     curve = np.linspace(0, 1, 101)
-    touching, height = toy.minimisers(price), float(toy.dual(price))
-    ends, best = toy.constraint(np.array([0.0, 1.0])), toy.best_feasible
+    touching = toy.minimisers(price)
+    height = float(toy.dual(price))
+    ends = toy.constraint(np.array([0.0, 1.0]))
+    best = toy.best_feasible
     layers: list[Layer] = [
         Series("Convex problem: any φ", toy.constraint(curve), objective(curve), color=FAINT),
         Series(
@@ -65,6 +68,7 @@ def sets_chart(toy: ToyProblem, price: float) -> Chart:
 
 
 def dual_chart(toy: ToyProblem, price: float) -> Chart:
+    """The dual function, with the gap between its peak and the best feasible model."""
     smooth = np.linspace(0, HIGHEST_PRICE, 121)
     corners = np.concatenate([[0], toy.kinks, [HIGHEST_PRICE]])
     layers: list[Layer] = [
@@ -92,7 +96,9 @@ def dual_chart(toy: ToyProblem, price: float) -> Chart:
 
 
 def ascent_chart(toy: ToyProblem, chosen: np.ndarray, infeasible: float) -> Chart:
-    values, count = toy.constraint(chosen), np.arange(1, len(chosen) + 1)
+    """The model ``chosen`` in each round. ``infeasible`` is a share of the late ones."""
+    values = toy.constraint(chosen)
+    count = np.arange(1, len(chosen) + 1)
     late = len(chosen) // 2
     layers: list[Layer] = [
         Series("Each round's model", count, values, "points", weight=0.5),
@@ -122,6 +128,7 @@ def _against_coarseness(
 
 
 def gap_chart(toy: ToyProblem, family: Sequence[ToyProblem]) -> Chart:
+    """The duality gap of each member of ``family``, under Γ₁."""
     lines = [
         Series("Measured", *_of(family, "gap"), "line+points", PINK, marker="cross"),
         Series("Bound Γ₁", *_of(family, "gamma_1"), color=LIMIT, dash="dash"),
@@ -136,6 +143,7 @@ def gap_chart(toy: ToyProblem, family: Sequence[ToyProblem]) -> Chart:
 def deviation_chart(
     toy: ToyProblem, family: Sequence[ToyProblem], slopes: dict[str, float]
 ) -> Chart:
+    """How far from the limit the best price's models are, under Γ₂."""
     lines = [
         Series("Measured", *_of(family, "deviation"), "line+points"),
         Series("Bound Γ₂", *_of(family, "gamma_2"), color=LIMIT, dash="dash"),

@@ -30,6 +30,7 @@ class Effort(NamedTuple):
 
 
 def effort(run: Run) -> Effort:
+    """What a run had spent and reached at each checkpoint."""
     so_far = running_probabilities(run)[1:]
     return Effort(
         run.checkpoint_steps[1:] * run.batches.rows_per_step,

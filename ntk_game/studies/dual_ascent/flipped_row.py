@@ -25,6 +25,8 @@ NOT_HELD = (
 
 
 class FlippedRow(NamedTuple):
+    """One test row, and what each model predicts for it and for its flips."""
+
     number: int
     """Among the test rows, from 1."""
     inputs: pd.DataFrame
@@ -43,7 +45,9 @@ def _probabilities(model: Mixture, copies: np.ndarray) -> np.ndarray:
 def flipped_row(models: Mapping[str, Mixture], number: int | None) -> FlippedRow:
     """Without a ``number``, take the row that the flips move most in all, under the first model."""
     dataset = next(iter(models.values())).run.dataset
-    rows, encoder, flips = dataset.test.rows, dataset.encoder, chosen_flips(dataset)
+    rows = dataset.test.rows
+    encoder = dataset.encoder
+    flips = chosen_flips(dataset)
     if number is not None and number > len(rows):
         raise InputError(f"row cannot be {number:,}: there are {len(rows):,} test rows.")
     flipped = [flip(rows) for flip in flips]
@@ -90,7 +94,8 @@ class FlipOneRow(DualAscentStudy):
         is_held = (
             "counterfactual" in chosen_levels(runner.experiment) and runner.experiment.kappa > 0
         )
-        table, positive = row.probabilities, runner.dataset.story.positive
+        table = row.probabilities
+        positive = runner.dataset.story.positive
         return Report(
             charts={"flip": flipped_row_chart(row, positive, is_held)},
             tables={
@@ -119,10 +124,13 @@ def _proxies(model: Mixture) -> str:
 def flipped_row_chart(row: FlippedRow, positive: str, is_held: bool) -> Chart:
     """``is_held`` says whether the run enforces counterfactual fairness."""
     table = row.probabilities
-    places, labels, ends = -np.arange(len(table)), list(table.index), (0.5 - len(table), 0.5)
+    places = -np.arange(len(table))
+    labels = list(table.index)
+    ends = (0.5 - len(table), 0.5)
     layers: list[Layer] = []
     for name in table:
-        title, style = CLASSIFIER_NAMES[str(name)], CLASSIFIER_LOOKS[str(name)]
+        title = CLASSIFIER_NAMES[str(name)]
+        style = CLASSIFIER_LOOKS[str(name)]
         recorded = [table[name].iloc[0]] * 2
         layers += [
             Series(title, recorded, ends, weight=0.6, legend=False, **style),

@@ -36,8 +36,11 @@ class LastIterate(DualAscentStudy):
         mixtures["unconstrained"] = unconstrained(runner)
         numbers = {name: standing(mixture) for name, mixture in mixtures.items()}
         standings = pd.DataFrame(numbers).T
-        by_round, late = rounds(run), late_violations(run)
-        infeasible, final, mixed = float(np.mean(late > 0)), numbers["last"], numbers["uniform"]
+        by_round = rounds(run)
+        late = late_violations(run)
+        infeasible = float(np.mean(late > 0))
+        final = numbers["last"]
+        mixed = numbers["uniform"]
         by_at_most = f", by at most {decimal(late.max())}" if infeasible else ""
         finding = (
             f"In the second half of this run, {infeasible:.0%} of the rounds break a "
@@ -76,6 +79,7 @@ def _per_classifier(standings: pd.DataFrame, figure: str) -> tuple[Axis, list[La
 
 
 def accuracy_chart(standings: pd.DataFrame) -> Chart:
+    """``standings`` has a row for each classifier."""
     x, layers = _per_classifier(standings, "accuracy")
     seen = standings[["train_accuracy", "test_accuracy"]].to_numpy()
     # Room on both sides, so that a tenth of a point does not look like a gulf.
@@ -85,6 +89,7 @@ def accuracy_chart(standings: pd.DataFrame) -> Chart:
 
 
 def violation_chart(standings: pd.DataFrame) -> Chart:
+    """The same for the violation, without the unconstrained model, which would dwarf it."""
     x, layers = _per_classifier(standings.drop("unconstrained"), "violation")
     summary = f"On the training rows: {by_classifier(standings['train_violation'], decimal)}."
     return Chart("Violation", x, Axis(VIOLATION), [*layers, LIMIT_RULE], summary)
@@ -115,6 +120,7 @@ def dual_value_chart(rounds: pd.DataFrame, best: int) -> Chart:
 
 
 def residual_chart(rounds: pd.DataFrame) -> Chart:
+    """The projected gradient that each round's solve ended with."""
     residual = rounds["residual"]
     line = Series("Projected gradient", rounds["round"], residual, "line+points", weight=0.6)
     summary = (

@@ -18,10 +18,11 @@ from ntk_game.evaluation.results import late_violations
 from ntk_game.experiment import Experiment
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import NumberList, setting
+from ntk_game.settings import setting
 from ntk_game.studies.dual_ascent.rounds import DualAscentStudy, rounds
 from ntk_game.studies.dual_ascent.wording import decimal
 from ntk_game.studies.study import Report
+from ntk_game.typed_lists import NumberList
 
 
 class Richness(DualAscentStudy):
@@ -57,7 +58,8 @@ class Richness(DualAscentStudy):
         runs = richness(runner, widths, self.seeds, starts)
         means = runs.drop(columns="seed").groupby(["inner_start", "width"]).mean()
         notes = {start: richness_finding(runs, start) for start in starts}
-        accuracy, worst = means["last_test_accuracy"], runs["max_violation"]
+        accuracy = means["last_test_accuracy"]
+        worst = runs["max_violation"]
         charts = {
             "violation": by_width_chart(
                 runs,
@@ -82,9 +84,11 @@ class Richness(DualAscentStudy):
 
 
 def richness_finding(runs: pd.DataFrame, start: str) -> str:
+    """Whether the violation falls from the narrowest width to the widest."""
     own = runs[runs["inner_start"] == start]
     by_seed = own.pivot(index="seed", columns="width", values="max_violation")
-    narrow, wide = by_seed.iloc[:, 0], by_seed.iloc[:, -1]
+    narrow = by_seed.iloc[:, 0]
+    wide = by_seed.iloc[:, -1]
     fell = int((wide < narrow).sum())
     if not (narrow.any() or wide.any()):
         verdict = "Neither breaks a constraint, so there is nothing for width to mend."

@@ -45,6 +45,8 @@ def standing(mixture: Mixture) -> dict[str, float]:
 
 
 class DualAscentStudy(Study):
+    """By default, on the poster's problem."""
+
     experiment_defaults: ClassVar[dict[str, Any]] = {
         "algorithm": "dual-ascent",
         "constraint": "counterfactual",
@@ -54,6 +56,7 @@ class DualAscentStudy(Study):
     }
 
     def refuse_other_runs(self, runner: Runner) -> None:
+        """Raise unless the run has rounds, and a constraint to price."""
         if not algorithm_class(runner.experiment).has_rounds:
             raise InputError(f"The study {self.name} needs algorithm set to dual-ascent.")
         if not runner.begin().task.inequalities:

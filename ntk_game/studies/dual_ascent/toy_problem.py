@@ -18,11 +18,14 @@ TIE = 1e-12
 
 
 def objective(phi: Any) -> Any:
+    """½(φ − 1)²"""
     return (phi - 1) ** 2 / 2
 
 
 @dataclass(frozen=True)
 class ToyProblem:
+    """The problem for one grid of models and one limit."""
+
     intervals: int
     """n"""
     ceiling: float
@@ -35,12 +38,15 @@ class ToyProblem:
 
     @cached_property
     def models(self) -> np.ndarray:
+        """0, 1/n, …, 1"""
         return np.arange(self.intervals + 1) / self.intervals
 
     def constraint(self, phi: Any) -> Any:
+        """φ − c, which is met at or below 0."""
         return phi - self.ceiling
 
     def lagrangian(self, phi: Any, price: Any) -> Any:
+        """The objective plus λ times the constraint."""
         return objective(phi) + price * self.constraint(phi)
 
     def dual(self, price: Any) -> Any:
@@ -52,6 +58,7 @@ class ToyProblem:
         return self.lagrangian(np.clip(1 - price, 0, 1), price)
 
     def minimisers(self, price: float) -> np.ndarray:
+        """The models of least Lagrangian at this price: one, or two that tie."""
         return self.models[self.lagrangian(self.models, price) <= self.dual(price) + TIE]
 
     @cached_property
@@ -72,6 +79,7 @@ class ToyProblem:
 
     @property
     def best_feasible(self) -> float:
+        """The model of least objective among those that meet the constraint."""
         feasible = self.models[self.constraint(self.models) <= TIE]
         return float(feasible[np.argmin(objective(feasible))])
 
@@ -125,8 +133,11 @@ class ToyProblem:
 
     def ascend(self, step: float, rounds: int) -> tuple[np.ndarray, np.ndarray]:
         """Dual ascent from λ = 0 with an exact inner solve: each round's λ and its model."""
-        prices, chosen, price = np.empty(rounds), np.empty(rounds), 0.0
+        prices = np.empty(rounds)
+        chosen = np.empty(rounds)
+        price = 0.0
         for t in range(rounds):
-            prices[t], chosen[t] = price, self.minimisers(price)[0]
+            prices[t] = price
+            chosen[t] = self.minimisers(price)[0]
             price = max(price + step * self.constraint(chosen[t]), 0.0)
         return prices, chosen

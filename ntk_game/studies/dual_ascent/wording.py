@@ -18,10 +18,12 @@ def decimal(value: float) -> str:
 
 
 def percent(value: float) -> str:
+    """With one decimal."""
     return f"{value:.1%}"
 
 
 def by_classifier(values: pd.Series, show: Callable[[float], str]) -> str:
+    """Such as "last model 0.01, uniform mixture 0.002"."""
     return ", ".join(
         f"{CLASSIFIER_NAMES[str(name)].lower()} {show(value)}" for name, value in values.items()
     )

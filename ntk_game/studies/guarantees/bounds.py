@@ -49,7 +49,8 @@ def _descent_bound(scales: Scales, step_sizes: ArrayLike, steps: int) -> float:
     No regret can pass 2RW, which is all that is known of a player who does not move.
     """
     distance, gradient = scales
-    least, most = float(np.min(step_sizes)), float(np.max(step_sizes))
+    least = float(np.min(step_sizes))
+    most = float(np.max(step_sizes))
     if not least:
         return 2 * distance * gradient
     return distance**2 / (2 * least * steps) + most * gradient**2 / 2
@@ -57,7 +58,8 @@ def _descent_bound(scales: Scales, step_sizes: ArrayLike, steps: int) -> float:
 
 def theorem_11(settings: Experiment, lipschitz: float, width: float) -> tuple[float, float]:
     """The right sides of (24) and (25), with their unstated constants set to 1."""
-    radius, kappa = settings.radius, settings.kappa
+    radius = settings.radius
+    kappa = settings.kappa
     steps_term = lipschitz * radius**1.5 * sqrt(log(1 / DELTA) / settings.steps)
     width_term = radius**2.5 / width**0.25
     optimality = kappa * (steps_term + width_term)
@@ -66,6 +68,7 @@ def theorem_11(settings: Experiment, lipschitz: float, width: float) -> tuple[fl
 
 
 def regrets(runner: Runner) -> dict[str, float]:
+    """Each player's measured regret, and the bound on it."""
     iterates = Iterates.of(measured_run(runner))
     return {
         "theta": iterates.network_regret(final(iterates.rival(runner))),
@@ -96,6 +99,7 @@ def surrogate_floor(task: Task, pair: tuple[int, int]) -> float:
 
 
 def is_provably_empty(task: Task) -> bool:
+    """Whether no network at all can satisfy the constraint's surrogates."""
     pair = opposed_pair(task)
     return pair is not None and surrogate_floor(task, pair) > 0
 
@@ -103,7 +107,8 @@ def is_provably_empty(task: Task) -> bool:
 def promises(runner: Runner) -> dict[str, float]:
     """What was measured, and each bound on it. Without a network in F̃ there are no bounds."""
     iterates = Iterates.of(measured_run(runner))
-    run, settings = iterates.run, runner.experiment
+    run = iterates.run
+    settings = runner.experiment
     loss = float(iterates.performance.loss.mean())
     measured = {"violation": float(run.task.violation(iterates.performance.rates.mean(axis=0)))}
     if (found := benchmark(runner)) is None:
@@ -111,7 +116,8 @@ def promises(runner: Runner) -> dict[str, float]:
     # With that network among θ's rivals, the proof goes through with the regrets as measured.
     epsilon = iterates.network_regret(final(iterates.rival(runner)), found)
     epsilon += iterates.bookkeeper_regret + iterates.referee_regret
-    worst_epsilon, least = sum(regret_bounds(run).values()), float(found.loss)
+    worst_epsilon = sum(regret_bounds(run).values())
+    least = float(found.loss)
     _, _, lipschitz, bound, _, steepest = constants(settings, run.task.problem)
     printed_loss, printed_violation = theorem_11(settings, lipschitz, run.model.width)
     return measured | {
@@ -128,6 +134,7 @@ def promises(runner: Runner) -> dict[str, float]:
 
 
 def regret_terms(runner: Runner) -> dict[str, float]:
+    """The network's regret, and the three terms of equation (20) that add up to it."""
     iterates = Iterates.of(measured_run(runner))
     terms = iterates.terms(iterates.rival(runner))
     return terms._asdict() | {"regret": sum(terms)}

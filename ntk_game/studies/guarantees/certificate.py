@@ -85,11 +85,15 @@ class Certificate(Study):
 
     def report(self, runner: Runner) -> Report:
         refuse_outside_theory(runner)
-        run, table = measured_run(runner), certificate(runner)
-        end, charts, notes = table.iloc[-1], {}, {}
+        run = measured_run(runner)
+        table = certificate(runner)
+        end = table.iloc[-1]
+        charts = {}
+        notes = {}
         numbers = {key: float(end[key]) for key in ("certificate", "sampled", "all_rows")}
         if pair := opposed_pair(run.task):
-            measured, floor = history(run), surrogate_floor(run.task, pair)
+            measured = history(run)
+            floor = surrogate_floor(run.task, pair)
             exact, surrogate = (
                 run.task.outer(rates)[:, pair] for rates in (measured.rates, measured.surrogates)
             )
@@ -111,7 +115,8 @@ def _with_loose_slack(runner: Runner) -> str:
 
 def empty_set_chart(exact: np.ndarray, surrogate: np.ndarray, floor: float) -> Chart:
     """``exact`` and ``surrogate`` are (T, 2): two opposed inequalities at each checkpoint."""
-    low, high = min(exact.min(), 0) - 0.4, max(surrogate.max(), floor) + 0.2
+    low = min(exact.min(), 0) - 0.4
+    high = max(surrogate.max(), floor) + 0.2
     line = np.array([low, high])
     corner = [low, 0, 0, low, low], [low, low, 0, 0, low]
     layers = [
@@ -131,6 +136,7 @@ def empty_set_chart(exact: np.ndarray, surrogate: np.ndarray, floor: float) -> C
 
 
 def certificate_chart(table: pd.DataFrame) -> Chart:
+    """The certificate, above the violations that it does and does not cover."""
     lines = [
         Series("Certificate", table["step"], table["certificate"], **BOUND_LOOKS["corrected"]),
         Series("On the sampled rows", table["step"], table["sampled"]),

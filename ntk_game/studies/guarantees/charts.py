@@ -40,6 +40,7 @@ class Varied:
 
     @property
     def axis(self) -> Axis:
+        """The setting that varies, on a log scale."""
         return Axis(self.title, log=True, ticks=spaced_ticks(self.values))
 
     def band(self, column: str) -> Interval:
@@ -48,18 +49,21 @@ class Varied:
         return interval(np.reshape(cells, (len(self.values), -1)), axis=1)
 
     def measured(self, name: str, column: str, **look: Any) -> Series:
+        """One column's mean over seeds, in its 95% band."""
         mean, low, high = self.band(column)
         known = np.isfinite(mean)
         x = np.asarray(self.values)[known]
         return Series(name, x, mean[known], "line+points", low=low[known], high=high[known], **look)
 
     def bound(self, name: str, column: str, kind: str) -> Series:
+        """One column's mean, drawn as one of `BOUND_LOOKS`."""
         return replace(self.measured(name, column, **BOUND_LOOKS[kind]), low=None, high=None)
 
     def ends(self, column: str) -> str:
         """Such as "0.2 at T = 100 and 0.01 at T = 10,000"."""
         line = self.measured("", column)
-        picked, symbol = sorted({0, len(line.x) - 1}), self.title.split()[-1]
+        picked = sorted({0, len(line.x) - 1})
+        symbol = self.title.split()[-1]
         return " and ".join(f"{_number(line.y[i])} at {symbol} = {line.x[i]:,.7g}" for i in picked)
 
 
@@ -72,6 +76,7 @@ def floored(series: Series) -> Series:
 
 
 def regret_charts(varied: Varied, curved: bool) -> dict[str, Chart]:
+    """One for each player. With a ``curved`` g, the bookkeeper's is an upper estimate."""
     players = {
         "theta": ("Network θ (11b)", "Lower estimate"),
         "xi": ("Bookkeeper ξ (11a)", "Certified upper estimate" if curved else "Exact"),
@@ -91,6 +96,7 @@ def regret_charts(varied: Varied, curved: bool) -> dict[str, Chart]:
 
 
 def violation_chart(varied: Varied, with_bound: bool) -> Chart:
+    """The mixture's violation, on a scale that only the sharpest bound fits."""
     layers: list[Layer] = [
         varied.measured("Measured", "violation"),
         Rule("", y=0, color=style.FAINT),
@@ -154,6 +160,7 @@ def promise_charts(varied: Varied) -> dict[str, Chart]:
 
 
 def terms_chart(varied: Varied) -> Chart:
+    """Theorem 9's three terms and their sum, against the width."""
     names = {
         "iterates": "(I) bending along the run",
         "convex": "(II) the linearization's regret",

@@ -54,7 +54,8 @@ def final(run: Run) -> Performance:
 
 def opposed_pair(task: Task) -> tuple[int, int] | None:
     """Two inequalities that bound the same gap from opposite sides, if there are any."""
-    matrix, payoffs = np.asarray(task.problem.matrix), np.asarray(task.problem.payoffs)
+    matrix = np.asarray(task.problem.matrix)
+    payoffs = np.asarray(task.problem.payoffs)
     # Each linear g as payoffs on slices, less its bound.
     totals = np.tensordot(matrix[:, : len(payoffs)], payoffs, 1)
     opposed = (totals[:, None] == -totals).all(axis=(2, 3)) & totals.any(axis=(1, 2))
@@ -68,10 +69,15 @@ def feasible_network(runner: Runner) -> Performance | None:
     Each inequality's price is doubled or halved until its surrogate changes side, then bisected.
     """
     run = runner.begin().rewound(0)
-    task, problem = run.task, run.task.problem
-    high, count = np.asarray(problem.high), problem.inequality_count
-    prices, strides, sides = np.ones(count), np.ones(count), np.zeros(count)
-    promised, found = np.asarray(run.state.xi), []
+    task = run.task
+    problem = run.task.problem
+    high = np.asarray(problem.high)
+    count = problem.inequality_count
+    prices = np.ones(count)
+    strides = np.ones(count)
+    sides = np.zeros(count)
+    promised = np.asarray(run.state.xi)
+    found = []
     for _ in range(SEARCH_ROUNDS):
         on_inequalities = Multipliers(as_leaf(prices), rates=as_leaf(np.zeros(len(high))))
         _, slopes = outer_lagrangian(problem, as_leaf(promised), on_inequalities)
@@ -82,6 +88,7 @@ def feasible_network(runner: Runner) -> Performance | None:
         if not violated.any():
             found.append(performance)
         now = np.where(violated, 1, -1)
-        strides, sides = np.where(now == -sides, strides / 2, strides), now
+        strides = np.where(now == -sides, strides / 2, strides)
+        sides = now
         prices = np.minimum(prices * 2 ** (sides * strides), HIGHEST_PRICE)
     return min(found, key=lambda performance: float(performance.loss), default=None)

@@ -67,18 +67,22 @@ GEOMETRIES = {
 
 
 def corrected_step(most: float, size: float, steps: int) -> float:
+    """η = √(2M/T)/W, where M is ``most`` and W is ``size``."""
     return sqrt(2 * most / steps) / size
 
 
 def printed_step(most: float, size: float, steps: int) -> float:
+    """η = √(M/(WT)), as Lemma 5 prints it."""
     return sqrt(most / (size * steps))
 
 
 def corrected_lemma_5(most: float, size: float, steps: int) -> float:
+    """W·√(2M/T), which bounds the regret under the corrected step."""
     return size * sqrt(2 * most / steps)
 
 
 def printed_lemma_5(most: float, size: float, steps: int) -> float:
+    """1.5·√(WM/T), which is false for large W."""
     return 1.5 * sqrt(size * most / steps)
 
 
@@ -89,6 +93,8 @@ def proposition_6(most: float, size: float, steps: int, bias: float, delta: floa
 
 
 class Tracking(NamedTuple):
+    """How a learner did at following the target."""
+
     regrets: np.ndarray
     """(repeats,) against the best fixed point in hindsight."""
     path: np.ndarray
@@ -116,7 +122,8 @@ def track_target(
     errors = bias * unit(shape.axes[0]) + noise * unit(_circle(angles) @ shape.axes)
     farthest = np.linalg.norm(shape.outline - shape.centre, shape.dual_order, axis=1).max()
     size = float(farthest + TARGET_SPREAD * shape.inner_radius + bias + noise)
-    eta, theta = corrected_step(shape.most, size, steps), np.tile(shape.centre, (repeats, 1))
+    eta = corrected_step(shape.most, size, steps)
+    theta = np.tile(shape.centre, (repeats, 1))
     path = np.empty_like(errors)
     for t in range(steps):
         path[t] = theta
@@ -128,7 +135,8 @@ def track_target(
 
 def alternating_regret(size: float, steps: int, eta: float) -> float:
     """The regret on fₜ(θ) = ±W·θ in turn, over [−1, 1]. For even T every fixed θ scores 0."""
-    theta, total = np.zeros(1), 0.0
+    theta = np.zeros(1)
+    total = 0.0
     for t in range(steps):
         slope = size * (-1) ** t
         total += slope * theta[0]

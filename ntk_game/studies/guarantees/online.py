@@ -46,7 +46,8 @@ def _path_chart(
 
 
 def _misprint_chart() -> Chart:
-    most, sizes = mirror_descent.GEOMETRIES["ball"].most, SEESAW_SIZES
+    most = mirror_descent.GEOMETRIES["ball"].most
+    sizes = SEESAW_SIZES
     versions: dict[str, tuple[Any, Any, str, style.Marker]] = {
         "printed": (
             mirror_descent.printed_step,
@@ -78,10 +79,8 @@ def _misprint_chart() -> Chart:
         f"printed step gives a regret of {regret:.3g} against a printed bound of {claim:.3g}. With "
         f"W² in place of W it is {fixed:.3g} against {promise:.3g}."
     )
-    x_axis, y_axis = (
-        Axis("Gradient size W", log=True, ticks=sizes),
-        log_axis("Average regret", layers),
-    )
+    x_axis = Axis("Gradient size W", log=True, ticks=sizes)
+    y_axis = log_axis("Average regret", layers)
     return Chart("Lemma 5 as printed is false", x_axis, y_axis, layers, summary)
 
 
@@ -115,7 +114,8 @@ class MirrorDescent(Study):
     )
 
     def report(self, runner: Runner) -> Report:
-        shape, seed = mirror_descent.GEOMETRIES[self.geometry], runner.experiment.seed
+        shape = mirror_descent.GEOMETRIES[self.geometry]
+        seed = runner.experiment.seed
         played = {
             t: mirror_descent.track_target(shape, t, self.bias, self.noise, REPEATS, seed)
             for t in HORIZONS

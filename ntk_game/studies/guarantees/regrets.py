@@ -32,6 +32,7 @@ ASSUMED = {
 
 
 def refuse_outside_theory(runner: Runner) -> None:
+    """Raise unless the run is Algorithm 1 as stated, with a constraint."""
     for name, value in ASSUMED.items():
         if getattr(runner.experiment, name) != value:
             raise InputError(
@@ -55,7 +56,8 @@ def least_outer_lagrangian(problem: Problem, prices: Multipliers) -> float:
 
     For linear g any point's tangent plane is L₁ itself. For curved g it certifies a lower bound.
     """
-    low, high = np.asarray(problem.low, float), np.asarray(problem.high, float)
+    low = np.asarray(problem.low, float)
+    high = np.asarray(problem.high, float)
 
     def at(xi: np.ndarray) -> tuple[float, np.ndarray]:
         value, slope = outer_lagrangian(problem, as_leaf(xi), Multipliers(*map(as_leaf, prices)))
@@ -93,6 +95,7 @@ class Iterates:
 
     @classmethod
     def of(cls, run: Run) -> "Iterates":
+        """From a finished run of the game."""
         performance = history(run, "train", range(1, len(run.checkpoints)))
         xi = np.array([checkpoint.state.xi for checkpoint in run.checkpoints[1:]], float)
         return cls(run, performance, xi, Multipliers(*(each[1:] for each in multipliers(run))))
@@ -140,6 +143,7 @@ class Iterates:
         return min(improved, visited, key=lambda run: self.paid(final(run)))
 
     def terms(self, rival: Run) -> Terms:
+        """The network's regret against ``rival``, split as in equation (20)."""
         along = self.paid(Iterates.of(_linearized(self.run)).performance)
         fixed = self.paid(final(_linearized(rival)))
         return Terms(

@@ -12,7 +12,7 @@ from ntk_game.experiment import Experiment
 from ntk_game.models.model import model_class
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import NumberList, setting
+from ntk_game.settings import setting
 from ntk_game.studies.guarantees import bounds
 from ntk_game.studies.guarantees.charts import (
     Varied,
@@ -23,6 +23,7 @@ from ntk_game.studies.guarantees.charts import (
 )
 from ntk_game.studies.guarantees.regrets import refuse_outside_theory
 from ntk_game.studies.study import OWN_VALUES, Report, Study
+from ntk_game.typed_lists import NumberList
 from ntk_game.wording import counted
 
 GRIDS: dict[str, tuple[float, ...]] = {
@@ -37,6 +38,8 @@ RUNS_EACH = 4
 
 
 class VariedStudy(Study):
+    """Repeats a run over several values of one setting, and several seeds."""
+
     experiment_defaults: ClassVar[dict[str, Any]] = {
         "data": "screening",
         "constraint": "recall",
@@ -60,6 +63,7 @@ class VariedStudy(Study):
     def runs_varying(
         self, runner: Runner, name: str, work: Callable[[Runner], dict[str, float]]
     ) -> Varied:
+        """``work`` at each value of the setting ``name``, for each seed."""
         refuse_outside_theory(runner)
         values: Sequence[float] = sorted(set(self.values)) or GRIDS[name]
         cells = [{name: v, "seed": seed} for v in values for seed in runner.seeds(self.seeds)]

@@ -35,7 +35,8 @@ class Surrogate(Study):
         if len(task.rates) == len(task.flips):
             raise InputError("This constraint has no surrogate. Choose another, such as recall.")
         measured = jax.device_get(_if_everyone_scored(task.problem, SCORES))
-        exact, smooth = measured.rates[:, 0], measured.surrogates[:, 0]
+        exact = measured.rates[:, 0]
+        smooth = measured.surrogates[:, 0]
         kind = Experiment.choices("surrogates")[runner.experiment.surrogates].lower()
         shortfall = float(np.max(exact - smooth))
         bound = f"lies up to {shortfall:.2g} below" if shortfall > 1e-6 else "never lies below"

@@ -31,7 +31,9 @@ class Kernel(SeededWidthComparison):
     def report(self, runner: Runner) -> Report:
         x = sample_rows(runner.dataset)
         limit = limit_on(x)
-        first, gaps, drifts = {}, {}, {}
+        first = {}
+        gaps = {}
+        drifts = {}
         for width, part in runner.each(self.widths, "Network"):
             drifts[width] = kernel_drift(*trained_network(part, width), x)
             networks = (Network.create(x, width, seed) for seed in runner.seeds(self.seeds))

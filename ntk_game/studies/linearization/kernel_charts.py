@@ -32,6 +32,7 @@ def heat_map(kernel: np.ndarray, limit: np.ndarray, width: int | None) -> Chart:
 
 
 def spectrum_chart(kernels: dict[int, np.ndarray], limit: np.ndarray) -> Chart:
+    """The eigenvalues at each width, beside those of the limit."""
     largest = np.linalg.eigvalsh(limit)[-1]
 
     def spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +57,9 @@ def spectrum_chart(kernels: dict[int, np.ndarray], limit: np.ndarray) -> Chart:
 
 
 def error_chart(gaps: dict[int, list[float]], expected: np.ndarray) -> Chart:
-    widths, values = np.array(list(gaps)), np.array(list(gaps.values()))
+    """Each width's distance from the limit, over seeds, beside its expected value."""
+    widths = np.array(list(gaps))
+    values = np.array(list(gaps.values()))
     return Chart(
         "Distance from the limit",
         width_axis(tuple(gaps)),
@@ -74,6 +77,7 @@ def error_chart(gaps: dict[int, list[float]], expected: np.ndarray) -> Chart:
 
 
 def drift_chart(drifts: dict[int, tuple[list[int], list[float]]]) -> Chart:
+    """How far each width's kernel moves in training."""
     ends = "; ".join(f"{gaps[-1]:.1%} at m = {width:,}" for width, (_, gaps) in drifts.items())
     return Chart(
         "Drift during training",

@@ -23,10 +23,12 @@ def sample_rows(dataset: Dataset) -> np.ndarray:
 
 
 def limit_on(x: np.ndarray) -> np.ndarray:
+    """The kernel at m = ∞, for every pair of these rows."""
     return np.asarray(compiled(limit_kernel)(*jax.device_put((x, x))), float)
 
 
 def empirical_on(network: Network, x: np.ndarray, theta: Array | None = None) -> np.ndarray:
+    """A network's kernel for every pair of these rows; by default at θ⁰."""
     moved = network.origin() if theta is None else theta
     return np.asarray(compiled(empirical_kernel)(*jax.device_put((network, moved, x))), float)
 

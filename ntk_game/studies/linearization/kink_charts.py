@@ -24,7 +24,9 @@ def slice_points(dataset: Dataset, up: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -> Chart:
-    grid, width = grid_2d(dataset), len(neurons.output)
+    """Every kink after training, with those that crossed ``point`` marked."""
+    grid = grid_2d(dataset)
+    width = len(neurons.output)
     switched = neurons.switched(encode_points(dataset, *np.array([point]).T))[0]
     followed = min(FOLLOWED, width)
 
@@ -78,6 +80,7 @@ def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -
 def slice_chart(
     axis: Axis, across: np.ndarray, width: int, scores: np.ndarray, error: np.ndarray
 ) -> Chart:
+    """y and y⁰ along the slice."""
     return Chart(
         f"Along the slice, m = {width:,}",
         axis,
@@ -91,6 +94,7 @@ def slice_chart(
 
 
 def gap_chart(axis: Axis, across: np.ndarray, errors: dict[int, np.ndarray]) -> Chart:
+    """y − y⁰ along the slice, at each width."""
     sizes = "; ".join(f"{np.abs(e).mean():.2g} at m = {width:,}" for width, e in errors.items())
     return Chart(
         "The gap along the slice",

@@ -20,6 +20,7 @@ class Neurons(NamedTuple):
 
     @classmethod
     def of(cls, network: Network, theta: Array) -> Self:
+        """At θ⁰ and at ``theta``."""
         before = np.asarray(network.initial, float)
         return cls(before, before + np.asarray(theta), np.asarray(network.output))
 
@@ -38,13 +39,15 @@ class Polygon(NamedTuple):
 
     @classmethod
     def box(cls, dataset: Dataset, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Polygon":
+        """The rectangle that the grid spans, for the neurons that have these weights."""
         corners = np.array([(x[0], y[0]), (x[-1], y[0]), (x[-1], y[-1]), (x[0], y[-1])])
         rows = encode_points(dataset, *corners.T)
         return cls(corners, rows / rows[:, -1:] @ weights)  # undoes the scaling to length 1
 
     def kinks(self) -> np.ndarray:
         """(neurons, 2 ends, 2): where each kink enters and leaves, or NaN if it misses."""
-        here, there = self.inputs.T, np.roll(self.inputs.T, -1, axis=1)
+        here = self.inputs.T
+        there = np.roll(self.inputs.T, -1, axis=1)
         onward = np.roll(self.corners, -1, axis=0) - self.corners
         neurons, sides = np.nonzero((here > 0) != (there > 0))
         along = (here[neurons, sides] / (here - there)[neurons, sides])[:, None]
@@ -54,9 +57,11 @@ class Polygon(NamedTuple):
 
     def where(self, neuron: int, is_open: bool) -> "Polygon":
         """The part on one side of a neuron's kink."""
-        points, kept = np.hstack(self), []
+        points = np.hstack(self)
+        kept = []
         for here, there in zip(points, np.roll(points, -1, axis=0), strict=True):
-            now, then = here[2 + neuron], there[2 + neuron]
+            now = here[2 + neuron]
+            then = there[2 + neuron]
             if (now > 0) == is_open:
                 kept.append(here)
             if (now > 0) != (then > 0):

@@ -50,7 +50,8 @@ class Kinks(WidthComparison):
         grid = grid_2d(dataset)
         point = float(np.quantile(grid.x, self.across)), float(np.quantile(grid.y, self.up))
         across, rows = slice_points(dataset, point[1])
-        charts, errors = {}, {}
+        charts = {}
+        errors = {}
         for index, (width, part) in enumerate(runner.each(self.widths, "Network"), 1):
             network, run = trained_network(part, width)
             theta = run.state.theta

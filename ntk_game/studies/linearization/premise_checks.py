@@ -18,7 +18,8 @@ THICKNESSES = np.logspace(-5, 0, 21)
 
 def slab_shares(x: np.ndarray, seed: int) -> dict[str, np.ndarray]:
     """P(|eᵀx| ≤ γ) for each γ, along a random e and three that are likely to crowd the rows."""
-    rows, features = x.astype(float), x.shape[1]
+    rows = x.astype(float)
+    features = x.shape[1]
 
     def flattest(points: np.ndarray) -> np.ndarray:
         return np.linalg.eigh(points.T @ points)[1][:, 0]

@@ -103,7 +103,8 @@ def _output_chart(largest: pd.DataFrame, radius: np.ndarray, sample: str) -> Cha
 
 
 def _slabs(x: np.ndarray, seed: int) -> tuple[Chart, float]:
-    shares, sphere = slab_shares(x, seed), bounds.sphere_density(x.shape[1])
+    shares = slab_shares(x, seed)
+    sphere = bounds.sphere_density(x.shape[1])
     needed = max(float((share / THICKNESSES).max()) for share in shares.values())
     crowded = max(share[0] for share in shares.values())
     lines = [

@@ -36,10 +36,12 @@ def gaps(curves: Curves) -> dict[str, float]:
 
 
 def recall_gaps(recall: dict[str, Curves]) -> dict[str, float]:
+    """`gaps`, averaged over the groups too."""
     return gaps({model: np.array(list(groups.values())) for model, groups in recall.items()})
 
 
 def loss_chart(width: int, steps: np.ndarray, loss: Curves) -> Chart:
+    """The three models' training loss at one width."""
     apart = gaps(loss)
     return Chart(
         f"Loss, m = {width:,}",
@@ -52,6 +54,7 @@ def loss_chart(width: int, steps: np.ndarray, loss: Curves) -> Chart:
 
 
 def recall_chart(width: int, steps: np.ndarray, recall: dict[str, Curves]) -> Chart:
+    """The three models' recalls at one width."""
     apart = recall_gaps(recall)
     lines = [
         Series(
@@ -76,7 +79,10 @@ def recall_chart(width: int, steps: np.ndarray, recall: dict[str, Curves]) -> Ch
 
 
 def merging_chart(table: pd.DataFrame) -> Chart:
-    lines, ends, widths = [], [], table["width"].unique()
+    """The gap to the network's loss, against the width."""
+    lines = []
+    ends = []
+    widths = table["width"].unique()
     for model in table["model"].unique():
         gap = table.loc[table["model"] == model, "loss_gap"].to_numpy().reshape(len(widths), -1)
         lines.append(seed_band(NAMES[model], widths, gap, LOOKS[model]))
@@ -103,7 +109,9 @@ class SameGame(SeededWidthComparison):
         widest = (runner.using(model=model, width=self.widths[-1]).begin() for model in NAMES)
         seconds = len(self.widths) * self.seeds * sum(map(estimated_seconds, widest))
         runner.refuse_if_longer(seconds, "Lower steps, seeds or widths.")
-        charts, rows, first = {}, [], runner.experiment.seed
+        charts = {}
+        rows = []
+        first = runner.experiment.seed
         for index, (width, part) in enumerate(runner.each(self.widths, "Width"), 1):
             for seed, each in part.each(range(first, first + self.seeds)):
                 steps, loss, recall = _play_three_ways(each.using(width=width, seed=seed))
@@ -128,10 +136,13 @@ def _play_three_ways(runner: Runner) -> tuple[np.ndarray, Curves, dict[str, Curv
     runs = {
         model: measured_run(part.using(model=model)) for model, part in runner.each(list(NAMES))
     }
-    steps, loss, recall = runs["network"].checkpoint_steps, {}, {}
+    steps = runs["network"].checkpoint_steps
+    loss = {}
+    recall = {}
     for model, run in runs.items():
         # A wide network keeps fewer checkpoints, so the others are read at its steps.
-        own, measured = run.checkpoint_steps, history(run)
+        own = run.checkpoint_steps
+        measured = history(run)
         loss[model] = np.interp(steps, own, measured.loss)
         shown = islice(measured.known_recalls.items(), SHOWN_GROUPS)
         recall[model] = {name: np.interp(steps, own, values) for name, values in shown}

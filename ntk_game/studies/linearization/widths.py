@@ -6,9 +6,10 @@ from pydantic import Field, field_validator
 
 from ntk_game.models.relu.network import Network
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import NumberList, setting
+from ntk_game.settings import setting
 from ntk_game.studies.study import Study
 from ntk_game.training.run import Run
+from ntk_game.typed_lists import NumberList
 
 
 class WidthComparison(Study):
@@ -28,6 +29,8 @@ class WidthComparison(Study):
 
 
 class SeededWidthComparison(WidthComparison):
+    """Compares a few widths, over several random starts."""
+
     seeds: int = setting(
         5,
         "Seeds",

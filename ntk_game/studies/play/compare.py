@@ -19,10 +19,11 @@ from ntk_game.evaluation.mixtures import uniform
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.problems.levels import LEVELS
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import CommaList, as_text, setting
+from ntk_game.settings import as_text, setting
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
+from ntk_game.typed_lists import CommaList
 from ntk_game.wording import capitalised
 
 LETTERS = "ABCD"
@@ -47,6 +48,8 @@ def _pinned(runner: Runner, pin: str) -> Runner:
 
 
 class Quantity(NamedTuple):
+    """Something to chart for each run."""
+
     title: str
     read: Callable[[Run, Performance, SplitName], np.ndarray]
     is_share: bool = True

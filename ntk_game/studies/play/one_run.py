@@ -39,7 +39,8 @@ class OneRun(Study):
         return idle
 
     def report(self, runner: Runner) -> Report:
-        run, notes = measured_run(runner), {}
+        run = measured_run(runner)
+        notes = {}
         if self.at is not None:
             run = run.rewound(run.checkpoint_at(self.at))
         if run.finished:

@@ -32,7 +32,9 @@ class Splits(Study):
         refuse_if_unconstrained(runner)
         cells = [{"seed": seed} for seed in runner.seeds(self.splits)]
         measured = map_parallel(runner, _measure, cells, way_out="Lower steps or width.")
-        charts, notes, tables = {}, {}, []
+        charts = {}
+        notes = {}
+        tables = []
         for number, metric in enumerate(runner.begin().task.metrics):
             table = pd.DataFrame([split[number] for split in measured])
             name = f"constraint-{number + 1}"
@@ -81,7 +83,8 @@ def _figures(metric: Metric, table: pd.DataFrame) -> str:
 
 
 def _conclusion(table: pd.DataFrame) -> str:
-    count, missed = len(table), int((~table["met_on_train"]).sum())
+    count = len(table)
+    missed = int((~table["met_on_train"]).sum())
     if 2 * missed >= count:
         return f"It is missed even on the training rows in {missed} of {count}, so it is not luck."
     held = int(table["met_on_test"].sum())

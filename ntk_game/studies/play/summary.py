@@ -15,7 +15,8 @@ def readings(task: Task, rates: np.ndarray) -> list[str]:
 
 def summary_sentence(run: Run, unconstrained: Run) -> str:
     """The uniform mixture of a finished run, against that of the same run at κ = 0."""
-    mixture, baseline = uniform(run), uniform(unconstrained)
+    mixture = uniform(run)
+    baseline = uniform(unconstrained)
     accuracy = float(mixture.performance("test").accuracy)
     found = " and ".join(readings(run.task, mixture.performance().rates))
     if not found:

@@ -64,18 +64,23 @@ class Timeline:
 
     @cached_property
     def steps(self) -> np.ndarray:
+        """Of each checkpoint."""
         return self.run.checkpoint_steps
 
     @cached_property
     def current(self) -> Performance:
+        """Each checkpoint's own figures."""
         return history(self.run)
 
     @cached_property
     def mixture(self) -> Performance:
+        """At each checkpoint, the figures of the uniform mixture so far."""
         return self.current.mixed(running_probabilities(self.run))
 
     def charts(self, surrogates: bool = False) -> dict[str, Chart]:
-        task, charts = self.run.task, {}
+        """Those that this run has, by name, in the order in which they are shown."""
+        task = self.run.task
+        charts = {}
         for number, constraint in enumerate(task.constraints, 1):
             name = "rates" if number == 1 else f"rates-{number}"
             charts[name] = self.rates(constraint, task.metrics[number - 1])
@@ -123,8 +128,10 @@ class Timeline:
         return Series(label, x, np.repeat(values, 2), color=style.LIMIT, dash="dash", weight=0.8)
 
     def rates(self, constraint: Constraint, metric: Metric) -> Chart:
+        """One constraint: the rates that it watches, or else its metric."""
         task = self.run.task
-        now, mixed = task.values(self.current.rates), task.values(self.mixture.rates)
+        now = task.values(self.current.rates)
+        mixed = task.values(self.mixture.rates)
         title = capitalised(metric.name)
         layers: list[Layer] = []
         for index, rate in enumerate(constraint.watched):
@@ -159,6 +166,7 @@ class Timeline:
         return self._chart(heading, axis, layers, summary.strip())
 
     def accuracy(self) -> Chart:
+        """Takes the place of the rates when there is no constraint."""
         layers = self._both("", self.current.accuracy, self.mixture.accuracy)
         summary = f"The mixture is right on {self.mixture.accuracy[-1]:.1%} of the training rows."
         return self._chart(
@@ -166,7 +174,9 @@ class Timeline:
         )
 
     def loss(self) -> Chart:
-        task, objective = self.run.task, self.run.experiment.objective
+        """The training loss, or the metric that is the objective."""
+        task = self.run.task
+        objective = self.run.experiment.objective
         now = abs(task.cost(self.current.loss, self.current.rates))
         mixed = abs(task.cost(self.mixture.loss, self.mixture.rates))
         title = objective.capitalize()
@@ -209,7 +219,9 @@ class Timeline:
         return lines
 
     def distance(self) -> Chart:
-        distance, radius = drift(self.run).distance, self._limit("radius")
+        """‖θ − θ⁰‖, under the radius."""
+        distance = drift(self.run).distance
+        radius = self._limit("radius")
         axis = Axis("Distance ‖θ − θ⁰‖", range=(0, 1.08 * radius.y.max()))
         summary = f"The weights are {distance[-1]:.3g} from where they began. {radius.name}."
         layers = [Growing("Distance", self.steps, distance), radius]
@@ -247,6 +259,7 @@ class Timeline:
         return self._chart(title, axis, [*layers, *bounds], summary)
 
     def infeasible(self) -> Chart:
+        """The share of the mixture's members that break a constraint."""
         broken = self.run.task.violation(self.current.rates) > 0
         share = running_probabilities(self.run) @ broken
         summary = f"{share[-1]:.0%} of the mixture's members break at least one constraint."
@@ -256,6 +269,7 @@ class Timeline:
         )
 
     def residual(self) -> Chart:
+        """The projected gradient at the end of each inner solve."""
         norms = residuals(self.run)
         layers = [Growing("At the end of each inner solve", self.steps, _positive(norms))]
         summary = f"An exact solve would leave a gradient of 0. The latest left {norms[-1]:.2g}."
@@ -263,6 +277,7 @@ class Timeline:
         return self._chart("How unfinished each solve was", axis, layers, summary)
 
     def surrogates(self) -> Chart:
+        """Each exact rate, under the surrogate that stands in for it."""
         layers: list[Layer] = []
         for k, rate in enumerate(self.run.task.rates):
             exact = Growing(

@@ -35,11 +35,15 @@ def _violation_axis(task: Task, epsilon: float) -> tuple[Axis, list[Rule]]:
 def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float) -> Chart:
     """Every checkpoint, the region that mixtures reach, and the four classifiers."""
     small = named["shrunk"]
-    run, task = small.run, small.run.task
-    points, steps, kept = place(task, history(run)), run.checkpoint_steps, uniform(run).members
+    run = small.run
+    task = small.run.task
+    points = place(task, history(run))
+    steps = run.checkpoint_steps
+    kept = uniform(run).members
     notes = np.array([f"Step {step:,}" for step in steps])
     dropped = np.setdiff1d(np.arange(len(steps)), kept)
-    corners, shown = mixture_hull(run), place(task, opened.performance())
+    corners = mixture_hull(run)
+    shown = place(task, opened.performance())
     x_axis, rules = _violation_axis(task, epsilon)
 
     def marks(name: str, which: np.ndarray) -> Series:
@@ -95,10 +99,12 @@ def _allowed_summary(run: Run, epsilon: float) -> str:
 
 def boundaries_chart(mixture: Mixture) -> Chart:
     """On 2-D data: one model's decision, or the boundaries of some of a mixture's members."""
-    run, members = mixture.run, mixture.members
+    run = mixture.run
+    members = mixture.members
     if len(members) == 1:
         return boundary_chart(run, int(members[0]))
-    grid, steps = grid_2d(run.dataset), run.checkpoint_steps
+    grid = grid_2d(run.dataset)
+    steps = run.checkpoint_steps
     drawn = members[np.unique(np.linspace(0, len(members) - 1, MOST_BOUNDARIES).astype(int))]
     lines = [
         Series(

@@ -56,7 +56,8 @@ def _places(run: Run, named: dict[str, Mixture]) -> dict[str, list[float]]:
 
 
 def _shrinking_note(small: Mixture, epsilon: float) -> str:
-    task, count = small.run.task, len(small.members)
+    task = small.run.task
+    count = len(small.members)
     kept = f"keeps {count} of {len(mixtures.uniform(small.run).members)} checkpoints"
     if not small.feasible:
         least = small.violation()
@@ -108,7 +109,8 @@ class Candidates(Study):
         run = measured_run(runner)
         measure_everything(run, runner.progress)
         named = {name: choose(run) for name, choose in CLASSIFIERS.items()}
-        small = named["shrunk"] = mixtures.shrunk(run, self.epsilon)
+        small = mixtures.shrunk(run, self.epsilon)
+        named["shrunk"] = small
         key, title, opened = self._open(run, named)
         candidates = {CLASSIFIER_NAMES[name]: mixture for name, mixture in named.items()}
         candidates[title] = opened

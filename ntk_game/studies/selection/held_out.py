@@ -20,7 +20,8 @@ from ntk_game.studies.study import Report, Study, splits_setting
 
 def _signed_gaps(runner: Runner) -> dict[str, float]:
     """The first group's recall minus the second's, and the variance that sampling gives it."""
-    mixture, row = uniform(runner.run()), {"seed": runner.experiment.seed}
+    mixture = uniform(runner.run())
+    row = {"seed": runner.experiment.seed}
     found: dict[str, float] = {}
     for split in SPLITS:
         performance = mixture.performance(split)
@@ -68,7 +69,8 @@ class HeldOut(Study):
         )
 
     def _chart(self, table: pd.DataFrame, noise: float, groups: Sequence[str]) -> Chart:
-        left, right = 0.5, self.splits + 0.5
+        left = 0.5
+        right = self.splits + 0.5
         layers: list[Layer] = []
         if self.judged_on == "test":
             x = [left, left, right, right, left]

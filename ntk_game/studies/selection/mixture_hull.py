@@ -32,11 +32,13 @@ def mixture_hull(run: Run) -> np.ndarray:
     """
     from scipy.spatial import ConvexHull, QhullError  # slow to import
 
-    task, everything = run.task, uniform(run)
+    task = run.task
+    everything = uniform(run)
     performance = history(run, "train", everything.members)
     points = place(task, performance)
     if not is_signed(task):
-        outer, levels = task.outer(performance.rates), points[:, 0]
+        outer = task.outer(performance.rates)
+        levels = points[:, 0]
         lowest = min(levels.min(), 0)
         probes = [
             cheapest_mixture(sign * performance.accuracy, outer - level)[0]

@@ -34,6 +34,7 @@ def disagreement(chance: np.ndarray) -> np.ndarray:
 
 
 def is_toss(chance: np.ndarray) -> np.ndarray:
+    """Whether each answer comes up at least `TOSS` of the time."""
     return np.minimum(chance, 1 - chance) >= TOSS
 
 
@@ -78,6 +79,7 @@ def _finding(name: str, members: int, tosses: pd.DataFrame) -> str:
 
 
 def toss_map(mixture: Mixture) -> Chart:
+    """On 2-D data: where a mixture's members disagree."""
     dataset = mixture.run.dataset
     grid = grid_2d(dataset)
     x, y = (np.linspace(side[0], side[-1], TOSS_GRID) for side in (grid.x, grid.y))
@@ -95,6 +97,7 @@ def toss_map(mixture: Mixture) -> Chart:
 
 
 def toss_bars(tosses: dict[str, pd.DataFrame]) -> Chart:
+    """Each group's share of coin tosses, under each mixture."""
     bars = [
         Series(
             CLASSIFIER_NAMES[name],

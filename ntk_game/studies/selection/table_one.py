@@ -47,10 +47,13 @@ def _printed(summary: pd.DataFrame, split: str) -> pd.DataFrame:
 
 
 def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
-    cells, places = summary.xs(measure, level="measure"), np.arange(len(PAPER_NAMES))
+    cells = summary.xs(measure, level="measure")
+    places = np.arange(len(PAPER_NAMES))
     layers = []
     for shift, split in zip((-0.15, 0.15), SPLITS, strict=True):
-        own, x, title = cells.xs(split, level="rows"), places + shift, SPLIT_NAMES[split]
+        own = cells.xs(split, level="rows")
+        x = places + shift
+        title = SPLIT_NAMES[split]
         ours = Series(
             title,
             x,

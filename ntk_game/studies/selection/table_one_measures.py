@@ -12,7 +12,8 @@ from ntk_game.evaluation.mixtures import CLASSIFIERS, uniform
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.runner.runner import Runner
 
-ACCURACY, GAP = "Accuracy", "Recall gap"
+ACCURACY = "Accuracy"
+GAP = "Recall gap"
 PAPER_NAMES = {
     "unconstrained": "Unconst.",
     "shrunk": "J-Stoch.",
@@ -37,7 +38,8 @@ PROBLEM_SETTINGS = ("data", *TABLE_SETTINGS, "constraint", "slack", "objective",
 
 def is_papers_problem(runner: Runner) -> bool:
     """Told by the table and not by its name, since a saved run brings its own copy."""
-    compas, table = built_in_table("compas"), runner.table
+    compas = built_in_table("compas")
+    table = runner.table
     same_table = table.fingerprint == compas.fingerprint and bool(table.defaults)
     differences = runner.experiment.differences().keys() & PROBLEM_SETTINGS
     same_settings = differences <= {"data", "groups", "flips"} and not runner.own_constraints
@@ -45,6 +47,7 @@ def is_papers_problem(runner: Runner) -> bool:
 
 
 def papers_problem() -> dict[str, Any]:
+    """The settings that make any experiment's problem the paper's."""
     return {name: getattr(Experiment(), name) for name in PROBLEM_SETTINGS}
 
 
@@ -95,6 +98,7 @@ def over_seeds(seeds: pd.DataFrame) -> pd.DataFrame:
 
 
 def group_sizes(dataset: Dataset) -> pd.DataFrame:
+    """Rows and positives in each split, for everyone and for each group."""
     rows = []
     for index, name in [(None, "Everyone"), *enumerate(dataset.groups)]:
         row: dict[str, Any] = {"Group": name}

@@ -58,6 +58,8 @@ class Blocks:
 
 @pytree
 class FullBatch:
+    """All training rows, with equal ones scored once."""
+
     rows: Blocks
     """The distinct rows among the training rows, then the others among their flips."""
     outcomes: Array

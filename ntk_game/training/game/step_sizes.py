@@ -12,6 +12,8 @@ from ntk_game.problems.problem import Problem
 
 
 class StepSizes(NamedTuple):
+    """η for the network, the bookkeeper and the referee."""
+
     theta: float
     xi: float
     lam: float
@@ -54,7 +56,9 @@ def _outer_at(problem: Problem, points: Any) -> tuple[jax.Array, jax.Array]:
 
 
 def constants(experiment: Experiment, problem: Problem) -> Constants:
-    low, high = np.asarray(problem.low), np.asarray(problem.high)
+    """Worked out from the problem's payoffs and g, and the radius."""
+    low = np.asarray(problem.low)
+    high = np.asarray(problem.high)
     # g increases, so it is largest and least at the two ends of Ξ. The built-in curves are steepest
     # at the top end, or where one rate is at its top and the rest are at the bottom.
     corners = np.vstack([low, high, np.where(np.eye(len(low), dtype=bool), high, low)])
@@ -104,7 +108,9 @@ def _theorem_corrected(experiment: Experiment, problem: Problem) -> StepSizes:
 def _theorem_printed(experiment: Experiment, problem: Problem) -> StepSizes:
     inequalities, rates, lipschitz, bound, *_ = constants(experiment, problem)
     # The theorem takes a constrained problem with κ ≥ 1; at κ = 0 it would divide by zero.
-    kappa, j, k = experiment.kappa or 1, max(inequalities, 1), max(rates, 1)
+    kappa = experiment.kappa or 1
+    j = max(inequalities, 1)
+    k = max(rates, 1)
     steps = experiment.steps
     return StepSizes(
         theta=sqrt(experiment.radius**2 / (4 * kappa * k * lipschitz * steps)),

@@ -31,6 +31,7 @@ from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.ui.data.source import Draft, offer
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 
@@ -50,11 +51,14 @@ def _step(column: Column) -> float:
 
 @dataclass(frozen=True)
 class Form:
+    """The outcome, the groups and the inputs of a draft's table."""
+
     page: Page
     draft: Draft
     table: Table
 
     def show(self) -> None:
+        """Draw as many of the controls as the choices so far allow."""
         label = outcome = None
         with suppress(InputError):  # the page shows the fault; the controls are the way out
             label = named_label(self.draft.experiment, self.table)
@@ -89,17 +93,14 @@ class Form:
         **options: Any,
     ) -> None:
         """``changes`` turns the widget's new value into settings."""
-        key, field = f"control_{name}", Experiment.model_fields[name]
 
-        def changed() -> None:
-            new = st.session_state[key]
+        def changed(new: Any) -> None:
             settings = changes(new) if changes else {name: new}
             offer(self.page, self.draft.changed(**settings))
 
-        st.session_state[key] = shown
-        widget(
-            plain(field.title), key=key, help=plain(field.description), on_change=changed, **options
-        )
+        field = Experiment.model_fields[name]
+        options |= bound(f"control_{name}", shown, changed)
+        widget(plain(field.title), help=plain(field.description), **options)
 
     def _label_changed(self, name: str) -> dict[str, Any]:
         reset = self._group_changed(None) if name == self.draft.experiment.group else {}
@@ -107,7 +108,8 @@ class Form:
 
     def _positive(self, label: Column) -> None:
         chosen = self.draft.experiment
-        positive, threshold = chosen.positive, chosen.threshold
+        positive = chosen.positive
+        threshold = chosen.threshold
         if positive is None and threshold is None and label.distinct:
             positive, threshold = usual_positive(self.table, label)
         can_cut = label.numbers is not None and label.distinct > 2
@@ -137,7 +139,8 @@ class Form:
         return {"group": name, "group_threshold": column and usual_cut(column), "groups": ()}
 
     def _groups(self, label: Column, outcome: Outcome | None) -> None:
-        column, cut = None, None
+        column = None
+        cut = None
         wanted: tuple[str, ...] = ()
         with suppress(InputError):
             column, cut, wanted = named_group(
@@ -184,7 +187,8 @@ class Form:
                 )
 
     def _left_out(self, label: Column) -> None:
-        chosen, table = self.draft.experiment, self.table
+        chosen = self.draft.experiment
+        table = self.table
         others = {name: column for name, column in self._columns.items() if name != label.name}
         usual = [name for name, column in others.items() if usually_left_out(table, column)]
         drop = find_names(table, "drop", chosen.drop)

@@ -65,7 +65,8 @@ def _stored(clusters: tuple[Cluster, ...]) -> str:
 
 def _edited(page: Page) -> None:
     """The canvas sends a new cluster's place and spread, or an old one's index and new place."""
-    state, clusters = st.session_state, list(_versions()[-1])
+    state = st.session_state
+    clusters = list(_versions()[-1])
     if not (edit := state.canvas.edit):
         return
     index = edit.get("index")
@@ -81,7 +82,8 @@ def _edited(page: Page) -> None:
 
 def _picture(clusters: tuple[Cluster, ...]) -> dict[str, Any]:
     points = drawing.drawn_table(clusters).frame[list(drawing.AXES)].to_numpy() if clusters else []
-    shown, first = [], 0
+    shown = []
+    first = 0
     for cluster in clusters:
         group = drawing.GROUPS.index(cluster.group)
         shown.append(
@@ -118,6 +120,7 @@ def _brush() -> None:
 
 
 def show_drawing(page: Page) -> None:
+    """The canvas, its tools, and the button that trains on it."""
     clusters = _versions()[-1]
     canvas, tools = st.columns([3, 2], gap="large")
     with canvas:

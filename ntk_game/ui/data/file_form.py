@@ -5,6 +5,7 @@ import streamlit as st
 from ntk_game.data.read.contents import AUTOMATIC
 from ntk_game.experiment import Experiment
 from ntk_game.ui.data.source import Draft, offer
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.upload import Upload
@@ -49,17 +50,14 @@ def show_file_form(page: Page, draft: Draft, upload: Upload) -> None:
 
 
 def _control(page: Page, draft: Draft, name: str, labels: dict[str, str]) -> None:
-    key, field = f"control_{name}", Experiment.model_fields[name]
+    def changed(new: str) -> None:
+        offer(page, draft.changed(**{name: new or None}))
 
-    def changed() -> None:
-        offer(page, draft.changed(**{name: st.session_state[key] or None}))
-
-    st.session_state[key] = getattr(draft.experiment, name) or _GUESSED
+    field = Experiment.model_fields[name]
     st.selectbox(
         plain(field.title),
         list(labels),
         format_func=labels.__getitem__,
-        key=key,
         help=plain(field.description),
-        on_change=changed,
+        **bound(f"control_{name}", getattr(draft.experiment, name) or _GUESSED, changed),
     )

@@ -21,7 +21,8 @@ def adopt(run: Run) -> None:
 
     So a file's weights never reach the cache that visitors share.
     """
-    me, table = visitor(), run.dataset.table
+    me = visitor()
+    table = run.dataset.table
     experiment = without_ignored_levels(run.experiment).replace(data=OWN_DATA)
     runner = Runner(experiment, table, limit_seconds=LIMIT_SECONDS)
     me.tables.claim(table)

@@ -18,6 +18,7 @@ from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, TABLE_SETTINGS, Experim
 from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
 from ntk_game.ui.frame.address import TABLE, GoneError, own_data
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.table_store import KEPT_HOURS, OwnData
 from ntk_game.ui.frame.upload import Upload
@@ -26,6 +27,8 @@ from ntk_game.wording import listed
 
 
 class Source(Settings):
+    """Which half of the data page is open."""
+
     source: Literal["upload", "draw"] = setting(
         "upload",
         "Source",
@@ -49,6 +52,7 @@ class Draft:
 
     @property
     def experiment(self) -> Experiment:
+        """One that has the draft's table settings."""
         return Experiment(**self.settings)
 
     def changed(self, **settings: Any) -> Self:
@@ -72,6 +76,7 @@ def open_draft(page: Page) -> Draft:
 
 
 def discard_draft() -> None:
+    """Go back to the table that is in use."""
     visitor().draft = None
 
 
@@ -133,6 +138,7 @@ def train_on_it(page: Page) -> None:
 
 
 def forget_own_data(page: Page) -> None:
+    """Drop this browser's tables and drawing, and every link that names them."""
     me = visitor()
     me.tables.clear()
     me.left_at = {path: link for path, link in me.left_at.items() if TABLE not in link}
@@ -143,24 +149,23 @@ def forget_own_data(page: Page) -> None:
 
 
 def source_switch(page: Page) -> str:
-    def changed() -> None:
-        page.choose(source=st.session_state.source)
-
+    """Draw the choice between uploading and drawing, and give what is chosen."""
     names = Source.choices("source")
-    st.session_state.source = page.options(Source).source
+    source = page.options(Source).source
     st.segmented_control(
         "Source",
         list(names),
         format_func=names.__getitem__,
-        key="source",
         required=True,
-        on_change=changed,
         label_visibility="collapsed",
+        **bound("source", source, lambda new: page.choose(source=new)),
     )
-    return page.options(Source).source
+    return source
 
 
 def uploader(page: Page) -> None:
+    """A file that is dropped here is read at once, and used if it can be."""
+
     def received() -> None:
         if file := st.session_state.upload:
             offer(page, Draft(OWN_DATA, None, upload=Upload(file.name, file.getvalue())))

@@ -47,6 +47,7 @@ class PageSettings:
 
     @property
     def classes(self) -> tuple[type[Settings], ...]:
+        """Where a name is looked for, in order."""
         return (*self.option_classes, Experiment, View)
 
     def owner(self, name: str) -> type[Settings]:
@@ -63,6 +64,7 @@ class PageSettings:
         return self.owner(name) is Experiment and name not in self.pinned
 
     def experiment(self, link: Mapping[str, Any], tables: TableStore) -> Experiment:
+        """The page's defaults, then the table's roles, the link and what is pinned."""
         own = own_data(link, tables)
         given = {name: value for name, value in link.items() if name != TABLE and self.takes(name)}
         return Experiment(**{**self.defaults, **(own.roles if own else {}), **given, **self.pinned})
@@ -94,9 +96,8 @@ class PageSettings:
         check_levels(experiment, given)
         link = self._data_part(given, tables)
         # A setting that follows the visitor is kept at its default too: other pages have others.
-        named = (
-            experiment.differences(self.experiment({}, tables)).keys() | given.keys() & FOLLOWING
-        )
+        changed = experiment.differences(self.experiment({}, tables))
+        named = changed.keys() | part_of(given, FOLLOWING).keys()
         for name, value in experiment:
             if name in named and name not in OF_THE_DATA and self.takes(name):
                 link[name] = value
@@ -122,12 +123,15 @@ class PageSettings:
 
 
 def own_data(link: Mapping[str, Any], tables: TableStore) -> OwnData | None:
+    """The visitor's own table that a link names, if they still have it."""
     return tables.find(link.get(TABLE)) if link.get("data") == OWN_DATA else None
 
 
 def part_of(values: Mapping[str, Any], names: Container[str]) -> dict[str, Any]:
+    """The values that have these names."""
     return {name: value for name, value in values.items() if name in names}
 
 
 def without(values: Mapping[str, Any], names: Container[str]) -> dict[str, Any]:
+    """The values that have other names."""
     return {name: value for name, value in values.items() if name not in names}

@@ -13,6 +13,7 @@ from ntk_game.ui.frame.text import plain
 
 
 def show_causes(page: Page, causes: Iterable[Cause]) -> None:
+    """A cause whose remedy was tried gets a button that applies it."""
     for cause in causes:
         st.markdown(f"- {plain(cause.text)}")
         if cause.remedy:

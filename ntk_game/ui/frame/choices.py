@@ -23,6 +23,8 @@ MOST_PARAMETERS = 100
 
 @dataclass
 class Choices:
+    """The settings of the open page, read from its link and written back to it."""
+
     page_settings: PageSettings
     trains: bool = True
     """Whether the page shows runs of the visitor's experiment."""
@@ -31,10 +33,12 @@ class Choices:
 
     @property
     def runner(self) -> Runner:
+        """For the link's experiment, with constraints that cannot be used replaced."""
         return self._resolve(visitor().link)[0]
 
     @property
     def experiment(self) -> Experiment:
+        """The runner's."""
         return self.runner.experiment
 
     @property
@@ -43,6 +47,7 @@ class Choices:
         return self._resolve(visitor().link)[1]
 
     def options(self, kind: type[S]) -> S:
+        """The link's values of one class of settings."""
         return kind.of(visitor().link)
 
     def value(self, name: str) -> Any:
@@ -132,7 +137,8 @@ class Choices:
         """Mid-run changes stay, unless their setting is set afresh or the run ends before them."""
         experiment = self.page_settings.experiment(visitor().link, visitor().tables)
         steps = int(values.get("steps") or experiment.steps)
-        kept, notes = [], []
+        kept = []
+        notes = []
         for change in experiment.changes:
             if change.name in values:
                 notes.append(f"{in_words(change)} is gone: it now has one value throughout.")
@@ -146,8 +152,10 @@ class Choices:
 
     def arrive(self) -> None:
         """Bring the link in line with the address, or the address with the link."""
-        me, address = visitor(), st.query_params.to_dict()
-        by_history, is_other_page = browser.came_by_history(), me.link_path != me.path
+        me = visitor()
+        address = st.query_params.to_dict()
+        by_history = browser.came_by_history()
+        is_other_page = me.link_path != me.path
         if is_other_page and me.link_path is not None and not address and not by_history:
             self._start_over(self._link_from_menu(), chosen=())
         # A control that is used twice in a row may send the address from before the first time.
@@ -156,6 +164,7 @@ class Choices:
         me.has_acted = False
 
     def write_address(self) -> None:
+        """Show the link in the browser's address bar."""
         if visitor().link != st.query_params.to_dict():
             st.query_params.from_dict(visitor().link)
 
@@ -175,14 +184,13 @@ class Choices:
     def _adopt(self, link: Link, chosen: Container[str]) -> None:
         """``chosen`` names what the visitor has just decided, and so takes along to other pages."""
         me = visitor()
-        me.link = me.left_at[me.path] = link
+        me.link = link
+        me.left_at[me.path] = link
         me.link_path = me.path
-        names = {*View.model_fields, *(name for name in FOLLOWING if name in chosen)}
+        decided = [name for name in FOLLOWING if name in chosen]
         if any(name in chosen for name in OF_THE_DATA):
-            names |= set(OF_THE_DATA)
-        names = {
-            name for name in names if name in View.model_fields or self.page_settings.takes(name)
-        }
+            decided += OF_THE_DATA
+        names = {*View.model_fields, *filter(self.page_settings.takes, decided)}
         me.carried = without(me.carried, names) | part_of(link, names)
         if link.get("data", OWN_DATA) != OWN_DATA:
             me.roles[link["data"]] = part_of(link, TABLE_SETTINGS)
@@ -208,7 +216,8 @@ class Choices:
 
     def _link_from_menu(self) -> Link:
         """The page as it was left, with what the visitor carries, where the page can use it."""
-        me, page_settings = visitor(), self.page_settings
+        me = visitor()
+        page_settings = self.page_settings
         link = without(me.left_at.get(me.path, {}), View.model_fields)
         link |= part_of(me.carried, View.model_fields)
         if "data" in me.carried and page_settings.takes("data"):
@@ -236,5 +245,6 @@ class Choices:
 
 
 def in_words(change: Change) -> str:
+    """The subject of a sentence about a mid-run change."""
     title = Experiment.title_of(change.name)
     return f"The change of {title} to {as_text(change.value)} at step {change.step:,}"

@@ -20,6 +20,12 @@ def not_available(reasons: Mapping[str, str]) -> str:
     return "".join(f"\n\n**Not available: {plain(n)}.** {plain(why)}" for n, why in reasons.items())
 
 
+def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make a widget show ``value``, and tell ``changed`` of a new one."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
 def control(
     kind: type[Settings],
     name: str,
@@ -27,57 +33,71 @@ def control(
     choose: Callable[..., Any],
     buttons: bool = False,
     refused: Mapping[Any, str] | None = None,
-    **looks: str,
+    label: str = "",
+    key: str = "",
 ) -> None:
     """Show ``value``. When the visitor changes it, call ``choose(name=new value)``.
 
-    ``refused`` holds the choices that cannot be made, each with why. ``looks`` may give the widget
-    another ``label`` or ``key``.
+    ``refused`` holds the choices that cannot be made, each with why.
     """
-    field, refused = kind.model_fields[name], refused or {}
-    key = looks.get("key", f"control_{name}")
+    field = kind.model_fields[name]
+    refused = refused or {}
     types = get_args(field.annotation) or (field.annotation,)
     is_list = get_origin(field.annotation) is tuple
     names = kind.choices(name)
+    reasons = {names.get(choice, kind.title_of(name)): why for choice, why in refused.items()}
 
-    def changed() -> None:
-        new = st.session_state[key]
+    def changed(new: Any) -> None:
         choose(**{name: None if new == AUTOMATIC else new})
 
-    reasons = {names.get(choice, str(field.title)): why for choice, why in refused.items()}
-    common: dict[str, Any] = {
-        "label": plain(looks.get("label", field.title)),
-        "help": plain(field.description) + not_available(reasons),
-        "key": key,
-        "on_change": changed,
-    }
-    if name == "section":
-        common["label_visibility"] = "collapsed"
+    def showing(shown: Any) -> dict[str, Any]:
+        return {
+            "label": plain(label or field.title),
+            "label_visibility": "collapsed" if name == "section" else "visible",
+            "help": plain(field.description) + not_available(reasons),
+            **bound(key or f"control_{name}", shown, changed),
+        }
+
     if names:
-        st.session_state[key] = list(value) if is_list else value
-        options = [choice for choice in names if choice not in refused]
-        if buttons:
-            st.pills(
-                options=options, format_func=lambda c: plain(names[c]), required=True, **common
-            )
-        else:
-            widget: Any = st.multiselect if is_list else st.selectbox
-            widget(options=options, format_func=names.__getitem__, **common)
+        allowed = {choice: title for choice, title in names.items() if choice not in refused}
+        _choice(allowed, is_list, buttons, showing(list(value) if is_list else value))
     elif is_list or str in types:
-        st.session_state[key] = "" if value is None else as_text(value)
-        st.text_input(**common)
+        st.text_input(**showing("" if value is None else as_text(value)))
     elif bool in types:
-        st.session_state[key] = value
-        st.toggle(disabled=bool(refused), **common)
+        st.toggle(disabled=bool(refused), **showing(value))
     elif stops := kind.stops(name):
-        # A link may hold a value between two stops; it gets a stop of its own.
-        cast = int if int in types else float
-        positions = sorted({cast(stop) for stop in stops} | {value} - {None})
-        st.session_state[key] = AUTOMATIC if value is None else value
-        automatic = [AUTOMATIC] if type(None) in types else []
-        st.select_slider(options=[*automatic, *positions], format_func=_number, **common)
+        positions = _positions(stops, types, value)
+        shown = AUTOMATIC if value is None else value
+        st.select_slider(options=positions, format_func=_number, **showing(shown))
     else:
-        st.session_state[key] = value
-        step, layout = (1, "%d") if int in types else (0.01, "%g")
-        optional: dict[str, Any] = {"value": None} if type(None) in types else {}
-        st.number_input(step=step, format=layout, placeholder=AUTOMATIC, **optional, **common)
+        _number_box(types, showing(value))
+
+
+def _choice(titles: dict[Any, str], is_list: bool, buttons: bool, common: dict[str, Any]) -> None:
+    options = list(titles)
+    if buttons:
+        st.pills(
+            options=options, format_func=lambda key: plain(titles[key]), required=True, **common
+        )
+    elif is_list:
+        st.multiselect(options=options, format_func=titles.__getitem__, **common)
+    else:
+        st.selectbox(options=options, format_func=titles.__getitem__, **common)
+
+
+def _positions(stops: list[float], types: tuple[Any, ...], value: float | None) -> list[Any]:
+    """A link may hold a value between two stops; it gets a stop of its own."""
+    numbers = {int(stop) if int in types else float(stop) for stop in stops}
+    if value is not None:
+        numbers.add(value)
+    automatic = [AUTOMATIC] if type(None) in types else []
+    return [*automatic, *sorted(numbers)]
+
+
+def _number_box(types: tuple[Any, ...], common: dict[str, Any]) -> None:
+    if type(None) in types:
+        common["value"] = None  # which lets the box be emptied
+    if int in types:
+        st.number_input(step=1, format="%d", placeholder=AUTOMATIC, **common)
+    else:
+        st.number_input(step=0.01, format="%g", placeholder=AUTOMATIC, **common)

@@ -22,6 +22,7 @@ _HISTORY = (ASSETS / "web" / "history.js").read_text("utf-8")
 
 
 def show_app() -> None:
+    """Run the open page, and turn an `InputError` into a message on it."""
     st.set_page_config(page_icon=ASSETS / "web" / "icon.svg", layout="wide")
     st.html(ASSETS / "web" / "app.css")
     with st.container(key="unseen_history"):

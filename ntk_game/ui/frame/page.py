@@ -41,6 +41,8 @@ TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
 
 @dataclass
 class Page(Choices):
+    """Draws controls for settings, and runs studies under a progress bar."""
+
     offered: set[str] = field(default_factory=set)
     """The settings that have a control here, be it hidden or folded away."""
     drawn: set[str] = field(default_factory=set)
@@ -85,7 +87,8 @@ class Page(Choices):
         if name in LEVELS:
             constraints = constraints_with(name, self.experiment)
             return [partial(level_control, each, self.experiment, choose) for each in constraints]
-        kind, value = self.page_settings.owner(name), self.value(name)
+        kind = self.page_settings.owner(name)
+        value = self.value(name)
         refused = {}
         if name in TRIED_FIRST:
             others = (other for other in kind.choices(name) or (True, False) if other != value)
@@ -127,7 +130,8 @@ class Page(Choices):
     @contextmanager
     def working(self) -> Iterator[Runner]:
         """The page's bench, with a progress bar that appears if the work takes a while."""
-        bar, began = st.empty(), time.perf_counter()
+        bar = st.empty()
+        began = time.perf_counter()
         drawn = began + PROGRESS_AFTER_SECONDS
 
         def progress(share: float, text: str) -> None:
@@ -183,7 +187,8 @@ def open_page(
     """
     me = visitor()
     offered = me.page.offered if me.page and me.link_path == me.path else set()
-    page = me.page = Page(PageSettings(options, defaults or {}, pinned or {}), trains)
+    page = Page(PageSettings(options, defaults or {}, pinned or {}), trains)
+    me.page = page
     page.arrive()
     if me.playback and OneRun in options:
         page.show_step(me.playback.paused_step)

@@ -77,6 +77,7 @@ async def _tidy() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    """Get ready before the first visitor, and tidy up every few seconds after that."""
     cache.limit = chosen_limit(SERVER_MEGABYTES)
     _get_ready()
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer

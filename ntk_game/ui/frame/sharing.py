@@ -9,13 +9,14 @@ import streamlit as st
 from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.settings import Settings
 from ntk_game.ui.frame.choices import Choices
-from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.controls import bound, control
 from ntk_game.ui.frame.visitor import View, visitor
 
 QR_CHARACTERS = 1000
 
 
 def current_address() -> str:
+    """The whole URL of what is on screen."""
     query = urlencode(visitor().link, safe=",:")
     return (st.context.url or "/") + (f"?{query}" if query else "")
 
@@ -41,12 +42,11 @@ def share_button(choices: Choices, offered: Collection[str]) -> None:
         }
         titles = {name: title for name, title in titles.items() if name in offered}
         elsewhere = [name for name in me.view.hide if name not in titles]
-        st.session_state.hidden_controls = [name for name in me.view.hide if name in titles]
+        here = [name for name in me.view.hide if name in titles]
         st.multiselect(
             "Controls to hide",
             list(titles),
             format_func=titles.__getitem__,
-            key="hidden_controls",
-            on_change=lambda: choices.choose(hide=elsewhere + st.session_state.hidden_controls),
             width=340,
+            **bound("hidden_controls", here, lambda new: choices.choose(hide=elsewhere + new)),
         )

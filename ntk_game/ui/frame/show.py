@@ -14,6 +14,7 @@ PROJECTOR_SCALE = 1.45
 
 
 def chart_scale() -> float:
+    """How much larger than usual type and lines are drawn."""
     return PROJECTOR_SCALE if visitor().view.projector else 1.0
 
 
@@ -52,7 +53,8 @@ def show_chart(
     result: StudyResult, name: str, *, height: int = 360, key: str = "", **plot: Any
 ) -> Any:
     """``plot`` goes to `st.plotly_chart`: pass ``on_select="rerun"`` to get clicks back."""
-    chart, key = result.report.charts[name], key or f"{result.study.name}_{name}"
+    chart = result.report.charts[name]
+    key = key or f"{result.study.name}_{name}"
     with st.container(border=True, key=f"card_{key}"):
         _card_heading(chart.title, result, name, key)
         scale = 1.1 * chart_scale()
@@ -77,7 +79,8 @@ def show_charts(result: StudyResult, *names: str, height: int = 360) -> None:
 
 def show_table(result: StudyResult, name: str, title: str, key: str = "", **frame: Any) -> None:
     """``frame`` goes to `st.dataframe`."""
-    table, key = result.tables[name], f"{key or result.study.name}_table_{name}"
+    table = result.tables[name]
+    key = f"{key or result.study.name}_table_{name}"
     with st.container(border=True, key=f"card_{key}"):
         _card_heading(title, result, name, key)
         st.dataframe(table, hide_index=table.index.names == [None], placeholder="–", **frame)

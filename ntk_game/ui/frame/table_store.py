@@ -37,10 +37,12 @@ class OwnData:
 
     @cached_property
     def table_bytes(self) -> int:
+        """Of the table, and of the file that it was read from."""
         sent = len(self.upload.content) if self.upload else 0
         return int(self.table.frame.memory_usage().sum()) + sent
 
     def with_roles(self, roles: dict[str, Any]) -> "OwnData":
+        """Another version of the same table."""
         return replace(self, roles=Experiment(**roles).differences())
 
 

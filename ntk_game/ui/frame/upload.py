@@ -11,6 +11,8 @@ from ntk_game.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Upload:
+    """Its bytes are kept, so that it can be read again with other settings."""
+
     name: str
     content: bytes
 

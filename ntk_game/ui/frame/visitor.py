@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
 
-from ntk_game.settings import CommaList, Settings, setting
+from ntk_game.settings import Settings, setting
+from ntk_game.typed_lists import CommaList
 from ntk_game.ui.frame import browser
 from ntk_game.ui.frame.table_store import TableStore, tables_of
 
@@ -55,10 +56,12 @@ class Visitor:
 
     @property
     def tables(self) -> TableStore:
+        """Those of this browser, which its tabs share."""
         return tables_of(self.browser)
 
     @property
     def view(self) -> View:
+        """How the link wants pages to look."""
         return View.of(self.link)
 
     def tell(self, text: str) -> None:
@@ -67,6 +70,7 @@ class Visitor:
 
 
 def visitor() -> Visitor:
+    """The tab whose script is running."""
     if "visitor" not in st.session_state:
         st.session_state.visitor = Visitor(browser.browser_name())
     return st.session_state.visitor

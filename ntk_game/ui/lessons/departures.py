@@ -20,6 +20,8 @@ DEMONSTRATED = {
 
 
 class Reading(OwnSeed):
+    """Which section and departure are open."""
+
     section: Literal["main", "other", "game", "glossary"] = setting(
         "main",
         "Section",
@@ -47,6 +49,7 @@ class Reading(OwnSeed):
 
 
 def show_departure(name: str, departure: Departure) -> None:
+    """A card with what is printed, what we do, and why."""
     with st.container(border=True, key=f"card_departure_{name}"):
         st.markdown(f"**{departure.title}** · {departure.where}")
         columns = st.columns(3, gap="medium")
@@ -55,6 +58,7 @@ def show_departure(name: str, departure: Departure) -> None:
 
 
 def demonstrate(page: Page, departure: Departure) -> None:
+    """Run the departure's study, if it has one, and show its charts."""
     if scene := departure.demonstration:
         study, experiment = scene.set_up(seed=page.value("seed"))
         result = page.result(study, **dict(experiment))

@@ -14,4 +14,5 @@ class OwnSeed(Settings):
 
 
 def open_pinned_page(title: str, introduction: str, options: type[OwnSeed]) -> Page:
+    """Like `open_page`, but the link can set no experiment setting."""
     return open_page(title, introduction, options, pinned=dict(Experiment()), trains=False)

@@ -1,5 +1,6 @@
 """Where a student is in the course. All of it is in the link."""
 
+from functools import partial
 from typing import Self
 
 import streamlit as st
@@ -9,13 +10,17 @@ from ntk_game.errors import InputError
 from ntk_game.lessons.course import find_file, lesson_files, read_lesson
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.settings import as_text, setting
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 from ntk_game.ui.lessons.pinned_page import OwnSeed
+from ntk_game.wording import typed
 
 
 class Place(OwnSeed):
+    """The lesson, the student's prediction, and where its control stands."""
+
     lesson: str | None = setting(None, "Lesson", "By default, the first.")
     guess: int | None = setting(None, "Prediction", "The number of the choice.", ge=1)
     value: str | None = setting(None, "The lesson's control", "One of its stops.")
@@ -23,6 +28,7 @@ class Place(OwnSeed):
 
     @property
     def name(self) -> str:
+        """Of the open lesson."""
         return self.lesson or next(iter(lesson_files()))
 
     @model_validator(mode="after")
@@ -32,17 +38,22 @@ class Place(OwnSeed):
         if self.guess is None and self.value is None:
             return self
         lesson = read_lesson(self.name)
-        count, stops = len(lesson.prediction.choices), lesson.control.positions
+        count = len(lesson.prediction.choices)
+        stops = lesson.control.positions
         if (self.guess or 1) > count:
             raise ValueError(f"guess cannot be {self.guess}. This lesson has {count} choices.")
         if self.value not in (None, *stops):
-            raise ValueError(f"value cannot be {self.value!r:.60}. Choose from {', '.join(stops)}.")
+            raise ValueError(
+                f"value cannot be {typed(self.value)}. Choose from {', '.join(stops)}."
+            )
         return self
 
     def position(self, lesson: Lesson) -> str:
+        """The stop on which the lesson's control stands, as text."""
         return self.value or as_text(lesson.control.before)
 
     def has_acted(self, lesson: Lesson) -> bool:
+        """Whether the student has done what opens the explanation."""
         arrived = self.explained or self.value == as_text(lesson.control.after)
         return arrived and self.may_turn
 
@@ -53,6 +64,7 @@ class Place(OwnSeed):
 
 
 def go_to(page: Page, name: str) -> None:
+    """Open a lesson at its start."""
     page.choose(lesson=name, guess=None, value=None, explained=False)
     # Otherwise the last lesson's run would linger in the player as a faint trace.
     visitor().playback = None
@@ -72,13 +84,11 @@ def show_heading(page: Page) -> None:
     heading, menu, seed = st.columns([8, 5, 2], vertical_alignment="center")
     heading.title(plain(titles[name]), anchor=False)
     if page.shows("lesson"):
-        st.session_state.control_lesson = name
         menu.selectbox(
             "Lesson",
             list(titles),
             format_func=titles.__getitem__,
-            key="control_lesson",
-            on_change=lambda: go_to(page, st.session_state.control_lesson),
+            **bound("control_lesson", name, partial(go_to, page)),
         )
     with seed:
         page.controls("seed")

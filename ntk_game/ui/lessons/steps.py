@@ -10,6 +10,7 @@ from ntk_game.lessons.seeded_lesson import Conclusion, SeededLesson
 from ntk_game.settings import as_text
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import find_study
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import downloads
 from ntk_game.ui.frame.text import plain
@@ -46,12 +47,10 @@ def show_export(page: Page, lesson: Lesson) -> None:
 
 
 def predict(page: Page, lesson: Lesson) -> None:
-    place, prediction = page.options(Place), lesson.prediction
+    """The question, whose answer is locked once the explanation is open."""
+    place = page.options(Place)
+    prediction = lesson.prediction
 
-    def chosen() -> None:
-        page.choose(guess=st.session_state.control_guess)
-
-    st.session_state.control_guess = place.guess
     st.markdown(f":violet[**Predict.**] {prediction.question}")
     if not page.shows("guess"):
         return
@@ -60,19 +59,19 @@ def predict(page: Page, lesson: Lesson) -> None:
         range(1, len(prediction.choices) + 1),
         index=None,
         format_func=lambda number: prediction.choices[number - 1],
-        key="control_guess",
         label_visibility="collapsed",
         disabled=place.guess is not None and place.has_acted(lesson),
-        on_change=chosen,
+        **bound("control_guess", place.guess, lambda new: page.choose(guess=new)),
     )
 
 
 def turn(page: Page, lesson: Lesson) -> None:
-    place, control = page.options(Place), lesson.control
+    """The lesson's one control."""
+    place = page.options(Place)
+    control = lesson.control
     field = _field(lesson)
 
-    def turned() -> None:
-        value = st.session_state.control_value
+    def turned(value: str) -> None:
         arrived = place.has_acted(lesson) or value == as_text(control.after)
         page.choose(value=value, explained=arrived)
 
@@ -80,22 +79,21 @@ def turn(page: Page, lesson: Lesson) -> None:
     if not page.shows("value"):
         st.markdown(plain(f"{field.title}: {control.positions[place.position(lesson)]}"))
         return
-    st.session_state.control_value = place.position(lesson)
     st.pills(
         plain(field.title),
         list(control.positions),
         format_func=lambda stop: plain(control.positions[stop]),
         required=True,
         help=plain(field.description),
-        key="control_value",
         disabled=not place.may_turn,
-        on_change=turned,
+        **bound("control_value", place.position(lesson), turned),
     )
     if place.has_acted(lesson):
         st.caption("The explanation is open, under the charts.")
 
 
 def show_gauges(page: Page, lesson: Lesson) -> None:
+    """The headline figures for the control's position."""
     place = page.options(Place)
     with page.working() as runner:
         gauges = SeededLesson(lesson, place.seed, runner).gauges(place.position(lesson))
@@ -107,7 +105,8 @@ def show_gauges(page: Page, lesson: Lesson) -> None:
 
 
 def _mark(lesson: Lesson, guess: int | None, conclusions: list[Conclusion]) -> None:
-    choices, answer = lesson.prediction.choices, lesson.prediction.answer
+    choices = lesson.prediction.choices
+    answer = lesson.prediction.answer
     if not all(conclusions[number - 1].holds for number in lesson.prediction.claims):
         st.warning(f"The usual answer is “{choices[answer - 1]}”, but this seed is unusual.")
     elif guess is None:
@@ -119,7 +118,9 @@ def _mark(lesson: Lesson, guess: int | None, conclusions: list[Conclusion]) -> N
 
 
 def explain(page: Page, lesson: Lesson) -> None:
-    place, control = page.options(Place), lesson.control
+    """What happened on this seed, once the student has predicted and turned."""
+    place = page.options(Place)
+    control = lesson.control
     if not place.has_acted(lesson):
         goal = plain(control.positions[as_text(control.after)])
         step = f"Now choose **{goal}**." if place.may_turn else "Make your prediction first."
@@ -127,7 +128,8 @@ def explain(page: Page, lesson: Lesson) -> None:
         return
     with page.working() as runner:
         seeded = SeededLesson(lesson, place.seed, runner)
-        conclusions, idea = seeded.conclusions(), seeded.fill(lesson.idea)
+        conclusions = seeded.conclusions()
+        idea = seeded.fill(lesson.idea)
     _mark(lesson, place.guess, conclusions)
     if place.position(lesson) != as_text(control.after):
         before, after, now = (
@@ -142,7 +144,8 @@ def explain(page: Page, lesson: Lesson) -> None:
     if lesson.homework:
         st.markdown(f":violet[**On your own.**] {lesson.homework.question}")
     names = list(lesson_files())
+    later = names[names.index(place.name) + 1 :]
     with st.container(horizontal=True):
-        for following in names[names.index(place.name) + 1 :][:1]:
-            st.button("Next lesson", type="primary", on_click=go_to, args=(page, following))
+        if later:
+            st.button("Next lesson", type="primary", on_click=go_to, args=(page, later[0]))
         st.button("Start again", on_click=go_to, args=(page, place.name))

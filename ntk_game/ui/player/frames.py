@@ -61,7 +61,8 @@ def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
 
 def _summaries(playback: Playback, charts: dict[str, Chart], surrogates: bool) -> Json:
     """Each chart's sentence, for the frame on which the timeline stands."""
-    run, frame = playback.run, playback.shown
+    run = playback.run
+    frame = playback.shown
     if playback.playing:
         return {"frame": None, "texts": {}}
     if frame < len(run.checkpoints) - 1:
@@ -91,7 +92,8 @@ def message(
     **extra: Any,
 ) -> bytes:
     """The charts so far, and the caption and boundary of each wanted frame that exists."""
-    run, timeline = playback.run, Timeline(playback.run)
+    run = playback.run
+    timeline = Timeline(playback.run)
     charts = _charts(timeline, options, only)
     last = len(run.checkpoints) - 1
     indices = sorted({min(index, last) for index in wanted})

@@ -19,6 +19,7 @@ from ntk_game.settings import Settings, setting
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.play.splits import Splits
 from ntk_game.training.driver import advance, next_moves
+from ntk_game.ui.frame.address import part_of
 from ntk_game.ui.frame.advice import show_causes
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.sharing import current_address
@@ -33,6 +34,8 @@ UNFINISHED = "This appears when the run reaches its end. Press Skip to end to hu
 
 
 class Panel(Settings):
+    """Which panel is open, and how far slow motion has gone."""
+
     panel: Literal["verdict", "players", "compare", "challenge", "export"] = setting(
         "verdict",
         "Look closer",
@@ -51,6 +54,7 @@ class Panel(Settings):
 
 
 def verdict(page: Page, playback: Playback) -> None:
+    """Is it fair? For the step on screen; causes are sought only at the end."""
     run = playback.run
     judgement, asked = st.columns(2, gap="large")
     with asked:
@@ -101,6 +105,7 @@ def _ten_splits(page: Page) -> None:
 
 
 def players(page: Page, playback: Playback) -> None:
+    """One step in slow motion, a player at a time."""
     if not playback.run.algorithm.has_moves:
         title = ALGORITHMS[page.experiment.algorithm].title.lower()
         st.info(f"Slow motion shows the three-player game, and this run is {title}.")
@@ -145,13 +150,14 @@ def players(page: Page, playback: Playback) -> None:
 
 
 def challenge(page: Page, playback: Playback) -> None:
+    """The best test accuracy under a gap, scored on the run that is open."""
     st.markdown(
         "**Reach the best test accuracy that you can, with a training recall gap under "
         f"{100 * CHALLENGE_GAP:g} points.** Keep the data and the seed, and turn anything else. "
         "Whoever opens your link gets the same run and the same score."
     )
     run = playback.run
-    roles = run.experiment.differences().keys() & set(TABLE_SETTINGS) - {"flips"}
+    roles = part_of(run.experiment.differences(), TABLE_SETTINGS).keys() - {"flips"}
     if run.experiment.data not in BUILT_IN or roles:
         st.info(
             "No score: the challenge is played on a built-in data set, with its own outcome, "
@@ -175,6 +181,7 @@ def challenge(page: Page, playback: Playback) -> None:
 
 
 def export(page: Page, playback: Playback) -> None:
+    """Any chart or table of the finished run, and the run itself."""
     if not playback.summary:
         st.info(UNFINISHED)
         return

@@ -12,8 +12,9 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.problems.levels import without_ignored_levels
-from ntk_game.settings import CommaList, Settings, as_text, setting
+from ntk_game.settings import Settings, as_text, setting
 from ntk_game.studies.play.compare import LETTERS, MOST_PINS, Comparison
+from ntk_game.typed_lists import CommaList
 from ntk_game.ui.frame.address import OF_THE_DATA, TABLE, PageSettings, own_data, part_of, without
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart, show_table
@@ -33,6 +34,8 @@ def _write(data: Link, experiment: Experiment) -> str:
 
 
 class Pins(Settings):
+    """The pinned runs, as the link holds them."""
+
     pins: CommaList[str] = setting(
         (), "Pinned runs", "Each is a link's settings, joined by &.", max_length=MOST_PINS
     )
@@ -72,14 +75,19 @@ def _settings(pin: Link) -> Experiment:
 
 
 def compare(page: Page, playback: Playback) -> None:
+    """Pin the open run, and overlay the pinned runs of each table."""
     pins = page.options(Pins).pins
     this = _write(_data_of(page), page.experiment)
-    is_full = len(pins) == MOST_PINS
+    obstacle = None
+    if this in pins:
+        obstacle = "It is pinned."
+    elif len(pins) == MOST_PINS:
+        obstacle = "Unpin one first."
     st.button(
         "Pin this run",
         type="primary",
-        disabled=this in pins or is_full,
-        help="It is pinned." if this in pins else "Unpin one first." if is_full else None,
+        disabled=bool(obstacle),
+        help=obstacle,
         on_click=partial(page.choose, pins=(*pins, this)),
     )
     if not pins:

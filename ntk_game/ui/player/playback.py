@@ -40,6 +40,7 @@ class Playback:
 
     @classmethod
     def open(cls, runner: Runner, step: int | None) -> "Playback":
+        """At the last frame before ``step``, or at the end if there is none."""
         run = runner.begin()
         end = run.planned_checkpoints - 1
         at_end = step is None or step >= run.experiment.steps
@@ -47,6 +48,7 @@ class Playback:
 
     @property
     def end(self) -> int:
+        """The number of the run's last frame, reached or not."""
         return self.run.planned_checkpoints - 1
 
     @property
@@ -68,11 +70,15 @@ class Playback:
 
     @property
     def is_mid_run(self) -> bool:
+        """Whether a change now would fork the run, and not start it again."""
         return self.cursor < self.end and 0 < self.shown < self.end
 
     def report(self, cursor: int, playing: bool, frames_per_second: float) -> None:
-        self.cursor, self.playing = min(max(cursor, 0), self.end), playing
-        self.frames_per_second, self.reported = frames_per_second, time.monotonic()
+        """Take the browser's word on where it is and how fast it is going."""
+        self.cursor = min(max(cursor, 0), self.end)
+        self.playing = playing
+        self.frames_per_second = frames_per_second
+        self.reported = time.monotonic()
 
     def switch(self, runner: Runner, fork: Run | None = None) -> None:
         """Move to another experiment, from its start or from a fork. This run stays as a trace."""

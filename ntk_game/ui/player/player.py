@@ -23,7 +23,8 @@ from ntk_game.ui.player.playback import Playback
 
 REQUEST_SECONDS = 0.15
 QUEUE_SECONDS = 2.5
-OPENING_SECONDS, ANSWER_SECONDS = 0.5, 0.04
+OPENING_SECONDS = 0.5
+ANSWER_SECONDS = 0.04
 """How long a new page, and a control, may compute before showing a run that is still filling in."""
 
 _cores = threading.Semaphore(2)
@@ -41,6 +42,8 @@ _component = st.components.v2.component(
 
 
 class Request(BaseModel):
+    """What the player's script sends: where it is, and the frames that it wants next."""
+
     number: int
     token: str
     cursor: int
@@ -66,8 +69,11 @@ def _turn() -> Iterator[None]:
 
 def playback_of(page: Page) -> Playback:
     """The visitor's playback on this page, brought in line with the page's settings."""
-    runner, me = page.runner, visitor()
-    playback = me.playback = me.playback or Playback.open(runner, page.options(OneRun).at)
+    runner = page.runner
+    me = visitor()
+    if me.playback is None:
+        me.playback = Playback.open(runner, page.options(OneRun).at)
+    playback = me.playback
     if (playback.runner.experiment, playback.runner.table) != (runner.experiment, runner.table):
         playback.switch(runner)
     return playback
@@ -96,7 +102,8 @@ def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
     with st.container(key="unseen"):
         st.html(f"<script>{_LOADER}</script>", unsafe_allow_javascript=True)
     page.offered.add("seed")
-    arriving, playback = not visitor().playback, playback_of(page)
+    arriving = not visitor().playback
+    playback = playback_of(page)
     playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
     if OneRun in page.page_settings.option_classes:
         page.show_step(playback.paused_step)
@@ -107,7 +114,8 @@ def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
 
 @st.fragment
 def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
-    playback, key = playback_of(page), f"player_{visitor().path}"
+    playback = playback_of(page)
+    key = f"player_{visitor().path}"
     sent = st.session_state.get(key, {}).get("pull")
     request = Request.model_validate(sent) if sent else None
     wanted = [playback.cursor]

@@ -8,22 +8,12 @@ import streamlit as st
 from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.problems.levels import chosen_levels
 from ntk_game.settings import Settings, as_text, setting
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 
-FOLDED = (
-    "data",
-    "constraint",
-    "flips",
-    "width",
-    "steps",
-    "inner_steps",
-    "inner_start",
-    "radius",
-    "eta_lambda",
-    "eta_theta",
-    "kappa",
-    "seed",
-)
+_PROBLEM = ("data", "constraint", "flips", "width")
+_ROUNDS = ("steps", "inner_steps", "inner_start", "radius", "eta_lambda", "eta_theta")
+FOLDED = (*_PROBLEM, *_ROUNDS, "kappa", "seed")
 CEILINGS = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 LIVE_CHARTS = (
     "rates",
@@ -37,6 +27,8 @@ LIVE_CHARTS = (
 
 
 class Section(Settings):
+    """Which part of the page is open."""
+
     section: Literal["geometry", "live", "last", "flip", "richness", "game"] = setting(
         "geometry",
         "Section",
@@ -80,33 +72,25 @@ def run_controls(
 def _flips_control(page: Page) -> None:
     dataset = page.runner.dataset
     inputs = [*dataset.encoder.categorical, *dataset.encoder.numeric]
-    st.session_state["flip_columns"] = [name for name in dataset.flips if name in inputs]
-
-    def changed() -> None:
-        page.choose(flips=tuple(st.session_state["flip_columns"]))
-
+    chosen = [name for name in dataset.flips if name in inputs]
     st.multiselect(
         "Columns to flip",
         inputs,
-        key="flip_columns",
-        on_change=changed,
         help="Categories swap their commonest values. Numbers trade low for high, by rank.",
+        **bound("flip_columns", chosen, lambda new: page.choose(flips=tuple(new))),
     )
 
 
 def _ceiling_control(page: Page, ceiling: float) -> None:
     """The slack's own stops suit gaps between rates, and are far too coarse for a KL."""
-    st.session_state["control_kl_limit"] = ceiling
 
-    def changed() -> None:
-        limit = st.session_state["control_kl_limit"]
+    def changed(limit: float) -> None:
         page.choose(constraint="counterfactual", slack=limit, target=None)
 
     st.select_slider(
         "Limit c",
         sorted({*CEILINGS, ceiling}),
         format_func=as_text,
-        key="control_kl_limit",
         help="The most that the mean KL divergence may be, for each flip.",
-        on_change=changed,
+        **bound("control_kl_limit", ceiling, changed),
     )

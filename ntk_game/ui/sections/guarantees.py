@@ -9,6 +9,8 @@ from ntk_game.studies.guarantees.formulas import FORMULAS
 
 
 class Topic(Settings):
+    """Which part of the page is open."""
+
     section: Literal["regrets", "bounds", "certificate", "online", "terms"] = setting(
         "regrets",
         "Section",
@@ -24,5 +26,6 @@ class Topic(Settings):
 
 
 def formulas(section: str) -> None:
+    """Folded away under the section's charts."""
     with st.expander("The formulas"):
         st.markdown(FORMULAS[section])

@@ -8,6 +8,8 @@ from ntk_game.ui.frame.show import show_charts
 
 
 class MechanismView(Settings):
+    """Which part of the page is open."""
+
     section: Literal["kinks", "kernel", "game"] = setting(
         "kinks",
         "Section",

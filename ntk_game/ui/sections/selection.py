@@ -8,6 +8,7 @@ import streamlit as st
 from ntk_game.charts.style import CLASSIFIER_NAMES
 from ntk_game.export.study_result import StudyResult
 from ntk_game.settings import Settings, setting
+from ntk_game.ui.frame.controls import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart
 
@@ -15,6 +16,8 @@ FOLDED = ("slack", "target", "width", "radius", "kappa", "steps", "batch_size", 
 
 
 class Section(Settings):
+    """Which part of the page is open."""
+
     section: Literal["choose", "table", "randomness", "trade-off"] = setting(
         "choose",
         "Section",
@@ -29,6 +32,7 @@ class Section(Settings):
 
 
 def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> None:
+    """These controls in front, and the rest of ``folded`` under More settings."""
     page.controls(*front)
     page.more_controls(*(name for name in folded if name not in front))
 
@@ -54,16 +58,11 @@ def show_clickable_checkpoints(page: Page, result: StudyResult) -> None:
 
 def opened_control(page: Page, result: StudyResult) -> None:
     """The same choice as a click, for the keyboard."""
-
-    def open_chosen() -> None:
-        page.choose(opened=st.session_state["control_opened"])
-
-    st.session_state["control_opened"] = result.report.numbers["opened"]
+    numbers = result.report.numbers
     st.selectbox(
         "Model opened",
-        result.report.numbers["places"],
-        key="control_opened",
+        numbers["places"],
         format_func=lambda name: CLASSIFIER_NAMES.get(name) or f"Step {int(name):,}",
         help="Or click a point on the chart.",
-        on_change=open_chosen,
+        **bound("control_opened", numbers["opened"], lambda new: page.choose(opened=new)),
     )

@@ -17,7 +17,7 @@ from ntk_game.studies.linearization.sweep.measures import MEASURES
 from ntk_game.studies.linearization.sweep.slopes import Against
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab
-from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.controls import bound, control
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import chart_scale
 from ntk_game.ui.frame.text import plain
@@ -27,6 +27,8 @@ HEIGHT = 430
 
 
 class LabView(Settings):
+    """Which part of the page is open, and which measure it shows."""
+
     section: Literal["width", "radius", "map", "premises"] = setting(
         "width",
         "Section",
@@ -57,22 +59,16 @@ _saved_cells = cache(SAVED_CELLS.read_text)
 def held_control(page: Page, name: Literal["shown_radius", "shown_width"]) -> None:
     """A slider whose stops are the sweep's own radii or widths."""
     lab = page.options(Lab)
-    grid, field = lab.grid(page.experiment), Lab.model_fields[name]
+    grid = lab.grid(page.experiment)
     stops = grid.radii if name == "shown_radius" else grid.widths
     if len(stops) < 2 or not page.shows(name):
         return
-    key = f"control_{name}"
-    st.session_state[key] = lab.held(grid)["width" if name == "shown_radius" else "radius"]
-
-    def changed() -> None:
-        page.choose(**{name: st.session_state[key]})
-
+    held = lab.held(grid)["width" if name == "shown_radius" else "radius"]
     st.select_slider(
-        field.title or name,
+        Lab.title_of(name),
         stops,
         format_func="{:,.7g}".format,
-        key=key,
-        on_change=changed,
+        **bound(f"control_{name}", held, lambda new: page.choose(**{name: new})),
     )
 
 

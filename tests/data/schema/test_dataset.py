@@ -266,13 +266,6 @@ def test_data_that_is_not_there(data, cause):
         find_table(Experiment(data=data))
 
 
-def test_two_large_results_are_remembered_together():
-    memo = Memo()
-    for key in ("dataset", "run"):
-        memo.put(key, key, 2 * MEMO_BYTES)
-    assert memo.get("dataset") and memo.get("run")
-
-
 def test_drawings():
     both, one = (
         load_dataset(Experiment(), drawing.drawn_table(clusters))

@@ -1,8 +1,9 @@
-from math import floor, sqrt
+from math import floor
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.spatial import KDTree
 
 from ntk_game.studies.dual_ascent.duality import Duality
 from ntk_game.studies.dual_ascent.toy_problem import ToyProblem, objective
@@ -21,8 +22,22 @@ def test_search_finds_the_closed_forms():
         assert toy.primal_optimum == pytest.approx((1 - below) ** 2 / 2)
         assert toy.gap == pytest.approx((c - below) * price)
         assert toy.deviation == pytest.approx(max(c - below, above - c))
-        assert toy.gamma_1 == pytest.approx((2 - c + 1 / (2 * n)) / (2 * n))
-        assert toy.gamma_2 == pytest.approx((2 + price) * sqrt((1 + price) / n))
+
+
+@pytest.mark.parametrize("toy", TOYS[:10])
+def test_the_bounds_constants_are_what_their_definitions_give(toy):
+    """ν by search, and the multiplier of the tightened convex problem by SciPy."""
+    anywhere = np.linspace(0, 1, 100_001)
+    nu = KDTree(toy.models[:, None]).query(anywhere[:, None])[0].max()
+    tightened = {"type": "ineq", "fun": lambda phi: toy.ceiling - nu - phi}
+    solved = minimize(lambda phi: objective(phi[0]), [0], method="SLSQP", constraints=tightened)
+    assert toy.gamma_1 == pytest.approx(nu * (1 + solved.multipliers[0]), rel=0.005)
+
+    # Strong convexity: a φ whose Lagrangian is within ν(1 + λ*) of the least lies this near it.
+    lagrangian = toy.lagrangian(wide := np.linspace(-2, 3, 500_001), toy.best_price)
+    near = wide[lagrangian <= lagrangian.min() + nu * (1 + toy.best_price)]
+    assert toy.sharper_bound == pytest.approx(np.ptp(near), rel=0.005)
+    assert toy.gamma_2 == pytest.approx(np.ptp(near) * (1 + toy.best_price / 2), rel=0.005)
 
 
 def test_every_bound_holds():
@@ -45,8 +60,8 @@ def test_a_model_on_the_limit_leaves_no_gap():
     assert ToyProblem(10, 0.3).gap == 0
 
 
-def test_a_worked_example(runner):
-    numbers = Duality(grid=10, ceiling=0.482).report(runner).numbers
+def test_a_worked_example(hiring):
+    numbers = Duality(grid=10, ceiling=0.482).report(hiring).numbers
     expected = {
         "best_price": 0.55,
         "infeasible_fraction": 0.82,

@@ -54,7 +54,7 @@ def test_the_kernel_nears_its_limit_at_the_expected_rate_and_drifts_less(orchard
 
 
 def test_infinite_width_is_projected_kernel_descent(orchards):
-    run = orchards.run(model="infinite", width=8, radius=0.5, steps=60, kappa=0)
+    run = orchards.using(model="infinite", width=8, radius=0.5, steps=60, kappa=0).run()
     train, test = run.dataset.train, run.dataset.test
 
     def start(x):
@@ -97,7 +97,8 @@ def test_infinite_width_states_its_limits(fresh, settings, message):
 
 
 def test_kinks_are_where_inputs_vanish_and_wedges_where_gates_flipped(orchards):
-    dataset, neurons = orchards.dataset, Neurons.of(orchards.run(measured=False, width=8))
+    run = orchards.using(width=8).run()
+    dataset, neurons = run.dataset, Neurons.of(run.model, run.state.theta)
     area, weights = grid_2d(dataset), np.hstack([neurons.before, neurons.after])
     frame = Polygon.box(dataset, area.x, area.y, weights)
     for ends, neuron in zip(frame.kinks(), weights.T, strict=True):
@@ -106,11 +107,11 @@ def test_kinks_are_where_inputs_vanish_and_wedges_where_gates_flipped(orchards):
         else:
             np.testing.assert_allclose(encode_points(dataset, *ends.T) @ neuron, 0, atol=1e-5)
     points = np.random.default_rng(0).uniform(*frame.corners[[0, 2]], (500, 2))
-    flipped = neurons.flipped(encode_points(dataset, *points.T))
-    assert flipped.any()
+    switched = neurons.switched(encode_points(dataset, *points.T))
+    assert switched.any()
     for neuron in range(8):
         inside = [Path(wedge).contains_points(points) for wedge in frame.swept(neuron, 8 + neuron)]
-        np.testing.assert_array_equal(sum(inside), flipped[:, neuron])
+        np.testing.assert_array_equal(sum(inside), switched[:, neuron])
 
 
 def test_the_slice_closes_up_and_needs_a_plane(orchards, fresh):

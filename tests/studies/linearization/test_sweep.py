@@ -10,7 +10,10 @@ import ntk_game
 from ntk_game.charts.chart import Series
 from ntk_game.charts.to_matplotlib import picture
 from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
 from ntk_game.models.relu import bounds
+from ntk_game.settings import setting
+from ntk_game.studies.linearization.sweep import store
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab, Sweep
 
@@ -27,8 +30,8 @@ def compas(fresh):
 @pytest.fixture
 def jobs(monkeypatch):
     """Every job that is measured in this process."""
-    seen, measure = [], workers.measure
-    monkeypatch.setattr(workers, "measure", lambda job, b: seen.append(job) or measure(job, b))
+    seen, measure = [], store.measure
+    monkeypatch.setattr(store, "measure", lambda job, b: seen.append(job) or measure(job, b))
     return seen
 
 
@@ -144,7 +147,7 @@ def test_stopping_ends_a_long_job_that_is_under_way(fresh, jobs):
     runner = replace(fresh(steps=10_000_000), progress=stop)
     with pytest.raises(KeyboardInterrupt):
         Sweep(widths=[64], directions=["trained"]).report(runner)
-    assert len(jobs) <= workers.LOCAL_THREADS
+    assert len(jobs) <= store.LOCAL_THREADS
 
 
 def test_the_command_the_api_and_rerun_agree(cli, tmp_path):
@@ -162,7 +165,7 @@ def test_the_command_the_api_and_rerun_agree(cli, tmp_path):
 
 def test_an_interrupted_command_resumes(cli, tmp_path, jobs, anew, monkeypatch):
     assert cli(*anew, tmp_path / "whole.csv")[0] == 0
-    whole, out, measure = len(jobs), tmp_path / "cells.csv", workers.measure
+    whole, out, measure = len(jobs), tmp_path / "cells.csv", store.measure
 
     def until_the_widest(job, runner):
         if job.widths == (64,):
@@ -170,7 +173,7 @@ def test_an_interrupted_command_resumes(cli, tmp_path, jobs, anew, monkeypatch):
         return measure(job, runner)
 
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "measure", until_the_widest)
+        patch.setattr(store, "measure", until_the_widest)
         assert cli(*anew, out)[0] == 130
     with (tmp_path / "cells.csv.partial").open("a") as journal:
         journal.write('["torn", ["ran')
@@ -235,3 +238,18 @@ def test_a_dask_cluster_gives_the_same_table(cli, tmp_path, jobs, anew):
     assert jobs
     # A worker's matrix products use fewer threads, which can change their last float32 bit.
     pd.testing.assert_frame_equal(pd.read_csv(local), pd.read_csv(remote), rtol=1e-6, atol=0)
+
+
+def test_saved_cells_are_keyed_by_the_settings_that_affect_them(fresh):
+    class WithOneMoreSetting(Experiment):
+        brand_new: int = setting(0, "New", "A setting that a later release adds.")
+
+    sweep, runner = Sweep(widths=[16], seeds=1), fresh(steps=200)
+    grid = sweep.grid(runner.experiment)
+    text = Cells(grid, runner).fill().dump(grid.places())
+    for experiment, loaded in (
+        (WithOneMoreSetting(steps=200), 3),
+        (Experiment(steps=200, checkpoints=5, inner_steps=7), 3),
+        (WithOneMoreSetting(steps=200, brand_new=1), 2),
+    ):
+        assert Cells(grid, replace(runner, experiment=experiment)).load(text) == loaded

@@ -9,7 +9,6 @@ from ntk_game.charts.to_plotly import plotly_json
 from ntk_game.errors import InputError
 from ntk_game.evaluation.mixtures import last
 from ntk_game.experiment import Experiment
-from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.registry import configure, find_study
 from ntk_game.studies.selection import table_one_measures as table_one
@@ -131,19 +130,6 @@ def test_whatever_is_carried_over_gives_a_report_or_a_message(name, settings):
     texts = [*found.notes.values(), *(chart.summary for chart in found.charts.values())]
     assert all(texts)
     assert not {"nan", "nan%", "inf"} & {word.strip(".,") for word in " ".join(texts).split()}
-
-
-def test_work_in_threads_keeps_its_order_and_stops_when_told():
-    runner, cells = Runner.of(Experiment(**SMALL)), [{"seed": seed} for seed in range(6)]
-    assert map_parallel(runner, lambda part: part.run().experiment.seed, cells) == list(range(6))
-
-    def stop(share, text):
-        raise KeyboardInterrupt
-
-    endless = Runner.of(Experiment(data="loans", steps=10_000_000), progress=stop)
-    with pytest.raises(KeyboardInterrupt):
-        map_parallel(endless, lambda part: part.run(), cells)
-    assert not endless.begin().finished
 
 
 def test_too_much_work_is_refused_before_it_starts():

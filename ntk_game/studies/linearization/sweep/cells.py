@@ -18,6 +18,8 @@ Inputs = Literal["test", "train", "sphere"]
 
 
 class Place(NamedTuple):
+    """Where a cell is in the grid."""
+
     direction: Direction
     width: int
     radius: float
@@ -51,6 +53,7 @@ class CellGroup:
 
     @property
     def places(self) -> list[Place]:
+        """Width by width, and radius by radius within each."""
         return [
             Place(self.direction, width, radius, self.seed)
             for width, radius in product(self.widths, self.radii)

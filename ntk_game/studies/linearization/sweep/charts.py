@@ -27,6 +27,8 @@ _HALO: dict[str, Any] = {"color": FAINT, "weight": 2.4, "opacity": 0.55}
 
 @dataclass(frozen=True, eq=False)
 class SweepCharts:
+    """Draws one sweep, finished or not."""
+
     results: SweepTable
     constant: float | None
     """The factor in front of Proposition 8's rates. None if it is not about this model."""
@@ -37,12 +39,16 @@ class SweepCharts:
 
     @property
     def method(self) -> str:
+        """The sentences that let a caption stand alone."""
         kinds = " ".join(self.kinds[kind] for kind in self.results.grid.directions)
         bands = "; bands span the seeds" if len(self.results.grid.seeds) > 1 else ""
         return f"Means over {self.sample}{bands}. {kinds}"
 
     def measure(self, measure: Measure, against: Against, held: float) -> Chart:
-        results, layers, slopes = self.results, list[Layer](), []
+        """One measure along ``against``, with the other of m and D at ``held``."""
+        results = self.results
+        layers = list[Layer]()
+        slopes = []
         widths, radii = results.axes(against, held)
         x = widths if against == "width" else radii
         fitted = x[results.fitting_range(against, held)]
@@ -83,16 +89,15 @@ class SweepCharts:
         widths: np.ndarray,
         radii: np.ndarray,
     ) -> list[Series]:
-        features, directions = self.results.features, self.results.grid.directions
+        features = self.results.features
+        directions = self.results.grid.directions
         if measure.of_output:
             paper = bounds.proposition_8(radii, widths)
             law = bounds.random_squared_error(radii, widths, features)
             free = bounds.data_free_squared_error(radii, widths, features)
         else:
-            paper, law = (
-                bounds.switch_rate(radii, widths),
-                bounds.random_switched_share(radii, widths),
-            )
+            paper = bounds.switch_rate(radii, widths)
+            law = bounds.random_switched_share(radii, widths)
             free = bounds.data_free_switched_share(radii, widths, features)
         factor = "" if constant == 1 else f"{constant:.3g}·"
         paper = constant * paper
@@ -112,7 +117,10 @@ class SweepCharts:
         return Axis("Distance travelled ‖θ − θ⁰‖ (at most D)", log=True, ticks=ticks)
 
     def ratio(self, radius: float, constant: float) -> Chart:
-        results, layers, ends = self.results, list[Layer](), []
+        """The squared error over its bound, against the width."""
+        results = self.results
+        layers = list[Layer]()
+        ends = []
         widths = np.array(results.grid.widths, float)
         bound = constant * bounds.proposition_8(radius, widths)
         for direction in results.grid.directions:
@@ -134,6 +142,7 @@ class SweepCharts:
         )
 
     def distance(self, width: int) -> Chart:
+        """How far training went, against the radius that it was allowed."""
         radii = np.array(self.results.grid.radii)
         values = self.results.curve("distance", "trained", "radius", width)
         reached = self.results.reached("trained", "radius", width)
@@ -160,7 +169,9 @@ class SweepCharts:
         logs = {kind: np.log10(np.where(m > 0, m, np.nan)) for kind, m in means.items()}
         shown = [value for z in logs.values() for value in z[np.isfinite(z)].tolist()]
         span = min(shown, default=0), max(shown, default=0)
-        x, y, mean = np.log2(grid.widths), np.log2(grid.radii), means[direction]
+        x = np.log2(grid.widths)
+        y = np.log2(grid.radii)
+        mean = means[direction]
         return Chart(
             f"{KINDS[direction]}: every width and radius",
             Axis("Width m (log₂)", ticks=list(x), tick_labels=[f"{m:,}" for m in grid.widths]),

@@ -39,9 +39,11 @@ class Grid:
 
     @property
     def size(self) -> int:
+        """The number of cells."""
         return len(self.directions) * len(self.widths) * len(self.radii) * len(self.seeds)
 
     def places(self) -> list[Place]:
+        """Every cell's, with the seed changing fastest."""
         return [Place(*p) for p in product(self.directions, self.widths, self.radii, self.seeds)]
 
     def groups(self, missing: list[Place]) -> list[CellGroup]:
@@ -84,6 +86,7 @@ class Costs:
 
     @classmethod
     def of(cls, grid: Grid, runner: Runner) -> "Costs":
+        """Refuses an experiment that cannot be trained, if the grid trains it."""
         points, features = measured_rows(runner, grid.inputs, grid.points).shape
         trained = "trained" in grid.directions
         operations = (
@@ -108,7 +111,9 @@ class Costs:
 
 
 def refuse_past_limits(grid: Grid, runner: Runner, threads: int) -> None:
-    costs, widest = Costs.of(grid, runner), grid.widths[-1]
+    """Raise, with the estimated cost, if a sweep is too wide, large or long."""
+    costs = Costs.of(grid, runner)
+    widest = grid.widths[-1]
     one_seed = replace(grid, seeds=grid.seeds[:1])
     seconds = len(grid.seeds) * sum(map(costs.seconds, grid.groups(one_seed.places()))) / threads
     gigabytes = 0.5 + widest * costs.features * BYTES_PER_WEIGHT / 1e9

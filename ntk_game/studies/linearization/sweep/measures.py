@@ -10,6 +10,8 @@ KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst"
 
 
 class Measure(NamedTuple):
+    """A column of the sweep's table, with the names of its chart and of its theory's lines."""
+
     column: str
     title: str
     axis: str
@@ -62,10 +64,12 @@ MEASURES = {
 
 
 def signed(value: float) -> str:
+    """With two decimals and a true minus sign."""
     return f"{value:.2f}".replace("-", "−")
 
 
 def slope_text(slope: Slope) -> str:
+    """Such as "−1.50 ± 0.03". The half-width is rounded up."""
     if slope.high is None:
         return signed(slope.slope)
     return f"{signed(slope.slope)} ± {ceil(100 * (slope.high - slope.slope)) / 100:.2f}"

@@ -21,7 +21,9 @@ _ROWS = {"test": "test rows", "train": "training rows", "sphere": "points unifor
 
 
 def method(results: SweepTable, runner: Runner) -> tuple[str, dict[Direction, str]]:
-    grid, experiment = results.grid, runner.experiment
+    """What the means are over, and a sentence that defines each kind of θ."""
+    grid = results.grid
+    experiment = runner.experiment
     algorithm = Experiment.choices("algorithm")[experiment.algorithm].lower()
     kinds: dict[Direction, str] = {
         "trained": f"Trained: the last θ after {counted(experiment.steps, 'step')} "
@@ -30,9 +32,10 @@ def method(results: SweepTable, runner: Runner) -> tuple[str, dict[Direction, st
         "worst": "Worst case: the exact maximum over the ball, for each x on its own.",
     }
     model = "" if grid.model == Experiment().model else f"{MODELS[grid.model].title}, "
+    seeds = counted(len(grid.seeds), "seed")
     sample = (
         f"{results.cells['points'].iloc[0]:,} {_ROWS[grid.inputs]} ({model}"
-        f"{runner.table.story.title}, d = {results.features}) and {counted(len(grid.seeds), 'seed')}"
+        f"{runner.table.story.title}, d = {results.features}) and {seeds}"
     )
     return sample, kinds
 

@@ -26,6 +26,8 @@ def asymptotic_width(radius: float | np.ndarray, features: int) -> np.ndarray:
 
 
 class Slope(NamedTuple):
+    """The mean of the seeds' slopes, and the range that was fitted."""
+
     slope: float
     low: float | None
     """The 95% interval, which takes two seeds."""
@@ -47,6 +49,7 @@ class SweepTable:
 
     @cached_property
     def features(self) -> int:
+        """d"""
         return int(self.cells["features"].iloc[0])
 
     @cached_property
@@ -76,6 +79,7 @@ class SweepTable:
         return values[self.grid.widths.index(int(held))]
 
     def reached(self, direction: Direction, against: Against, held: float) -> np.ndarray:
+        """At which points of a curve θ is on the edge of the ball, on average."""
         distance = self.curve("distance", direction, against, held).mean(axis=1)
         return distance >= REACHED * self.axes(against, held)[1]
 

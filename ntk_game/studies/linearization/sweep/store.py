@@ -28,11 +28,13 @@ class Cells:
     """A grid's cells so far. They are also in the cache, for any grid that shares some."""
 
     def __init__(self, grid: Grid, runner: Runner) -> None:
-        self.grid, self.runner = grid, runner
+        self.grid = grid
+        self.runner = runner
         self._recipes = {direction: self._recipe(direction) for direction in grid.directions}
         self._found: dict[Place, Cell] = {}
 
     def missing(self) -> list[Place]:
+        """The places that nobody has measured. It first takes all that the cache has."""
         for place in self.grid.places():
             if cell := cache.get(self._key(place)):
                 self._found[place] = cell

@@ -13,7 +13,7 @@ from ntk_game.models.model import model_class
 from ntk_game.models.relu import bounds
 from ntk_game.resources import ASSETS
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import CommaList, NumberList, setting
+from ntk_game.settings import setting
 from ntk_game.studies.linearization.sweep.cells import Direction, Inputs
 from ntk_game.studies.linearization.sweep.charts import SweepCharts
 from ntk_game.studies.linearization.sweep.grid import Grid
@@ -22,6 +22,7 @@ from ntk_game.studies.linearization.sweep.notes import method, slope_note, sweep
 from ntk_game.studies.linearization.sweep.slopes import Against, Slope, SweepTable
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.study import NOT_TRAINED, OWN_VALUES, Report, Study
+from ntk_game.typed_lists import CommaList, NumberList
 
 SAVED_CELLS = ASSETS / "lab" / "default-sweep.jsonl"
 """`Lab`'s default cells, so that its page opens at once. Nothing but the page reads them."""
