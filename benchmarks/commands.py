@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from typing import Any
 
 from ntk_game.resources import ASSETS
@@ -36,15 +35,21 @@ for n in range(2):
 """
 
 
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+"""A child's peak memory starts at its parent's size, so a bare Python starts each command."""
+
+
 def _timed(words: list[str], folder: str, cache: str) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
-    began = time.perf_counter()
     environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": cache}
-    command = [sys.executable, "-m", "ntk_game", *words]
-    process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return time.perf_counter() - began, usage.ru_maxrss / 1000
+    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, "-m", "ntk_game", *words]
+    seconds, megabytes = subprocess.check_output(command, cwd=folder, env=environment).split()
+    return float(seconds), float(megabytes)
 
 
 def measure() -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Write docs/reference.md from the declarations in the code: python -m docs.write_reference"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ntk_game.experiment import Experiment
@@ -14,7 +14,8 @@ PREFACE = """\
 
 # Settings and studies
 
-One word is the Python argument, the link's parameter, the key in exports and, with hyphens, the flag.
+One word is the Python argument, the link's parameter, the key in exports and (with hyphens)
+the flag.
 
 ## Settings of every run
 """
@@ -37,10 +38,11 @@ def _table(kind: type[Settings]) -> Iterator[str]:
     yield "|---|---|---|---|"
     for name, field in kind.model_fields.items():
         default = "" if field.default in (None, ()) else f"`{as_text(field.default)}`"
-        yield f"| `{name}` | {field.title}. {field.description} | {_allowed(kind, name)} | {default} |"
+        meaning = f"{field.title}. {field.description}"
+        yield f"| `{name}` | {meaning} | {_allowed(kind, name)} | {default} |"
 
 
-def _names(names: tuple[str, ...]) -> str:
+def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names) or "none"
 
 
@@ -48,12 +50,14 @@ def _lines() -> Iterator[str]:
     yield PREFACE
     yield from _table(Experiment)
     yield "\n## Studies\n"
-    yield "Each is `ntk-game study NAME` and `ntk_game.study(NAME)`. In a chart's name, N is a number."
+    yield "Each is `ntk-game study NAME` and `ntk_game.study(NAME)`."
+    yield "In a chart's name, N is a number."
     for name, study in all_studies().items():
         yield f"\n### `{name}`\n\n{study.__doc__}\n"
         yield f"- Charts: {_names(study.chart_names)}\n- Tables: {_names(study.table_names)}"
         if defaults := study.experiment_defaults:
-            yield f"- Its own defaults: {_names(tuple(f'{k}={v}' for k, v in defaults.items()))}"
+            pairs = (f"{setting}={value}" for setting, value in defaults.items())
+            yield f"- Its own defaults: {_names(pairs)}"
         if study.model_fields:
             yield ""
             yield from _table(study)

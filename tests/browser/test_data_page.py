@@ -164,9 +164,10 @@ def test_drawing(visit):
 def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
     import asyncio
 
-    import ntk_game.ui.server  # noqa: F401
     from starlette.datastructures import Headers
     from starlette.formparsers import MultiPartParser
+
+    import ntk_game.ui.frame.server  # noqa: F401
 
     async def body():
         yield b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'

@@ -58,7 +58,7 @@ def test_command_line_api_and_saved_run_agree(tmp_path, cli):
 def test_copied_code_reproduces_the_figure(tmp_path, cli, monkeypatch):
     result, scope = ntk.study("run", **SETTINGS, at=200), {}
     exec(result.as_python("history"), scope)
-    assert scope["findings"].tables["history"].equals(result.tables["history"])
+    assert scope["result"].tables["history"].equals(result.tables["history"])
     monkeypatch.chdir(tmp_path)
     assert cli(*shlex.split(result.as_command("history"))[1:])[0] == 0
     assert Path("history.csv").read_bytes() == result.table_file("history")

@@ -85,6 +85,7 @@ def test_checkpoints_do_not_grow_with_the_steps():
     ]
 
 
+@pytest.mark.slow
 def test_the_least_recently_used_program_is_freed():
     def double(x):
         return 2 * x

@@ -194,7 +194,7 @@ def test_sliders_and_seeds_compile_nothing(hiring):
     ids=str,
 )
 def test_the_ends_of_each_control_stay_finite_and_in_the_ball(hiring, settings):
-    run = hiring.run(**settings)
+    run = hiring.using(**settings).run()
     assert all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(run.state))
     assert np.linalg.norm(run.state.theta) <= run.experiment.radius * (1 + 1e-5)
 

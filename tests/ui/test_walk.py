@@ -116,7 +116,7 @@ def small_work(monkeypatch):
     def page_settings(options, defaults, pinned):
         return PageSettings(options, {**defaults, **SMALL_RUNS}, pinned)
 
-    monkeypatch.setattr(page, "Vocabulary", page_settings)
+    monkeypatch.setattr(page, "PageSettings", page_settings)
     monkeypatch.setattr(Settings, "of", classmethod(lambda c, v: of(c, SMALL_OPTIONS | dict(v))))
     monkeypatch.setattr(comparators, "SEARCH_ROUNDS", 2)
     monkeypatch.setitem(guarantees.GRIDS, "steps", (100, 200))

@@ -18,7 +18,7 @@ GIGABYTE = 10**9
 READ_UNDER_A_CAP = f"""
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (4 * {GIGABYTE}, 4 * {GIGABYTE}))
-from ntk_game.data.reading import read_table
+from ntk_game.data.read.reading import read_table
 from ntk_game.errors import InputError
 try:
     read_table(sys.stdin.buffer.read(), "file")

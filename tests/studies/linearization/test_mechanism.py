@@ -11,7 +11,7 @@ from ntk_game.models.relu import bounds
 from ntk_game.models.relu.infinite import Infinite
 from ntk_game.models.relu.kernel import both_open
 from ntk_game.models.relu.network import Network
-from ntk_game.studies.linearization import kernel as kernels
+from ntk_game.studies.linearization import kernel_gaps
 from ntk_game.studies.linearization.kernel import Kernel
 from ntk_game.studies.linearization.kink_geometry import Neurons, Polygon
 from ntk_game.studies.linearization.kinks import Kinks
@@ -38,17 +38,19 @@ def test_the_polynomial_is_the_arccosine():
 
 
 def test_the_empirical_kernel_is_the_product_of_gradients(orchards):
-    x, network = kernels.sample_rows(orchards.dataset), Network.draw(3, 8, 0)
+    x, network = kernel_gaps.sample_rows(orchards.dataset), Network.draw(3, 8, 0)
     theta = np.full((3, 8), 0.3, np.float32)
     gradients = compiled(jax.jacobian(Network.scores, 1))(network, theta, x).reshape(len(x), -1)
     np.testing.assert_allclose(
-        kernels.empirical(network, x, theta), gradients @ gradients.T, atol=1e-6
+        kernel_gaps.empirical_on(network, x, theta), gradients @ gradients.T, atol=1e-6
     )
 
 
 def test_the_kernel_nears_its_limit_at_the_expected_rate_and_drifts_less(orchards):
     report = Kernel(widths=[8, 512], seeds=40).report(orchards)
-    expected = kernels.expected_gap(kernels.sample_rows(orchards.dataset), np.array([8, 512]))
+    expected = kernel_gaps.expected_gap(
+        kernel_gaps.sample_rows(orchards.dataset), np.array([8, 512])
+    )
     np.testing.assert_allclose(report.numbers["error"], expected, rtol=0.2)
     assert report.numbers["drift"][1] < report.numbers["drift"][0] / 3
 
