@@ -6,6 +6,7 @@ import re
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
 )
 
@@ -69,3 +70,11 @@ def refuse_dotted_thousands(text: Any) -> None:
     """For whole numbers, where 10.000 would quietly be read as ten."""
     if isinstance(text, str) and _DOTTED_THOUSANDS.search(text):
         raise ValueError("Write whole numbers without a point, such as 10000")
+
+
+def _sorted_once_each(values: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(sorted(set(values)))
+
+
+RisingList = Annotated[NumberList[T], AfterValidator(_sorted_once_each)]
+"""A `NumberList` that is put in rising order, without repeats."""

@@ -76,10 +76,9 @@ CLASSIFIER_NAMES = {
     "unconstrained": "Unconstrained",
 }
 
-Scale = Literal["sequential", "diverging", "region"]
+Scale = Literal["sequential", "region"]
 SCALES: dict[Scale, tuple[str, ...]] = {
     "sequential": ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"),
-    "diverging": (ORANGE, "#f2f2f2", BLUE),
     "region": ("#7c66e800", "#7c66e838"),
 }
 """Evenly spaced colours. ``region`` is a see-through tint, for under a scatter of points."""

@@ -71,42 +71,6 @@ def flipped_row(models: Mapping[str, Mixture], number: int | None) -> FlippedRow
     return FlippedRow(row + 1, rows.iloc[[row]][seen].reset_index(drop=True), table)
 
 
-class FlipOneRow(DualAscentStudy):
-    """One test row's prediction before and after each flip, with and without the constraint."""
-
-    name = "flip"
-    chart_names = ("flip",)
-    table_names = ("row", "predictions")
-
-    row: int | None = setting(
-        None,
-        "Test row",
-        "Its number. On auto, the row that the flips move most when there is no constraint.",
-        ge=1,
-        le=10**9,
-    )
-
-    def report(self, runner: Runner) -> Report:
-        chosen_flips(runner.dataset)  # refuse columns that cannot be flipped before any training
-        trained = last(measured_run(runner))
-        models = {"unconstrained": unconstrained(runner), "last": trained}
-        row = flipped_row(models, self.row)
-        is_held = (
-            "counterfactual" in chosen_levels(runner.experiment) and runner.experiment.kappa > 0
-        )
-        table = row.probabilities
-        positive = runner.dataset.story.positive
-        return Report(
-            charts={"flip": flipped_row_chart(row, positive, is_held)},
-            tables={
-                "row": row.inputs,
-                "predictions": table.rename(columns=CLASSIFIER_NAMES).reset_index(),
-            },
-            notes={"proxies": _proxies(trained)} if is_held else {"constraint": NOT_HELD},
-            numbers={"row": row.number, "largest_move": dict((table - table.iloc[0]).abs().max())},
-        )
-
-
 def _proxies(model: Mixture) -> str:
     warning = (
         "This is invariance to one input, not a causal guarantee. Other columns can stand in for "
@@ -148,3 +112,39 @@ def flipped_row_chart(row: FlippedRow, positive: str, is_held: bool) -> Chart:
     shown = (max(table.min(axis=None) - 0.1, 0), min(table.max(axis=None) + 0.1, 1))
     x = Axis(f"Predicted chance of “{positive}”", percent=True, range=shown)
     return Chart(f"Test row {row.number:,}, before and after each flip", x, y, layers, summary)
+
+
+class FlipOneRow(DualAscentStudy):
+    """One test row's prediction before and after each flip, with and without the constraint."""
+
+    name = "flip"
+    chart_names = ("flip",)
+    table_names = ("row", "predictions")
+
+    row: int | None = setting(
+        None,
+        "Test row",
+        "Its number. On auto, the row that the flips move most when there is no constraint.",
+        ge=1,
+        le=10**9,
+    )
+
+    def report(self, runner: Runner) -> Report:
+        chosen_flips(runner.dataset)  # refuse columns that cannot be flipped before any training
+        trained = last(measured_run(runner))
+        models = {"unconstrained": unconstrained(runner), "last": trained}
+        row = flipped_row(models, self.row)
+        is_held = (
+            "counterfactual" in chosen_levels(runner.experiment) and runner.experiment.kappa > 0
+        )
+        table = row.probabilities
+        positive = runner.dataset.story.positive
+        return Report(
+            charts={"flip": flipped_row_chart(row, positive, is_held)},
+            tables={
+                "row": row.inputs,
+                "predictions": table.rename(columns=CLASSIFIER_NAMES).reset_index(),
+            },
+            notes={"proxies": _proxies(trained)} if is_held else {"constraint": NOT_HELD},
+            numbers={"row": row.number, "largest_move": dict((table - table.iloc[0]).abs().max())},
+        )

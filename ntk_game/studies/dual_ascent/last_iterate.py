@@ -22,49 +22,6 @@ from ntk_game.studies.dual_ascent.wording import (
 from ntk_game.studies.study import Report
 
 
-class LastIterate(DualAscentStudy):
-    """Dual ascent's last, randomised and best classifiers: accuracy and violation."""
-
-    name = "last-iterate"
-    chart_names = ("violation", "accuracy", "dual-value", "residual")
-    table_names = ("classifiers", "rounds")
-
-    def report(self, runner: Runner) -> Report:
-        self.refuse_other_runs(runner)
-        run = measured_run(runner)
-        mixtures = {"last": last(run), "uniform": uniform(run), "best": best(run)}
-        mixtures["unconstrained"] = unconstrained(runner)
-        numbers = {name: standing(mixture) for name, mixture in mixtures.items()}
-        standings = pd.DataFrame(numbers).T
-        by_round = rounds(run)
-        late = late_violations(run)
-        infeasible = float(np.mean(late > 0))
-        final = numbers["last"]
-        mixed = numbers["uniform"]
-        by_at_most = f", by at most {decimal(late.max())}" if infeasible else ""
-        finding = (
-            f"In the second half of this run, {infeasible:.0%} of the rounds break a "
-            f"constraint{by_at_most}. The largest violation is {decimal(final['train_violation'])} "
-            f"for the last model and {decimal(mixed['train_violation'])} for the uniform mixture, "
-            "which draws a round at random. Their test accuracies are "
-            f"{100 * abs(final['test_accuracy'] - mixed['test_accuracy']):.1f} points apart."
-        )
-        return Report(
-            charts={
-                "violation": violation_chart(standings),
-                "accuracy": accuracy_chart(standings),
-                "dual-value": dual_value_chart(by_round, int(mixtures["best"].members[0])),
-                "residual": residual_chart(by_round),
-            },
-            tables={
-                "classifiers": standings.rename(CLASSIFIER_NAMES).reset_index(names="classifier"),
-                "rounds": by_round.reset_index(drop=True),
-            },
-            notes={"finding": finding},
-            numbers={**numbers, "infeasible_fraction": infeasible},
-        )
-
-
 def _per_classifier(standings: pd.DataFrame, figure: str) -> tuple[Axis, list[Layer]]:
     places = np.arange(len(standings))
     names = [CLASSIFIER_NAMES[name] for name in standings.index]
@@ -130,3 +87,46 @@ def residual_chart(rounds: pd.DataFrame) -> Chart:
     )
     y = Axis("Gradient norm", range=(0, 1.1 * residual.max() or 1))
     return Chart("How far each solve was from converged", Axis("Round"), y, [line], summary)
+
+
+class LastIterate(DualAscentStudy):
+    """Dual ascent's last, randomised and best classifiers: accuracy and violation."""
+
+    name = "last-iterate"
+    chart_names = ("violation", "accuracy", "dual-value", "residual")
+    table_names = ("classifiers", "rounds")
+
+    def report(self, runner: Runner) -> Report:
+        self.refuse_other_runs(runner)
+        run = measured_run(runner)
+        mixtures = {"last": last(run), "uniform": uniform(run), "best": best(run)}
+        mixtures["unconstrained"] = unconstrained(runner)
+        numbers = {name: standing(mixture) for name, mixture in mixtures.items()}
+        standings = pd.DataFrame(numbers).T
+        by_round = rounds(run)
+        late = late_violations(run)
+        infeasible = float(np.mean(late > 0))
+        final = numbers["last"]
+        mixed = numbers["uniform"]
+        by_at_most = f", by at most {decimal(late.max())}" if infeasible else ""
+        finding = (
+            f"In the second half of this run, {infeasible:.0%} of the rounds break a "
+            f"constraint{by_at_most}. The largest violation is {decimal(final['train_violation'])} "
+            f"for the last model and {decimal(mixed['train_violation'])} for the uniform mixture, "
+            "which draws a round at random. Their test accuracies are "
+            f"{100 * abs(final['test_accuracy'] - mixed['test_accuracy']):.1f} points apart."
+        )
+        return Report(
+            charts={
+                "violation": violation_chart(standings),
+                "accuracy": accuracy_chart(standings),
+                "dual-value": dual_value_chart(by_round, int(mixtures["best"].members[0])),
+                "residual": residual_chart(by_round),
+            },
+            tables={
+                "classifiers": standings.rename(CLASSIFIER_NAMES).reset_index(names="classifier"),
+                "rounds": by_round.reset_index(drop=True),
+            },
+            notes={"finding": finding},
+            numbers={**numbers, "infeasible_fraction": infeasible},
+        )

@@ -22,65 +22,7 @@ from ntk_game.settings import setting
 from ntk_game.studies.dual_ascent.rounds import DualAscentStudy, rounds
 from ntk_game.studies.dual_ascent.wording import decimal
 from ntk_game.studies.study import Report
-from ntk_game.typed_lists import NumberList
-
-
-class Richness(DualAscentStudy):
-    """The largest violation among dual ascent's late rounds, against the network's width."""
-
-    name = "richness"
-    sets_itself = ("width",)
-    chart_names = ("violation", "accuracy")
-    table_names = ("runs",)
-
-    widths: NumberList[Annotated[int, Field(ge=1, le=4096)]] = setting(
-        (2, 4, 16, 64), "Widths m", "Two or more, with commas between.", max_length=12
-    )
-    seeds: int = setting(
-        4,
-        "Seeds",
-        "Runs at each width. Each has its own split and first weights.",
-        ge=2,
-        le=50,
-        stops=(2, 3, 4, 5, 8, 10, 20),
-    )
-    both_starts: bool = setting(
-        False, "Compare fresh and warm starts", "Runs everything twice, once with each inner start."
-    )
-
-    def report(self, runner: Runner) -> Report:
-        widths = sorted(set(self.widths))
-        if len(widths) < 2:
-            raise InputError("widths needs two or more different widths, such as 2,16,64.")
-        self.refuse_other_runs(runner.using(width=widths[-1]))
-        every_start = list(Experiment.choices("inner_start"))
-        starts = every_start if self.both_starts else [runner.experiment.inner_start]
-        runs = richness(runner, widths, self.seeds, starts)
-        means = runs.drop(columns="seed").groupby(["inner_start", "width"]).mean()
-        notes = {start: richness_finding(runs, start) for start in starts}
-        accuracy = means["last_test_accuracy"]
-        worst = runs["max_violation"]
-        charts = {
-            "violation": by_width_chart(
-                runs,
-                "max_violation",
-                "Largest violation against width",
-                Axis("Largest late violation"),
-                "The worst round of each run's second half, on the training rows: "
-                f"{decimal(worst.min())} to {decimal(worst.max())} over "
-                f"{len(runs)} runs. A run that broke nothing counts as 0.",
-            ),
-            "accuracy": by_width_chart(
-                runs,
-                "last_test_accuracy",
-                "Accuracy of the last model",
-                Axis("Test accuracy", percent=True),
-                f"The means run from {accuracy.min():.1%} to {accuracy.max():.1%}. A network too "
-                "poor to learn can meet a constraint by saying the same of everyone.",
-            ),
-        }
-        numbers = {start: means.loc[start, "max_violation"].to_dict() for start in starts}
-        return Report(charts, {"runs": runs}, notes, {"max_violation": numbers})
+from ntk_game.typed_lists import RisingList
 
 
 def richness_finding(runs: pd.DataFrame, start: str) -> str:
@@ -167,3 +109,61 @@ def by_width_chart(runs: pd.DataFrame, column: str, title: str, y: Axis, summary
                 ),
             ]
     return Chart(title, width_axis(runs["width"]), y, layers, summary)
+
+
+class Richness(DualAscentStudy):
+    """The largest violation among dual ascent's late rounds, against the network's width."""
+
+    name = "richness"
+    sets_itself = ("width",)
+    chart_names = ("violation", "accuracy")
+    table_names = ("runs",)
+
+    widths: RisingList[Annotated[int, Field(ge=1, le=4096)]] = setting(
+        (2, 4, 16, 64), "Widths m", "Two or more, with commas between.", max_length=12
+    )
+    seeds: int = setting(
+        4,
+        "Seeds",
+        "Runs at each width. Each has its own split and first weights.",
+        ge=2,
+        le=50,
+        stops=(2, 3, 4, 5, 8, 10, 20),
+    )
+    both_starts: bool = setting(
+        False, "Compare fresh and warm starts", "Runs everything twice, once with each inner start."
+    )
+
+    def report(self, runner: Runner) -> Report:
+        widths = self.widths
+        if len(widths) < 2:
+            raise InputError("widths needs two or more different widths, such as 2,16,64.")
+        self.refuse_other_runs(runner.using(width=widths[-1]))
+        every_start = list(Experiment.choices("inner_start"))
+        starts = every_start if self.both_starts else [runner.experiment.inner_start]
+        runs = richness(runner, widths, self.seeds, starts)
+        means = runs.drop(columns="seed").groupby(["inner_start", "width"]).mean()
+        notes = {start: richness_finding(runs, start) for start in starts}
+        accuracy = means["last_test_accuracy"]
+        worst = runs["max_violation"]
+        charts = {
+            "violation": by_width_chart(
+                runs,
+                "max_violation",
+                "Largest violation against width",
+                Axis("Largest late violation"),
+                "The worst round of each run's second half, on the training rows: "
+                f"{decimal(worst.min())} to {decimal(worst.max())} over "
+                f"{len(runs)} runs. A run that broke nothing counts as 0.",
+            ),
+            "accuracy": by_width_chart(
+                runs,
+                "last_test_accuracy",
+                "Accuracy of the last model",
+                Axis("Test accuracy", percent=True),
+                f"The means run from {accuracy.min():.1%} to {accuracy.max():.1%}. A network too "
+                "poor to learn can meet a constraint by saying the same of everyone.",
+            ),
+        }
+        numbers = {start: means.loc[start, "max_violation"].to_dict() for start in starts}
+        return Report(charts, {"runs": runs}, notes, {"max_violation": numbers})

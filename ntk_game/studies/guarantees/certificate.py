@@ -76,35 +76,6 @@ def _highest(rate: AnyRate) -> float:
     return max(rate.if_positive, rate.if_negative) if isinstance(rate, Rate) else np.inf
 
 
-class Certificate(Study):
-    """Why Theorem 11 misses equal opportunity, and a feasibility certificate that covers it."""
-
-    name = "certificate"
-    chart_names = ("empty-set", "certificate")
-    table_names = ("certificate",)
-
-    def report(self, runner: Runner) -> Report:
-        refuse_outside_theory(runner)
-        run = measured_run(runner)
-        table = certificate(runner)
-        end = table.iloc[-1]
-        charts = {}
-        notes = {}
-        numbers = {key: float(end[key]) for key in ("certificate", "sampled", "all_rows")}
-        if pair := opposed_pair(run.task):
-            measured = history(run)
-            floor = surrogate_floor(run.task, pair)
-            exact, surrogate = (
-                run.task.outer(rates)[:, pair] for rates in (measured.rates, measured.surrogates)
-            )
-            charts["empty-set"] = empty_set_chart(exact, surrogate, floor)
-            numbers["least_surrogate_sum"] = float(surrogate.sum(axis=1).min())
-            notes["empty-set"] = NOT_COVERED if floor > 0 else _with_loose_slack(runner)
-        charts["certificate"] = certificate_chart(table)
-        notes["certificate"] = f"{PRICES_VOUCH} {CAPPED if end['capped'] else NEVER_CAPPED}"
-        return Report(charts, {"certificate": table}, notes, numbers)
-
-
 def _with_loose_slack(runner: Runner) -> str:
     found = "a network" if benchmark(runner) else "no network"
     return (
@@ -150,3 +121,32 @@ def certificate_chart(table: pd.DataFrame) -> Chart:
     )
     y_axis = Axis("Violation of the mixture so far")
     return Chart("A certificate that does hold", Axis("Step"), y_axis, lines, summary)
+
+
+class Certificate(Study):
+    """Why Theorem 11 misses equal opportunity, and a feasibility certificate that covers it."""
+
+    name = "certificate"
+    chart_names = ("empty-set", "certificate")
+    table_names = ("certificate",)
+
+    def report(self, runner: Runner) -> Report:
+        refuse_outside_theory(runner)
+        run = measured_run(runner)
+        table = certificate(runner)
+        end = table.iloc[-1]
+        charts = {}
+        notes = {}
+        numbers = {key: float(end[key]) for key in ("certificate", "sampled", "all_rows")}
+        if pair := opposed_pair(run.task):
+            measured = history(run)
+            floor = surrogate_floor(run.task, pair)
+            exact, surrogate = (
+                run.task.outer(rates)[:, pair] for rates in (measured.rates, measured.surrogates)
+            )
+            charts["empty-set"] = empty_set_chart(exact, surrogate, floor)
+            numbers["least_surrogate_sum"] = float(surrogate.sum(axis=1).min())
+            notes["empty-set"] = NOT_COVERED if floor > 0 else _with_loose_slack(runner)
+        charts["certificate"] = certificate_chart(table)
+        notes["certificate"] = f"{PRICES_VOUCH} {CAPPED if end['capped'] else NEVER_CAPPED}"
+        return Report(charts, {"certificate": table}, notes, numbers)

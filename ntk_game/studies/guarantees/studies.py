@@ -23,7 +23,7 @@ from ntk_game.studies.guarantees.charts import (
 )
 from ntk_game.studies.guarantees.regrets import refuse_outside_theory
 from ntk_game.studies.study import OWN_VALUES, Report, Study
-from ntk_game.typed_lists import NumberList
+from ntk_game.typed_lists import RisingList
 from ntk_game.wording import counted
 
 GRIDS: dict[str, tuple[float, ...]] = {
@@ -53,7 +53,7 @@ class VariedStudy(Study):
         le=30,
         stops=(1, 2, 3, 5, 10, 20),
     )
-    values: NumberList[Annotated[float, Field(gt=0)]] = setting(
+    values: RisingList[Annotated[float, Field(gt=0)]] = setting(
         (),
         "Values to try",
         "For the setting that varies, such as 100,1000. Empty for the usual.",
@@ -65,7 +65,7 @@ class VariedStudy(Study):
     ) -> Varied:
         """``work`` at each value of the setting ``name``, for each seed."""
         refuse_outside_theory(runner)
-        values: Sequence[float] = sorted(set(self.values)) or GRIDS[name]
+        values: Sequence[float] = self.values or GRIDS[name]
         cells = [{name: v, "seed": seed} for v in values for seed in runner.seeds(self.seeds)]
         found = map_parallel(runner, work, cells, RUNS_EACH)
         runs = pd.DataFrame([cell | row for cell, row in zip(cells, found, strict=True)])

@@ -27,51 +27,6 @@ SLAB_ROWS = 20_000
 RADII = np.geomspace(0.02, 10, 55)
 
 
-class Premises(Study):
-    """Assumption 7, Proposition 3 (|y| < 2D) and Proposition 8.1 (‖∇y‖ ≤ 1), on your data."""
-
-    name = "premises"
-    sets_itself = ("model",)
-    chart_names = ("assumption-7", "gradient", "output", "output-chance")
-    experiment_defaults: ClassVar[dict[str, Any]] = Lab.experiment_defaults
-
-    starts: int = setting(
-        200,
-        "Random starts",
-        "Networks drawn to estimate Proposition 3's probability.",
-        ge=10,
-        le=10_000,
-        stops=(50, 200, 1000),
-    )
-
-    def report(self, runner: Runner) -> Report:
-        width = runner.experiment.width
-        dataset = runner.dataset
-        x = dataset.test.x[:PROBE_ROWS]
-        seconds = estimate(operations=2 * self.starts * x.size * width)
-        runner.refuse_if_longer(seconds, "Lower starts or width.")
-
-        network, run = trained_network(runner, width)
-        largest = largest_along(network, run, x)
-        starts = runner.each(runner.seeds(self.starts), "Start")
-        outputs = np.array([first_outputs(x, width, seed) for seed, _ in starts])
-        slabs, least_c = _slabs(dataset.train.x[:SLAB_ROWS], runner.experiment.seed)
-        sample = f"over {len(x):,} test rows, at m = {width:,}"
-        return Report(
-            charts={
-                "assumption-7": slabs,
-                "gradient": _gradient_chart(largest, sample),
-                "output": _output_chart(largest, setting_at_checkpoints(run, "radius"), sample),
-                "output-chance": _chances(outputs, dataset.features),
-            },
-            numbers={
-                "least_c": least_c,
-                "largest_gradient": float(largest["gradient"].max()),
-                "largest_output": float(largest["output"].max()),
-            },
-        )
-
-
 def _gradient_chart(largest: pd.DataFrame, sample: str) -> Chart:
     return Chart(
         "Proposition 8.1: the gradient is at most 1",
@@ -157,3 +112,48 @@ def _chances(outputs: np.ndarray, features: int) -> Chart:
         f"|y(θ⁰; x)| is {largest.max():.2f}: for any larger D, no θ in the ball reaches 2D. The "
         "paper proves its B/D for one x but uses it for all at once, which B = 2 covers.",
     )
+
+
+class Premises(Study):
+    """Assumption 7, Proposition 3 (|y| < 2D) and Proposition 8.1 (‖∇y‖ ≤ 1), on your data."""
+
+    name = "premises"
+    sets_itself = ("model",)
+    chart_names = ("assumption-7", "gradient", "output", "output-chance")
+    experiment_defaults: ClassVar[dict[str, Any]] = Lab.experiment_defaults
+
+    starts: int = setting(
+        200,
+        "Random starts",
+        "Networks drawn to estimate Proposition 3's probability.",
+        ge=10,
+        le=10_000,
+        stops=(50, 200, 1000),
+    )
+
+    def report(self, runner: Runner) -> Report:
+        width = runner.experiment.width
+        dataset = runner.dataset
+        x = dataset.test.x[:PROBE_ROWS]
+        seconds = estimate(operations=2 * self.starts * x.size * width)
+        runner.refuse_if_longer(seconds, "Lower starts or width.")
+
+        network, run = trained_network(runner, width)
+        largest = largest_along(network, run, x)
+        starts = runner.each(runner.seeds(self.starts), "Start")
+        outputs = np.array([first_outputs(x, width, seed) for seed, _ in starts])
+        slabs, least_c = _slabs(dataset.train.x[:SLAB_ROWS], runner.experiment.seed)
+        sample = f"over {len(x):,} test rows, at m = {width:,}"
+        return Report(
+            charts={
+                "assumption-7": slabs,
+                "gradient": _gradient_chart(largest, sample),
+                "output": _output_chart(largest, setting_at_checkpoints(run, "radius"), sample),
+                "output-chance": _chances(outputs, dataset.features),
+            },
+            numbers={
+                "least_c": least_c,
+                "largest_gradient": float(largest["gradient"].max()),
+                "largest_output": float(largest["output"].max()),
+            },
+        )

@@ -98,6 +98,24 @@ def merging_chart(table: pd.DataFrame) -> Chart:
     )
 
 
+def _play_three_ways(runner: Runner) -> tuple[np.ndarray, Curves, dict[str, Curves]]:
+    """The checkpoints' steps, each model's loss, and each model's recall for each group."""
+    runs = {
+        model: measured_run(part.using(model=model)) for model, part in runner.each(list(NAMES))
+    }
+    steps = runs["network"].checkpoint_steps
+    loss = {}
+    recall = {}
+    for model, run in runs.items():
+        # A wide network keeps fewer checkpoints, so the others are read at its steps.
+        own = run.checkpoint_steps
+        measured = history(run)
+        loss[model] = np.interp(steps, own, measured.loss)
+        shown = islice(measured.known_recalls.items(), SHOWN_GROUPS)
+        recall[model] = {name: np.interp(steps, own, values) for name, values in shown}
+    return steps, loss, recall
+
+
 class SameGame(SeededWidthComparison):
     """One game played by the network, by its linearization and at infinite width."""
 
@@ -129,21 +147,3 @@ class SameGame(SeededWidthComparison):
             for gap in ("loss_gap", "recall_gap")
         }
         return Report(charts=charts, tables={"gaps": table}, numbers=numbers)
-
-
-def _play_three_ways(runner: Runner) -> tuple[np.ndarray, Curves, dict[str, Curves]]:
-    """The checkpoints' steps, each model's loss, and each model's recall for each group."""
-    runs = {
-        model: measured_run(part.using(model=model)) for model, part in runner.each(list(NAMES))
-    }
-    steps = runs["network"].checkpoint_steps
-    loss = {}
-    recall = {}
-    for model, run in runs.items():
-        # A wide network keeps fewer checkpoints, so the others are read at its steps.
-        own = run.checkpoint_steps
-        measured = history(run)
-        loss[model] = np.interp(steps, own, measured.loss)
-        shown = islice(measured.known_recalls.items(), SHOWN_GROUPS)
-        recall[model] = {name: np.interp(steps, own, values) for name, values in shown}
-    return steps, loss, recall

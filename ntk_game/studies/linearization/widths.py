@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any, ClassVar, cast
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from ntk_game.models.relu.network import Network
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.study import Study
 from ntk_game.training.run import Run
-from ntk_game.typed_lists import NumberList
+from ntk_game.typed_lists import RisingList
 
 
 class WidthComparison(Study):
@@ -18,14 +18,9 @@ class WidthComparison(Study):
     sets_itself = ("width", "model")
     experiment_defaults: ClassVar[dict[str, Any]] = {"data": "orchards", "radius": 5, "steps": 1000}
 
-    widths: NumberList[Annotated[int, Field(ge=1, le=8192)]] = setting(
+    widths: RisingList[Annotated[int, Field(ge=1, le=8192)]] = setting(
         (8, 64, 512), "Widths m", "Up to four, such as 8,64,512.", min_length=1, max_length=4
     )
-
-    @field_validator("widths")
-    @classmethod
-    def _rising(cls, widths: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(set(widths)))
 
 
 class SeededWidthComparison(WidthComparison):

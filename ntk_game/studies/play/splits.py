@@ -20,30 +20,6 @@ BEYOND_CHANCE = 2
 """Test figures that stray this many times as far as chance would take them show a bad fit."""
 
 
-class Splits(Study):
-    """Each constraint on the training and the test rows, over several splits."""
-
-    name = "splits"
-    chart_names = ("constraint-N",)
-    table_names = ("splits",)
-    splits: int = splits_setting()
-
-    def report(self, runner: Runner) -> Report:
-        refuse_if_unconstrained(runner)
-        cells = [{"seed": seed} for seed in runner.seeds(self.splits)]
-        measured = map_parallel(runner, _measure, cells, way_out="Lower steps or width.")
-        charts = {}
-        notes = {}
-        tables = []
-        for number, metric in enumerate(runner.begin().task.metrics):
-            table = pd.DataFrame([split[number] for split in measured])
-            name = f"constraint-{number + 1}"
-            notes[name] = f"{_figures(metric, table)} {_conclusion(table)}"
-            charts[name] = _chart(metric, table)
-            tables.append(table)
-        return Report(charts, {"splits": pd.concat(tables, ignore_index=True)}, notes)
-
-
 def _measure(runner: Runner) -> list[dict[str, Any]]:
     rows = []
     for case in evidence_on(uniform(runner.run())):
@@ -122,3 +98,27 @@ def _chart(metric: Metric, table: pd.DataFrame) -> Chart:
         [limit, train, test],
         "The uniform mixture." + (" Bars are 95% intervals." if has_intervals else ""),
     )
+
+
+class Splits(Study):
+    """Each constraint on the training and the test rows, over several splits."""
+
+    name = "splits"
+    chart_names = ("constraint-N",)
+    table_names = ("splits",)
+    splits: int = splits_setting()
+
+    def report(self, runner: Runner) -> Report:
+        refuse_if_unconstrained(runner)
+        cells = [{"seed": seed} for seed in runner.seeds(self.splits)]
+        measured = map_parallel(runner, _measure, cells, way_out="Lower steps or width.")
+        charts = {}
+        notes = {}
+        tables = []
+        for number, metric in enumerate(runner.begin().task.metrics):
+            table = pd.DataFrame([split[number] for split in measured])
+            name = f"constraint-{number + 1}"
+            notes[name] = f"{_figures(metric, table)} {_conclusion(table)}"
+            charts[name] = _chart(metric, table)
+            tables.append(table)
+        return Report(charts, {"splits": pd.concat(tables, ignore_index=True)}, notes)

@@ -129,7 +129,7 @@ class Page(Choices):
 
     @contextmanager
     def working(self) -> Iterator[Runner]:
-        """The page's bench, with a progress bar that appears if the work takes a while."""
+        """The page's runner, with a progress bar that appears if the work takes a while."""
         bar = st.empty()
         began = time.perf_counter()
         drawn = began + PROGRESS_AFTER_SECONDS

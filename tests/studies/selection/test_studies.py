@@ -103,27 +103,37 @@ STUDIES = {
     "guarantees": {"seeds": 1, "values": "200"},
     "regret-terms": {"seeds": 1, "values": "201"},
 }
+THEORY = ("certificate", "regrets", "guarantees", "regret-terms")
+NEEDS_ONE = dict.fromkeys(("ship", "trade-off"), "constraint is none")
 CARRIED_OVER = [
-    {"steps": 1},
-    {"kappa": 0},
-    {"constraint": "none"},
-    {"constraint": "recall:1", "radius": 0.001},
-    {"constraint": "equal-opportunity", "slack": 1},
-    {"constraint": "g-mean,equalized-odds"},
-    {"constraint": "none", "objective": "h-mean"},
-    {"changes": "100:kappa:0"},
-    {"algorithm": "dual-ascent"},
+    # Settings, and the studies that refuse them, each with its cause.
+    ({"steps": 1}, {}),
+    ({"kappa": 0}, {"guarantees": "kappa cannot be 0"}),
+    ({"constraint": "none"}, NEEDS_ONE | dict.fromkeys(THEORY, "need a constraint")),
+    ({"constraint": "recall:1", "radius": 0.001}, {}),
+    ({"constraint": "equal-opportunity", "slack": 1}, {}),
+    ({"constraint": "g-mean,equalized-odds"}, {}),
+    (
+        {"constraint": "none", "objective": "h-mean"},
+        NEEDS_ONE | dict.fromkeys(THEORY, "objective must"),
+    ),
+    ({"changes": "100:kappa:0"}, dict.fromkeys(THEORY, "changes must")),
+    ({"algorithm": "dual-ascent"}, dict.fromkeys(THEORY, "algorithm must")),
 ]
 
 
 @pytest.mark.parametrize("name", STUDIES)
-@pytest.mark.parametrize("settings", CARRIED_OVER, ids=str)
-def test_whatever_is_carried_over_gives_a_report_or_a_message(name, settings):
-    try:
-        found = report(name, **SMALL | STUDIES[name] | settings)
-    except InputError:
-        assert settings.keys() & {"kappa", "changes", "algorithm"} or "none" in settings.values()
+@pytest.mark.parametrize(
+    ("settings", "refusals"), CARRIED_OVER, ids=[str(each) for each, _ in CARRIED_OVER]
+)
+def test_whatever_is_carried_over_gives_a_report_or_a_message(name, settings, refusals):
+    values = SMALL | STUDIES[name] | settings
+    if name in refusals:
+        with pytest.raises(InputError, match=refusals[name]):
+            report(name, **values)
         return
+    found = report(name, **values)
+    assert found.charts
     for chart in found.charts.values():
         plotly_json(chart)
         assert len(chart.table())

@@ -22,14 +22,14 @@ from ntk_game.studies.linearization.sweep.notes import method, slope_note, sweep
 from ntk_game.studies.linearization.sweep.slopes import Against, Slope, SweepTable
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.study import NOT_TRAINED, OWN_VALUES, Report, Study
-from ntk_game.typed_lists import CommaList, NumberList
+from ntk_game.typed_lists import CommaList, RisingList
 
 SAVED_CELLS = ASSETS / "lab" / "default-sweep.jsonl"
 """`Lab`'s default cells, so that its page opens at once. Nothing but the page reads them."""
 
 NO_WORST_CASE = "The exact worst case is not known for this model."
 
-Radii = NumberList[Annotated[float, Field(ge=0.001, le=1000)]]
+Radii = RisingList[Annotated[float, Field(ge=0.001, le=1000)]]
 
 
 def _radii(default: tuple[float, ...]) -> Any:
@@ -62,7 +62,7 @@ class Sweep(Study):
     table_names = ("cells", "slopes")
 
     # Loose limits here let a sweep that is too large be refused with its cost.
-    widths: NumberList[Annotated[int, Field(ge=1, le=2**50)]] = setting(
+    widths: RisingList[Annotated[int, Field(ge=1, le=2**50)]] = setting(
         (16, 64, 256, 1024, 4096, 16_384),
         "Widths m",
         "Such as 16,256,4096.",
@@ -123,11 +123,6 @@ class Sweep(Study):
         ge=1,
         le=2**50,
     )
-
-    @field_validator("widths", "radii")
-    @classmethod
-    def _rising(cls, values: tuple[float, ...]) -> tuple[float, ...]:
-        return tuple(sorted(set(values)))
 
     @field_validator("directions")
     @classmethod
