@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
 import jax.numpy as jnp
@@ -101,8 +100,9 @@ def at_checkpoints(
 ) -> np.ndarray:
     """``measure(state)`` at each checkpoint, or at those numbered in ``which``, one row each."""
     checkpoints = run.checkpoints if which is None else [run.checkpoints[index] for index in which]
-    key = _note_key(run, name)
-    return np.array([cache.note(each, key, partial(measure, each.state)) for each in checkpoints])
+    return np.array(
+        cache.notes(checkpoints, _note_key(run, name), lambda each: measure(each.state))
+    )
 
 
 def _note_key(run: Run, name: str) -> Hashable:

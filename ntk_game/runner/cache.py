@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +19,7 @@ from ntk_game.runner.ledger import Ledger
 from ntk_game.wording import typed
 
 T = TypeVar("T")
+H = TypeVar("H", bound=Hashable)
 
 Key = tuple[Hashable, ...]
 """Starts with what the entry belongs to: a table, for all that is computed from one."""
@@ -96,17 +97,23 @@ class Cache:
         """
         return self._once(key, partial(self.get, key), compute, partial(self.put, key), waiting)
 
-    def note(self, owner: Hashable, key: Hashable, compute: Callable[[], T]) -> T:
-        """Like `fetch`, for a few numbers about ``owner`` that are kept as long as it exists."""
-        notes = self.notes_on(owner)
-        if key in notes:
-            return notes[key]
-        find = partial(notes.get, key)
-        return self._once((owner, key), find, compute, partial(notes.__setitem__, key))
+    def notes(self, owners: Iterable[H], key: Hashable, compute: Callable[[H], T]) -> list[T]:
+        """Like `fetch`, for a few numbers about each owner that are kept as long as it exists."""
+        found = []
+        for owner in owners:
+            own = self.notes_on(owner)
+            value = own.get(key)
+            if value is None:
+                keep = partial(own.__setitem__, key)
+                value = self._once(
+                    (owner, key), partial(own.get, key), partial(compute, owner), keep
+                )
+            found.append(value)
+        return found
 
     def notes_on(self, owner: Hashable) -> dict[Hashable, Any]:
-        """All that `note` has for one owner."""
-        return self._notes.setdefault(owner, {})
+        """All that `notes` has for one owner."""
+        return self._notes.get(owner) or self._notes.setdefault(owner, {})
 
     @contextmanager
     def turn(self, key: Key) -> Iterator[bool]:

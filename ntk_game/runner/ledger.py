@@ -37,12 +37,13 @@ class Ledger:
         """Count a value. Only what is new in it is looked at, so a growing run stays cheap."""
         known = self._entries.get(id(value))
         # A frozen object can still grow, when a cached property is first read.
-        if known and known.attributes == len(_attributes(value)):
+        attributes = len(getattr(value, "__dict__", ()))
+        if known and known.attributes == attributes:
             known.holders += 1
             return
 
         own_bytes, parts = _contents(value)
-        entry = _Entry(value, len(_attributes(value)), OBJECT_BYTES + own_bytes, parts)
+        entry = _Entry(value, attributes, OBJECT_BYTES + own_bytes, parts)
         self._entries[id(value)] = entry
         self.nbytes += entry.own_bytes
         for part in parts:
@@ -65,11 +66,6 @@ class Ledger:
             self.remove(part)
 
 
-def _attributes(value: object) -> dict[str, object]:
-    is_record = is_dataclass(value) or isinstance(value, BaseModel)
-    return getattr(value, "__dict__", {}) if is_record else {}
-
-
 def _contents(value: Any) -> tuple[int, list[object]]:
     """The bytes that are a value's own, and the parts that it may share with others."""
     match value:
@@ -87,8 +83,10 @@ def _contents(value: Any) -> tuple[int, list[object]]:
             items = [*value, *value.values()]
         case list() | tuple() | set() | frozenset():
             items = list(value)
+        case _ if is_dataclass(value) or isinstance(value, BaseModel):
+            items = list(vars(value).values())
         case _:
-            items = list(_attributes(value).values())
+            items = []
     scalars = [item for item in items if isinstance(item, _SCALARS)]
     parts = [item for item in items if not isinstance(item, _SCALARS)]
     return sys.getsizeof(value) + sum(map(sys.getsizeof, scalars)), parts

@@ -14,6 +14,7 @@ from jax import Array
 from jax.flatten_util import ravel_pytree
 
 from ntk_game.compiled import compiled, program
+from ntk_game.runner.cache import cache
 from ntk_game.training.algorithm import Algorithm, Move
 from ntk_game.training.run import Checkpoint, Run
 
@@ -68,6 +69,13 @@ def _watch_steps(segment: _Segment, state: Any) -> tuple[Any, Any]:
     return jax.lax.fori_loop(0, segment.length, take_and_log, (state, logs))
 
 
+def _algorithm_at(run: Run, step: int) -> Algorithm:
+    """Made once for a run: sending its numbers to the device takes as long as a frame's steps."""
+    key = run.experiment.at(step), run.model, run.task
+    (algorithm,) = cache.notes(run.checkpoints[:1], key, lambda _: run.algorithm_at(step))
+    return algorithm
+
+
 def _segments(run: Run, steps: int | None) -> Iterator[_Segment]:
     """The next steps, cut at checkpoints and mid-run changes."""
     total = run.experiment.steps
@@ -80,7 +88,7 @@ def _segments(run: Run, steps: int | None) -> Iterator[_Segment]:
     drawn = np.empty(0)
     while step < stop:
         if step == run.step or step in changes:
-            algorithm = run.algorithm_at(step)
+            algorithm = _algorithm_at(run, step)
         if len(drawn) < BLOCK:
             drawn = run.batches.draw(step, min(ahead, stop - step) + BLOCK)
         next_checkpoint = (step // run.spacing + 1) * run.spacing

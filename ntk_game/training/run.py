@@ -19,6 +19,7 @@ from ntk_game.training.algorithm import Algorithm, Batches, algorithm_class
 
 FEWEST_CHECKPOINTS = 20
 CHECKPOINT_BYTES = 64_000_000
+CHECKPOINT_OVERHEAD = 10_000
 MEASURING_OPERATIONS = 4e11
 """The budget for scoring every training row at every checkpoint."""
 MAX_WEIGHTS = 2**23
@@ -33,6 +34,11 @@ class Checkpoint:
 
     step: int
     state: Any
+
+    @property
+    def nbytes(self) -> int:
+        """For the cache, which then need not look into each state. It allows for measurements."""
+        return _bytes_of(self.state) + CHECKPOINT_OVERHEAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,8 +136,12 @@ def start(
     )
 
 
+def _bytes_of(state: Any) -> int:
+    return sum(leaf.nbytes for leaf in jax.tree.leaves(state))
+
+
 def _affordable_checkpoints(state: Any, rows: int) -> int:
-    to_keep = CHECKPOINT_BYTES // sum(leaf.nbytes for leaf in jax.tree.leaves(state))
+    to_keep = CHECKPOINT_BYTES // _bytes_of(state)
     to_measure = int(MEASURING_OPERATIONS // (2 * rows * size_of(state.theta)))
     return max(FEWEST_CHECKPOINTS, min(to_keep, to_measure))
 
