@@ -30,6 +30,8 @@ Check = Callable[[], None]
 
 BLOCK_ELEMENTS = 2**17
 """Rows × neurons scored at a time: what fits a core's cache."""
+FEW_ROWS = 5
+"""Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
 GRADIENT_ELEMENTS = 2**20
 """Rows × weights whose gradients are held at a time."""
 

@@ -11,14 +11,11 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import pytree
-from ntk_game.models.model import Check, Errors, PullBack, by_row_blocks
+from ntk_game.models.model import FEW_ROWS, Check, Errors, PullBack, by_row_blocks
 from ntk_game.models.relu.switched_gates import Step, errors_along
 from ntk_game.models.relu.worst_case import worst_cases
 from ntk_game.models.two_layer import TwoLayer
 from ntk_game.randomness import stream
-
-FEW_ROWS = 5
-"""Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
 
 FEW_FEATURES = 4
 MANY_ROWS = 2048

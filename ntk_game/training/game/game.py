@@ -12,8 +12,7 @@ from jax import Array
 from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, as_leaf, pytree, static
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.model import Model, Theta
-from ntk_game.models.relu.network import FEW_ROWS
+from ntk_game.models.model import FEW_ROWS, Model, Theta
 from ntk_game.problems.problem import Measurement, Multipliers, Problem
 from ntk_game.problems.task import Task
 from ntk_game.training.algorithm import Algorithm, Batches, Move
