@@ -11,6 +11,8 @@ import pytest
 
 # Tests leave the user's own cache alone.
 os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir()) / "ntk-game-tests")
+# With a limit, every compilation locks and scans that cache, and the test processes queue for it.
+os.environ["JAX_COMPILATION_CACHE_MAX_SIZE"] = "-1"
 
 from ntk_game.runtime import configure_jax
 

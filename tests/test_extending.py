@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from ntk_game.resources import ROOT
 
 EXAMPLE = re.compile(r"^```py\n# ([\w/.]+)(?:, in (\w+))?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_one_file_and_one_line_add_each_kind_of_part(tmp_path):
     for folder in ("ntk_game", "pages", "assets", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -118,7 +118,9 @@ def test_a_reader_may_stop_early(folder):
     assert process.returncode == 0
 
 
-def test_a_cut_off_entry_in_the_compile_cache_is_replaced(tmp_path):
+def test_a_cut_off_entry_in_the_compile_cache_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.delenv("JAX_COMPILATION_CACHE_MAX_SIZE")  # so that the product's own limit is used
+
     def train():
         words = "train", "--steps=10", "--kappa=1e-45", "--step-sizes=theorem-corrected"
         return command(*words, JAX_COMPILATION_CACHE_DIR=str(tmp_path)).communicate()[1]

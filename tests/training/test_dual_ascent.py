@@ -231,6 +231,7 @@ def test_what_it_cannot_run_is_refused(settings, message):
         start(Experiment(algorithm="dual-ascent", data="compas", **{"width": 8} | settings))
 
 
+@pytest.mark.slow
 def test_the_command_meets_the_constraint_at_little_cost(cli):
     words = ["train", "--algorithm", "dual-ascent", "--constraint", "counterfactual", "--width", 64]
     fair, free = (

@@ -12,6 +12,7 @@ from tests.ui.tab import Tab
 
 
 @pytest.mark.parametrize("data", [name for name in BUILT_IN if name != "adult"])
+@pytest.mark.slow
 def test_every_constraint_that_is_offered_can_be_chosen(data):
     tab = Tab(f"poster?section=live&data={data}&steps=2&inner_steps=2&width=2")
     control = tab.controls["constraint"]

@@ -123,6 +123,7 @@ def small_work(monkeypatch):
     monkeypatch.setitem(guarantees.GRIDS, "width", (8, 16))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("small_work")
 def test_a_random_walk():
     walks = settings(
