@@ -135,4 +135,4 @@ def watch(run: Run, steps: int) -> Any:
 def next_moves(run: Run) -> list[Move]:
     """The step that an unfinished run takes next, written out. Its algorithm `has_moves`."""
     info = jax.tree.map(itemgetter(0), watch(run, 1))
-    return run.algorithm_at(run.step).moves(run.task, run.state, info, advance(run, 1).state)
+    return _algorithm_at(run, run.step).moves(run.task, run.state, info, advance(run, 1).state)
