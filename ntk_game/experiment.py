@@ -241,6 +241,15 @@ class Experiment(Settings):
         le=1000,
         stops=(*_STEP_STOPS, 30, 100),
     )
+    start_price: float = setting(
+        0.0,
+        "Starting price",
+        "The first inequality's price at step 0 of the game, up to κ. With the referee's step at "
+        "0 it stays there, and you are the referee.",
+        ge=0,
+        le=1000,
+        stops=(0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1),
+    )
     eliminate_xi: bool = setting(
         False, "Eliminate ξ", "For linear constraints: the referee prices the rates directly."
     )

@@ -10,3 +10,8 @@ ASSETS = ROOT / "assets"
 def script(page: str) -> Path:
     """A page's file in pages/."""
     return ROOT / "pages" / f"{page}.py"
+
+
+def web_file(name: str) -> str:
+    """The text of a script, style sheet or drawing in assets/web/."""
+    return (ASSETS / "web" / name).read_text("utf-8")

@@ -21,6 +21,7 @@ from ntk_game.ui.data.source import (
     uploader,
 )
 from ntk_game.ui.frame.address import GoneError
+from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page, open_page
 from ntk_game.ui.frame.problem_controls import data_control
 from ntk_game.ui.frame.show import show_chart, show_table
@@ -67,10 +68,14 @@ def show_fault(page: Page, draft: Draft) -> None:
 
 
 def show_columns(page: Page, draft: Draft, table: Table) -> None:
-    """What the columns mean, above the first rows."""
+    """What the columns mean."""
     with st.container(border=True, key="card_form"):
         st.markdown(f"**What the columns of {plain(table.story.title)} mean**")
         Form(page, draft, table).show()
+
+
+def show_first_rows(table: Table) -> None:
+    """As they were read."""
     frame = table.frame
     st.caption(f"The first {min(PREVIEW_ROWS, len(frame))} of {len(frame):,} rows, as read")
     st.dataframe(frame.head(PREVIEW_ROWS), height=280, hide_index=True, placeholder="–")
@@ -86,7 +91,7 @@ def show_upload(page: Page) -> None:
     """The controls on the left, and what they lead to on the right."""
     draft = open_draft(page)
     choices, results = st.columns([2, 3], gap="large")
-    with choices:
+    with choices, dock("table"):
         uploader(page)
         if page.shows("data"):
             data_control(partial(switch, page), visitor().link.get("data", DEFAULT_DATA))
@@ -101,6 +106,8 @@ def show_upload(page: Page) -> None:
             show_fault(page, draft)
         else:
             show_in_use(page)
+    if draft.table:
+        show_first_rows(draft.table)
 
 
 page = open_page(

@@ -3,22 +3,24 @@
 import streamlit as st
 
 from ntk_game.lessons.departures import mathematics
+from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.lessons.departures import Reading, demonstrate, show_departure
 from ntk_game.ui.lessons.pinned_page import open_pinned_page
 
 text = mathematics()
-page = open_pinned_page("Where we depart from the paper", text.preface, Reading)
+page = open_pinned_page("Where we depart from the paper", "", Reading)
 page.controls("section", buttons=True)
 reading = page.options(Reading)
 
 if reading.section == "main":
     topics, seed = st.columns([9, 1])
-    with topics:
+    with topics, dock():
         page.controls("topic", buttons=True)
     with seed:
         page.controls("seed")
-    show_departure(reading.topic, text.departures[reading.topic])
-    demonstrate(page, text.departures[reading.topic])
+    with st.container(key="departure"):
+        show_departure(reading.topic, text.departures[reading.topic])
+        demonstrate(page, text.departures[reading.topic])
 
 elif reading.section == "other":
     for name, departure in text.departures.items():
@@ -34,4 +36,4 @@ elif reading.section == "game":
 else:
     st.markdown(text.glossary_table)
 
-st.caption(text.caveat)
+st.caption(f"{text.preface} {text.caveat}")

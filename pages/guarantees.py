@@ -75,7 +75,7 @@ elif section == "online":
         "A learner picks a point, then pays its squared distance from a target that keeps moving. "
         "It follows the gradient, but the gradients that it is shown are wrong."
     )
-    page.controls("bias", "noise", "geometry")
+    page.front_controls("bias", "noise", "geometry")
     found = page.result(MirrorDescent)
     show_charts(found, "regret", "path", height=320)
     show_chart(found, "misprint", height=300)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ntk_game.studies.linearization.premises import Premises
 from ntk_game.studies.linearization.sweep.study import Lab
+from ntk_game.ui.frame.layout import folded
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_charts
 from ntk_game.ui.sections.sweep import LabView, model_control, run_sweep
@@ -22,13 +23,13 @@ page.controls("section", buttons=True)
 view = page.options(LabView)
 
 if view.section == "premises":
-    page.controls("data", "width", "radius", "steps")
+    page.front_controls("data", "width", "radius", "steps")
     checks = page.result(Premises)
     show_charts(checks, "assumption-7", "gradient")
     show_charts(checks, "output", "output-chance")
     st.stop()
 
-with st.expander("Change the sweep"):
+with folded("Change the sweep"):
     page.controls("data", "widths", "radii", "seeds", "directions", columns=5)
     page.controls("points", "inputs", "fit_from", "constant", "seed", columns=5)
     names = "constraint", "slack", "target", "steps", "kappa", "batch_size", "algorithm"

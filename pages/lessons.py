@@ -5,12 +5,14 @@ import streamlit as st
 from ntk_game.errors import InputError
 from ntk_game.lessons.course import folder_fault, read_lesson
 from ntk_game.lessons.seeded_lesson import refuse_missing_charts, refuse_missing_live_charts
+from ntk_game.ui.frame.layout import dock, open_at_top
 from ntk_game.ui.frame.show import show_charts
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.lessons.pinned_page import open_pinned_page
 from ntk_game.ui.lessons.place import Place, show_heading
 from ntk_game.ui.lessons.steps import (
     explain,
+    lesson_stage,
     predict,
     show_export,
     show_gauges,
@@ -34,25 +36,33 @@ study, experiment = lesson.set_up(
 )
 page.fix(experiment)
 
-words, pictures = st.columns([1, 2], gap="medium")
-with words:
-    st.markdown(lesson.story)
-    with st.container(border=True, key="card_prediction"):
-        predict(page, lesson)
-    with st.container(border=True, key="card_control"):
+open_at_top(place.name)
+is_explained = place.has_acted(lesson)
+
+# Once there is an explanation it takes the place of the story, so that it is beside the charts.
+words, pictures = st.columns([4, 5], gap="medium")
+with words, st.container(key="lesson"):
+    with st.expander("The story and your prediction") if is_explained else st.container():
+        st.markdown(lesson.story)
+        with st.container(border=True, key="card_prediction"):
+            predict(page, lesson)
+    with dock("lesson"), st.container(border=True, key="card_control"):
         turn(page, lesson)
-    show_settings(page, lesson)
+    explanation = st.container()
 
 with pictures:
     show_gauges(page, lesson)
     if lesson.live:
         refuse_missing_live_charts(lesson, page.runner.begin())
-        show_player(page, lesson.live)
+        show_player(page, lesson_stage(lesson))
     if lesson.charts:
         result = page.result(study)
         refuse_missing_charts(lesson, result.report)
-        show_charts(result, *lesson.charts, height=240 if lesson.live else 320)
-    with st.container(border=True, key="card_explanation"):
-        explain(page, lesson)
+        show_charts(result, *lesson.charts, height=240 if lesson.live else 370)
+    show_settings(page, lesson)
     if lesson.live:
         show_export(page, lesson)
+
+if is_explained:
+    with explanation, st.container(border=True, key="card_explanation"):
+        explain(page, lesson)

@@ -9,13 +9,13 @@ from ntk_game.studies.linearization.same_game import SameGame
 from ntk_game.studies.linearization.widths import WidthComparison
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts
-from ntk_game.ui.sections.mechanism import MechanismView, show_each_width
+from ntk_game.ui.sections.mechanism import MechanismView, show_each_width, show_kinks
 
 page = open_page(
     "Why is a wide network nearly linear?",
-    "Each neuron has a gate, which opens on one side of a line: its **kink**. The linearization "
-    "is the network with every kink left where it started. The more neurons share the work, the "
-    "less each kink has to move.",
+    "Each neuron has a gate, which opens on one side of a line: its **kink**, or crease. The "
+    "linearization is the network with every kink left where it started. The more neurons share "
+    "the work, the less each kink has to move.",
     MechanismView,
     Kinks,
     Kernel,
@@ -25,15 +25,11 @@ page = open_page(
 )
 page.controls("section", buttons=True)
 section = page.options(MechanismView).section
-front = ["data", "widths", "radius"]
-folded = ["constraint", "kappa", "steps", "seed"]
-if section == "kinks":
-    front += ["across", "up"]
-else:
-    folded.append("seeds")
-page.controls(*front)
-with st.expander("More settings"):
-    page.controls(*folded)
+others = ["constraint", "kappa", "steps", "seed"]
+if section != "kinks":
+    others.append("seeds")
+page.front_controls("data", "widths", "radius")
+page.more_controls(*others)
 
 if section == "kinks":
     drawable = (
@@ -42,8 +38,8 @@ if section == "kinks":
     if drawable:
         st.info("Kinks need data with just two inputs, so these pictures use the orchards.")
     found = page.result(Kinks, **drawable)
-    show_each_width(found, "kinks", height=340)
-    show_each_width(found, "slice", height=250)
+    st.caption("Click a picture to move the star, and see the network and its twin there.")
+    show_kinks(page, found)
     show_chart(found, "gap", height=260)
 
 elif section == "kernel":

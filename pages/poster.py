@@ -10,6 +10,7 @@ from ntk_game.studies.dual_ascent.flipped_row import FlipOneRow
 from ntk_game.studies.dual_ascent.last_iterate import LastIterate
 from ntk_game.studies.dual_ascent.richness import Richness
 from ntk_game.studies.dual_ascent.rounds import DualAscentStudy
+from ntk_game.studies.play.deck import Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
@@ -40,7 +41,7 @@ if section == "geometry":
         "A toy: bring a number φ close to 1, but keep it under c. Only a few values are models. "
         "Move the price λ."
     )
-    page.controls("price", "grid", "ceiling", "price_step")
+    page.front_controls("price", "grid", "ceiling", "price_step")
     toy = page.result(Duality)
     show_charts(toy, "sets", "dual", height=330)
     show_charts(toy, "ascent", "gap", "deviation", height=300)
@@ -59,7 +60,7 @@ if section == "geometry":
 
 elif section == "live":
     run_controls(page, "data", "constraint", "width", choose=partial(steer, page))
-    playback = show_player(page, LIVE_CHARTS)
+    playback = show_player(page, Stage(LIVE_CHARTS))
     with st.expander("Export"):
         export(page, playback)
 

@@ -1,5 +1,7 @@
-// Draws one chart. Every number, colour and layout comes from Python.
+// Draws one card. Every number, word, colour and layout comes from Python.
 
+const NO_CHARTS =
+  "The charts could not be loaded. Reload the page. Behind a proxy, check that it passes on plotly.min.js.";
 const DASHES = { dash: "6 3", dot: "2 2", dashdot: "6 2 2 2", longdash: "10 3" };
 const SHAPES = {
   circle: "M7 5a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -8,66 +10,118 @@ const SHAPES = {
   diamond: "M11 0l5 5-5 5-5-5z",
 };
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+function unpacked(message) {
+  return JSON.parse(new TextDecoder().decode(message), (_, value) => {
+    if (value?.float32 === undefined) return value;
+    const flat = new Float32Array(Uint8Array.from(atob(value.float32), (c) => c.charCodeAt(0)).buffer);
+    const [rows, columns] = value.shape;
+    return columns ? Array.from({ length: rows }, (_, i) => flat.subarray(i * columns, (i + 1) * columns)) : flat;
+  });
 }
 
-function legendEntry({ mode, marker, line, opacity, label, name }) {
+function legendEntry({ mode, marker, line, fillcolor, opacity, legendHtml }) {
   const [shape, open] = marker.symbol.split("-open");
-  const path =
-    mode === "markers"
-      ? `d="${SHAPES[shape]}" fill="${open === undefined ? line.color : "none"}"`
-      : `d="M0 5h22" stroke-width="${line.width}" stroke-dasharray="${DASHES[line.dash] ?? ""}"`;
-  const innerHTML = `<svg width="22" height="10"><path ${path} stroke="${line.color}" opacity="${opacity}"/></svg>`;
-  return element("span", { innerHTML }, label ?? name);
+  let path = `d="M0 5h22" stroke-width="${line.width}" stroke-dasharray="${DASHES[line.dash] ?? ""}"`;
+  if (mode === "markers") path = `d="${SHAPES[shape]}" fill="${open === undefined ? line.color : "none"}"`;
+  if (fillcolor) path = `d="M1 9L21 1V9z" fill="${line.color}" fill-opacity="0.3" stroke-dasharray="21.5 99"`;
+  const key = `<svg width="22" height="10" aria-hidden="true"><path ${path} stroke="${line.color}" opacity="${Math.max(opacity, 0.5)}"/></svg>`;
+  return `<span class="entry">${key}${legendHtml}</span>`;
+}
+
+// Where the axes lie, and how their values map to pixels.
+function plotArea({ width, height, margin, xaxis, yaxis }) {
+  const area = { left: margin.l, top: margin.t, width: width - margin.l - margin.r, height: height - margin.t - margin.b };
+  const share = ({ type, range: [low, high] }, value) => ((type === "log" ? Math.log10(value) : value) - low) / (high - low);
+  area.toPixels = (x, y) => [
+    area.left + area.width * clamp(share(xaxis, x), 0, 1),
+    area.top + area.height * clamp(1 - share(yaxis, y), 0, 1),
+  ];
+  area.toShares = (left, top) => [(left - area.left) / area.width, 1 - (top - area.top) / area.height];
+  return area;
 }
 
 class Card {
   zoom = {};
+  heading = element("summary");
+  summary = element("p");
+  number = element("strong", { className: "number" });
+  note = element("p", { className: "note" });
+  legend = element("div", { className: "legend" });
+  plot = element("div", { className: "plot" });
+  hint = element("p", { className: "hint" });
+  offers = element("div", { className: "offers" });
+  labels = new Labels();
 
-  constructor(Plotly, name) {
-    this.Plotly = Plotly;
-    this.title = element("summary");
-    this.summary = element("p");
-    this.legend = element("div", { className: "legend" });
-    this.plot = element("div", { className: "plot" });
-    const heading = element("details", {}, this.title, this.summary);
-    this.root = element("div", { className: "card" }, heading, this.legend, this.plot);
+  constructor(Plotly, name, act) {
+    Object.assign(this, { Plotly, act });
+    this.picture = new Picture(this.plot, (values) => act("choose", values));
+    const { canvas, words } = this.picture;
+    const top = element("header", {}, element("details", {}, this.heading, this.summary), this.number, this.offers);
+    this.frame = element("div", { className: "frame" }, canvas, this.plot, this.labels.root, words, this.hint);
+    this.root = element("section", { className: "card" }, top, this.note, this.legend, this.frame);
     this.root.dataset.name = name;
-    new ResizeObserver(([{ contentRect }]) => {
-      this.size = { width: contentRect.width, height: contentRect.height };
-      this.redraw();
-    }).observe(this.plot);
-    // A chart below the fold is drawn when it scrolls into view.
-    new IntersectionObserver((entries) => {
-      this.visible = entries.at(-1).isIntersecting;
-      this.redraw();
-    }).observe(this.plot);
+    this.observers = [
+      // Drawing at once would change the layout that is being reported.
+      new ResizeObserver(([{ contentRect }]) => {
+        this.size = { width: contentRect.width, height: contentRect.height };
+        requestAnimationFrame(() => this.redraw());
+      }),
+      // A chart below the fold is drawn when it scrolls into view.
+      new IntersectionObserver((entries) => {
+        this.visible = entries.at(-1).isIntersecting;
+        this.redraw();
+      }),
+    ];
+    for (const observer of this.observers) observer.observe(this.frame);
   }
 
-  show(chart, summary, frame, extra, config, font) {
-    const cut = (trace) =>
-      trace.growing ? { ...trace, x: trace.x.slice(0, frame + 1), y: trace.y.slice(0, frame + 1) } : trace;
-    const data = [...chart.data.map(cut), ...extra];
-    const entries = data.filter((trace) => trace.showlegend);
-    const signature = JSON.stringify(entries.map((trace) => [trace.name, trace.line]));
-    if (signature !== this.signature) this.legend.replaceChildren(...entries.map(legendEntry));
-    this.signature = signature;
-    this.title.textContent = chart.title;
-    this.summary.textContent = this.title.title = summary;
-    this.figure = { data, layout: { ...chart.layout, font }, config };
+  // `share` is how much of each growing line to draw.
+  show(card, moment, summary, { config, colors }, share = 1) {
+    this.heading.textContent = card.heading;
+    this.summary.textContent = this.heading.title = summary ?? "";
+    this.number.textContent = moment.number;
+    setHtml(this.note, moment.noteHtml);
+    this.showOffers(card.offers);
+    this.root.classList.toggle("invitation", !card.data);
+    if (!card.data) {
+      this.figure = this.listening = null;
+      return this.Plotly.purge(this.plot);
+    }
+    const part = (values) => values.slice(0, Math.round(share * values.length));
+    const cut = (trace) => (trace.growing ? { ...trace, x: part(trace.x), y: part(trace.y) } : trace);
+    const data = [...card.data.map(cut), ...moment.data];
+    setHtml(this.legend, data.filter((trace) => trace.legendHtml).map(legendEntry).join(""));
+    this.figure = { ...card, data, config, colors, summary, creases: moment.creases };
     this.redraw();
   }
 
+  showOffers(offers) {
+    const signature = JSON.stringify(offers);
+    if (signature === this.offered) return;
+    this.offered = signature;
+    const button = ({ label, action, values }) => element("button", { onclick: () => this.act(action, values) }, label);
+    this.offers.replaceChildren(...offers.map(button));
+  }
+
   redraw() {
-    if (!this.figure || !this.visible || !this.size?.height) return;
-    const layout = { ...structuredClone(this.figure.layout), ...this.size };
-    for (const [axis, range] of Object.entries(this.zoom)) layout[axis].range = [...range];
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a swipe scrolls the page
-    this.Plotly.react(this.plot, this.figure.data, layout, this.figure.config);
+    const { figure, plot, size } = this;
+    if (!figure || !this.visible || !size?.height) return;
+    const { data, picks, creases, colors } = figure;
+    const { color, fontFamily: family } = getComputedStyle(this.root);
+    const layout = { ...structuredClone(figure.layout), ...size, font: { color, family } };
+    const isPicture = Boolean(picks || creases);
+    if (!isPicture) for (const [axis, range] of Object.entries(this.zoom)) layout[axis].range = [...range];
+    this.Plotly.react(plot, data, layout, { ...figure.config, staticPlot: isPicture });
     this.listening ??= this.listen();
+
+    const area = plotArea(plot.layout);
+    this.labels.show(data, area, size);
+    this.picture.show({ traces: data, picks, creases, colors, area, size });
+    this.hint.textContent = this.picture.keyHint;
+    plot.setAttribute("role", isPicture ? "application" : "img");
+    plot.setAttribute("aria-label", `${figure.title}. ${figure.summary} ${this.picture.keyHint}`);
+    if (isPicture) plot.tabIndex = 0;
+    else plot.removeAttribute("tabindex");
   }
 
   // Dragging zooms until a double click, whatever ranges later frames bring.
@@ -79,6 +133,7 @@ class Card {
           this.zoom[axis] = range.map((value, end) => value ?? this.plot.layout[axis].range[end]);
         }
       }
+      this.redraw();
     });
     this.plot.on("plotly_doubleclick", () => {
       this.zoom = {};
@@ -88,6 +143,8 @@ class Card {
   }
 
   remove() {
+    for (const observer of this.observers) observer.disconnect();
+    this.figure = null;
     this.Plotly.purge(this.plot);
     this.root.remove();
   }

@@ -56,6 +56,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       node.setPointerCapture(down.pointerId);
       node.onpointermove = (event) => move(start, place(event));
       node.onpointerup = (event) => release(start, place(event));
+      node.onpointercancel = () => move(start, start); // the touch has become a scroll
       node.onlostpointercapture = () => (node.onpointermove = node.onpointerup = null);
     };
   }

@@ -1,21 +1,14 @@
 // Paces the frames and asks Python for those that are about to be shown.
 
-const RUN_SECONDS = 20;
 const FRAME_MS = 100;
 const RETRY_MS = 3000;
 const AHEAD = 30;
-const NO_CHARTS =
-  "The charts could not be loaded. Reload the page. Behind a proxy, check that it passes on plotly.min.js.";
+const SIDEWAYS = 8;
 const NO_SUMMARY = "Pause to read this chart's numbers.";
 const CHOICES = "button:not([aria-haspopup]),[role=radio],[data-testid=stRadioOption],summary";
 const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
 
-function unpack(_, value) {
-  if (value?.float32 === undefined) return value;
-  const flat = new Float32Array(Uint8Array.from(atob(value.float32), (c) => c.charCodeAt(0)).buffer);
-  const [rows, columns] = value.shape;
-  return columns ? Array.from({ length: rows }, (_, i) => flat.subarray(i * columns, (i + 1) * columns)) : flat;
-}
+const likesMotion = () => !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 class Player {
   cards = new Map();
@@ -28,14 +21,13 @@ class Player {
     this.timeline = root.querySelector("input");
     this.speed = root.querySelector("select");
     this.playButton = root.querySelector('[data-action="play"]');
-    for (const button of root.querySelectorAll("button")) {
+    for (const button of root.querySelectorAll("[data-action]")) {
       button.onclick = () => this.act(button.dataset.action);
     }
-    this.timeline.oninput = () => this.go(Number(this.timeline.value), false, true);
-    this.timeline.onchange = () => this.go(Number(this.timeline.value), false);
+    this.listenToTimeline();
     this.onKey = (event) => {
       const taken = event.key === " " ? "input:not([type=range])" : "input,[role=slider]";
-      const busy = event.target.closest(`${taken},button,select,summary,textarea,[role=dialog],canvas`);
+      const busy = event.target.closest(`${taken},a,button,select,summary,textarea,[role=dialog],canvas`);
       if (!KEYS[event.key] || busy || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       this.act(KEYS[event.key]);
@@ -56,6 +48,27 @@ class Player {
     });
   }
 
+  // A finger that lands on it may only mean to scroll, so it counts once it lifts or moves sideways.
+  listenToTimeline() {
+    const { timeline } = this;
+    const seek = (scrubbing) => this.finger || this.go(Number(timeline.value), false, scrubbing);
+    timeline.oninput = () => seek(true);
+    timeline.onchange = () => seek(false);
+    timeline.onpointerdown = (event) => (this.finger = event.pointerType === "touch" ? event : null);
+    timeline.onpointermove = (event) => {
+      if (Math.abs(event.clientX - this.finger?.clientX) > SIDEWAYS) this.finger = null;
+    };
+    timeline.onpointerup = () => {
+      if (!this.finger) return;
+      this.finger = null;
+      seek(false);
+    };
+    timeline.onpointercancel = () => {
+      this.finger = null;
+      timeline.value = this.shown;
+    };
+  }
+
   close() {
     clearInterval(this.timer);
     document.removeEventListener("keydown", this.onKey);
@@ -65,7 +78,7 @@ class Player {
 
   // Frames a second, and frames skipped between two drawings.
   get rate() {
-    return (Number(this.speed.value) * this.run.end) / RUN_SECONDS;
+    return (Number(this.speed.value) * this.run.end) / this.run.seconds;
   }
   get stride() {
     return Math.max(1, Math.round((this.rate * FRAME_MS) / 1000));
@@ -82,16 +95,19 @@ class Player {
   }
 
   receive(run, send) {
-    if (run.token !== this.run?.token) {
-      Object.assign(this, { frames: {}, cursor: run.cursor, playing: run.playing, asked: null });
-    }
+    const isNew = run.token !== this.run?.token;
+    if (isNew) Object.assign(this, { cursor: run.cursor, playing: run.playing });
+    if (isNew || run.stage !== this.run.stage) Object.assign(this, { frames: {}, asked: null, drawn: null });
     // A run of the whole page answers no request, and may have displaced one.
     if ([this.requests, null].includes(run.answers)) this.asked = null;
     Object.assign(this.frames, run.frames);
     Object.assign(this, { run, send, stale: true });
     this.root.style.setProperty("--scale", run.scale);
     this.root.querySelector('[data-action="seed"]').hidden = run.hidden.includes("seed");
+    this.root.dataset.layout = run.layout;
     this.timeline.max = run.end;
+    if (isNew) this.root.dataset.finished = false;
+    if (isNew && run.starts_itself && likesMotion()) this.go(0, true);
   }
 
   act(action) {
@@ -102,7 +118,10 @@ class Player {
     if (action === "back") this.go(Math.max(this.shown - 1, 0), false);
     if (action === "replay") this.go(0, true);
     if (action === "skip") this.go(end, false);
-    if (action === "seed") this.ask([], "new seed");
+    if (action === "seed") {
+      this.playing = likesMotion();
+      this.ask([], "new seed");
+    }
   }
 
   go(cursor, playing, scrubbing = false) {
@@ -112,11 +131,11 @@ class Player {
     this.tick();
   }
 
-  ask(wanted, action) {
+  ask(wanted, action, values) {
     const { cursor, playing, rate } = this;
     Object.assign(this, { asked: performance.now(), unreported: false });
     const number = ++this.requests;
-    this.send("pull", { number, token: this.run.token, cursor, playing, rate, wanted, action });
+    this.send("pull", { number, token: this.run.token, cursor, playing, rate, wanted, action, values });
   }
 
   tick() {
@@ -144,48 +163,57 @@ class Player {
     while (this.playing && upcoming.length < AHEAD) upcoming.push(this.after(upcoming.at(-1)));
     const missing = [...new Set(upcoming)].filter((frame) => !this.frames[frame]);
     const runningLow = upcoming.slice(0, AHEAD / 2).some((frame) => !this.frames[frame]);
-    const awaitsOutcome = this.cursor === this.run.end && !this.run.outcome;
+    const awaitsOutcome = this.cursor === this.run.end && !this.run.outcomeHtml;
     if (runningLow || awaitsOutcome || this.unreported) this.ask(missing);
     else if (this.run.page_is_stale && !this.scrubbing) this.ask([], "refresh page");
+    else if (this.run.busy && !this.playing) this.ask([]);
     else if (this.asked) this.ask([]);
   }
 
   draw() {
     const { run, shown, root } = this;
     this.playButton.textContent = this.moving ? "❚❚ Pause" : "▶︎ Play";
-    if (!this.scrubbing) this.timeline.value = shown;
+    if (!this.scrubbing && !this.finger) this.timeline.value = shown;
     const frame = this.frames[shown];
     if (!frame || !this.Plotly) return;
     this.stale = false;
     root.querySelector(".waiting").hidden = true;
     this.drawn = `${run.token} ${shown} ${this.playing}`;
     root.querySelector(".counter").textContent = frame.counter;
-    root.querySelector(".caption").textContent = (shown === run.end && run.outcome) || frame.caption;
-    this.arrange(run.cards.map((chart) => chart.name));
-    const { color, fontFamily: family } = getComputedStyle(root);
-    for (const chart of run.cards) {
-      const extra = chart.name === "boundary" ? frame.boundary : [];
-      const summary = run.summaries.frame === shown ? run.summaries.texts[chart.name] : NO_SUMMARY;
-      this.cards.get(chart.name).show(chart, summary, shown, extra, run.config, { color, family });
+    this.timeline.setAttribute("aria-valuetext", frame.counter);
+    const outcomeHtml = shown === run.end && run.outcomeHtml;
+    setHtml(root.querySelector(".caption"), outcomeHtml || frame.captionHtml);
+    this.arrange(run.cards.map((card) => card.name));
+    for (const card of run.cards) {
+      const summary = run.summaries.frame === shown ? run.summaries.texts[card.name] : NO_SUMMARY;
+      const share = (shown + 1) / (run.last + 1);
+      this.cards.get(card.name).show(card, frame.cards[card.name], summary, run, share);
     }
-    Object.assign(root.dataset, { frame: shown, finished: shown === run.end && Boolean(run.outcome) });
+    Object.assign(root.dataset, { frame: shown, finished: Boolean(outcomeHtml) && !run.busy });
   }
 
   arrange(names) {
     if (names.join() === [...this.cards.keys()].join()) return;
     const old = this.cards;
-    this.cards = new Map(names.map((name) => [name, old.get(name) ?? new Card(this.Plotly, name)]));
+    const act = (action, values) => this.ask([], action, values);
+    this.cards = new Map(names.map((name) => [name, old.get(name) ?? new Card(this.Plotly, name, act)]));
     old.forEach((card, name) => this.cards.has(name) || card.remove());
+    // Cards that stay are not moved, which would cost them the focus.
     const grid = this.root.querySelector(".cards");
-    grid.classList.toggle("few", names.length < 5);
-    grid.append(...[...this.cards.values()].map((card) => card.root));
+    [...this.cards.values()].forEach(({ root }, place) => {
+      if (grid.children[place] !== root) grid.insertBefore(root, grid.children[place] ?? null);
+    });
+    const added = names.filter((name) => !old.has(name));
+    if (added.length === names.length - old.size && old.size && this.run.layout === "questions") {
+      this.cards.get(added[0])?.root.scrollIntoView({ block: "nearest" });
+    }
   }
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
   const player = (root.player ??= new Player(root));
-  player.receive(JSON.parse(new TextDecoder().decode(data), unpack), setTriggerValue);
+  player.receive(unpacked(data), setTriggerValue);
   return () => {
     player.close();
     delete root.player;

@@ -52,6 +52,11 @@ def steady_log_axis(title: str, values: np.ndarray, most: int) -> Axis:
     return Axis(title, log=True, range=(10**bottom, 10**top))
 
 
+def step_axis(steps: int) -> Axis:
+    """The whole of a run, however far it has come."""
+    return Axis("Step t", range=(0, steps))
+
+
 def metric_axis(metric: Metric) -> Axis:
     """A constraint's own measure, such as the recall gap."""
     return Axis(capitalised(metric.name), percent=metric.is_share)

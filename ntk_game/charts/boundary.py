@@ -18,11 +18,15 @@ def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
     return jnp.stack([twin.scores(theta, x) for twin in twins])
 
 
+def scores_and_twin(run: Run, index: int, x: np.ndarray) -> np.ndarray:
+    """y at one checkpoint, and under it y⁰ unless the model is its own linearization."""
+    return np.asarray(_scores_and_twin(run.model, run.checkpoints[index].state.theta, x))
+
+
 def boundary_layers(run: Run, index: int) -> list[Layer]:
     """The part of the map that changes from one checkpoint to the next."""
     grid = grid_2d(run.dataset)
-    checkpoint = run.checkpoints[index]
-    scores, *twin = np.asarray(_scores_and_twin(run.model, checkpoint.state.theta, grid.inputs))
+    scores, *twin = scores_and_twin(run, index, grid.inputs)
     # The tint saturates just past the boundary, so it shows the decision and not the confidence.
     tint = np.clip(4 * scores / (np.abs(scores).mean() or 1), -1, 1).reshape(GRID, GRID)
     layers: list[Layer] = [
@@ -35,15 +39,20 @@ def boundary_layers(run: Run, index: int) -> list[Layer]:
     return layers
 
 
+def tint_summary(run: Run) -> str:
+    """How to read the map, apart from the twin's line."""
+    return (
+        f"In the tinted region the current model predicts “{run.dataset.story.positive}”. Filled "
+        "marks are people for whom that is true."
+    )
+
+
 def boundary_chart(run: Run, index: int | None = -1) -> Chart:
     """With no index, only the people."""
     grid = grid_2d(run.dataset)
-    outcome = run.dataset.story.positive
-    summary = (
-        f"In the tinted region the current model predicts “{outcome}”. Filled marks are people "
-        "for whom that is true. The dashed line is where the linearization would decide."
-    )
     layers: list[Layer] = list(grid.people)
     if index is not None:
         layers += boundary_layers(run, index)
-    return Chart(f"Tinted: predicted “{outcome}”", grid.x_axis, grid.y_axis, layers, summary)
+    title = f"Tinted: predicted “{run.dataset.story.positive}”"
+    summary = f"{tint_summary(run)} The dashed line is where the linearization would decide."
+    return Chart(title, grid.x_axis, grid.y_axis, layers, summary)

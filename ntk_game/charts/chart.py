@@ -51,6 +51,14 @@ class Series:
     notes: Sequence[str] = ()
     """Hover text, one for each point."""
     legend: bool = True
+    end_label: str = ""
+    """The player writes this where the series ends, in place of a legend entry."""
+    rows: Sequence[int] = ()
+    """If the points are people: each one's row of the table, so that a click can pick it."""
+
+
+class Growing(Series):
+    """A series with equally many points for each checkpoint, which the player reveals in turn."""
 
 
 @dataclass(frozen=True)

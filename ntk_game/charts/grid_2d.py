@@ -33,13 +33,19 @@ class Grid2D:
     y: np.ndarray
     inputs: np.ndarray
     """(GRID², d) encoded grid points. Reshape their scores to (GRID, GRID) for a `Field`."""
+    places: np.ndarray
+    """(SHOWN_ROWS, 2): where the first training rows are."""
     people: tuple[Series, ...]
-    """A sample of training rows: a shape for each group, filled if the outcome is positive."""
+    """Their marks."""
 
     @cached_property
     def _mesh(self) -> tuple[np.ndarray, np.ndarray]:
         across, up = np.meshgrid(self.x, self.y)
         return across, up
+
+    def point(self, across: float, up: float) -> tuple[float, float]:
+        """The point that lies these shares of the way to the right and to the top."""
+        return float(np.quantile(self.x, across)), float(np.quantile(self.y, up))
 
     def zero_line(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of the curve where the grid's scores cross 0; NaN separates its pieces."""
@@ -84,24 +90,37 @@ def _build(dataset: Dataset) -> Grid2D:
         x=x,
         y=y,
         inputs=encode_points(dataset, *np.meshgrid(x, y)),
-        people=tuple(_people(dataset, points[:SHOWN_ROWS])),
+        places=points[:SHOWN_ROWS].copy(),
+        people=tuple(people_at(dataset, points[:SHOWN_ROWS])),
     )
 
 
-def _people(dataset: Dataset, points: np.ndarray) -> Iterator[Series]:
+def people_at(dataset: Dataset, points: np.ndarray) -> Iterator[Series]:
+    """The first training rows, one at each point: a shape for each group, filled if positive."""
     train = dataset.train
+    shown = slice(len(points))
+    rows = train.members.positions[shown] + 1
     for index in np.unique(train.group):
         filled, hollow = _SHAPES[index % len(_SHAPES)]
         outcomes = (1, dataset.story.positive, filled), (-1, dataset.story.negative, hollow)
         for label, outcome, marker in outcomes:
-            chosen = (train.group == index) & (train.z == label)
-            across, up = points[chosen[: len(points)]].T
-            name = f"{_group_name(dataset, index)}, {outcome}"
-            color = look(index)["color"]
-            yield Series(name, across, up, "points", color, marker=marker, weight=0.8, opacity=0.8)
+            chosen = (train.group[shown] == index) & (train.z[shown] == label)
+            across, up = points[chosen].T
+            yield Series(
+                f"{group_name(dataset, index)}, {outcome}",
+                across,
+                up,
+                "points",
+                look(index)["color"],
+                marker=marker,
+                weight=0.8,
+                opacity=0.8,
+                rows=rows[chosen].tolist(),
+            )
 
 
-def _group_name(dataset: Dataset, index: int) -> str:
+def group_name(dataset: Dataset, index: int) -> str:
+    """Of a group by its number, which is −1 for rows in none of them."""
     if index >= 0:
         return dataset.groups[index]
     return "Others" if dataset.groups else "Everyone"

@@ -29,6 +29,7 @@ RED = "#dc5226"
 VIOLET = "#7c66e8"
 SKY = "#4db4e0"
 GREY = "#848a98"
+TAN = "#a8875a"
 
 MEASURED = VIOLET
 """The network's own measured quantity."""
@@ -36,7 +37,9 @@ LIMIT = RED
 """A cap, a target or a bound."""
 LINEARIZED = GREEN
 FAINT = GREY
-"""Context: an earlier run, single checkpoints, figures quoted from a paper."""
+"""Context: single checkpoints, figures quoted from a paper."""
+EARLIER = TAN
+"""The run before this one."""
 
 
 class Look(TypedDict):

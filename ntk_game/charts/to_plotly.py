@@ -186,6 +186,7 @@ def chart_layout(chart: Chart, scale: float = 1.0) -> Json:
             "y": 1.01,
             "yanchor": "bottom",
             "tracegroupgap": 0,
+            "maxheight": 0.8,  # by default, a narrow chart cuts it off after a few rows
             "font": {"size": 11 * scale},
         },
         "margin": {"l": 10, "r": 10, "t": 10, "b": 44 * scale},

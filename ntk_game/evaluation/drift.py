@@ -1,5 +1,6 @@
 """How far each checkpoint is from θ⁰, and from the linearization there."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
@@ -30,11 +31,11 @@ def _measure(model: Model, theta: Theta, x: Any) -> Array:
     return jnp.stack([model.distance(theta), jnp.abs(error).mean(), jnp.sqrt((error**2).mean())])
 
 
-def drift(run: Run) -> Drift:
-    """One entry for each checkpoint."""
+def drift(run: Run, which: Iterable[int] | None = None) -> Drift:
+    """One entry for each checkpoint, or for those numbered in ``which``."""
     x = run.dataset.test.x[:PROBE_ROWS]
 
     def measure(state: Any) -> np.ndarray:
         return np.array(_measure(run.model, state.theta, x), float)
 
-    return Drift(*at_checkpoints(run, "drift", measure).T)
+    return Drift(*at_checkpoints(run, "drift", measure, which).T)

@@ -35,6 +35,8 @@ class Symbol(Part):
     """An entry of the glossary, with the setting that stands for it."""
 
     meaning: str
+    words: tuple[str, ...] = ()
+    """Where one of these is on screen, pointing at it shows the meaning."""
     setting: str | None = None
 
 
@@ -50,7 +52,7 @@ class Mathematics(Part):
     @property
     def glossary_table(self) -> str:
         """In Markdown."""
-        rows = ["| Symbol | Meaning | Setting |", "|---|---|---|"]
+        rows = ["| Word or symbol | Meaning | Setting |", "|---|---|---|"]
         for symbol, entry in self.glossary.items():
             setting = f"`{entry.setting}`" if entry.setting else ""
             rows.append(f"| {symbol} | {entry.meaning} | {setting} |")

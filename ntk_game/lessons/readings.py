@@ -53,6 +53,9 @@ OF_A_RUN: dict[str, Callable[[Run], Any]] = {
     "infeasible": lambda run: np.mean(late_violations(run) > 0),
     "distance": lambda run: drift(run).distance[-1],
     "error": lambda run: drift(run).mean_error[-1],
+    "width": lambda run: run.experiment.width,
+    "radius": lambda run: run.experiment.radius,
+    "kappa": lambda run: run.experiment.kappa,
 }
 
 

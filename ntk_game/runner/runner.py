@@ -88,6 +88,10 @@ class Runner:
         """Something that follows from this experiment and table, computed once for everyone."""
         return cache.fetch(self._key(name), compute, waiting=lambda: self.progress(0, "Working"))
 
+    def peek(self, name: Hashable) -> Any:
+        """What `fetch` has under this name already, or None."""
+        return cache.get(self._key(name))
+
     def begin(self) -> Run:
         """The experiment's run, as far as anyone has taken it on this table."""
         run = self.fetch("run", partial(start, self.experiment, self.table, self.own_constraints))

@@ -8,6 +8,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from urllib.parse import parse_qs, urlsplit
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 PROJECTOR = {"width": 1366, "height": 768}
@@ -67,3 +68,21 @@ def slide(page, setting, stops):
         page.keyboard.press("ArrowRight" if stops > 0 else "ArrowLeft")
     page.wait_for_timeout(300)
     settle(page)
+
+
+def finish(page):
+    """Wait until the player stands at the end of its run, with everything measured."""
+    page.wait_for_selector('.player[data-finished="true"]')
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def link(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def card(page, name):
+    return page.locator(f'.card[data-name="{name}"]')

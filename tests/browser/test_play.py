@@ -1,5 +1,5 @@
 import tomllib
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -7,22 +7,13 @@ from playwright.sync_api import expect
 import ntk_game as ntk
 from ntk_game.export.rerun import rerun
 from ntk_game.resources import ROOT
-from tests.browser.harness import PHONE, serve, settle, slide
+from tests.browser.harness import PHONE, card, finish, link, press, serve, settle, slide
 
 expect.set_options(timeout=60_000)
 
 
-def finish(page):
-    page.wait_for_selector('.player[data-finished="true"]')
-    settle(page)
-
-
 def frame(page):
     return int(page.locator(".player").get_attribute("data-frame"))
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
 
 
 def play_until(page, least):
@@ -31,8 +22,8 @@ def play_until(page, least):
     )
 
 
-def link(page):
-    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+def error_range(page):
+    return card(page, "error").locator(".plot").evaluate("plot => plot.layout.yaxis.range")
 
 
 def outcome(**settings):
@@ -54,8 +45,10 @@ def test_it_opens_on_a_finished_run_that_fits_a_projector(visit, data):
     page = visit(f"/?data={data}")
     finish(page)
     expect(page.locator(".player .caption")).to_have_text(outcome(data=data))
-    expect(page.locator(".player .card .main-svg .scatterlayer")).to_have_count(6)
-    box = page.locator(".player .cards").bounding_box()
+    expect(page.locator(".player .js-plotly-plot .scatterlayer")).to_have_count(4)
+    assert page.locator(".player .legend .entry").count() <= 8
+    assert page.get_by_role("heading", level=1).is_visible()
+    box = page.locator(".player").bounding_box()
     assert box["y"] + box["height"] <= 768
 
 
@@ -64,9 +57,9 @@ def test_play_pause_step_and_zoom(visit):
     finish(page)
     plot = page.locator('.card[data-name="loss"] .plot')
     box = plot.bounding_box()
-    page.mouse.move(box["x"] + 90, box["y"] + 30)
+    page.mouse.move(box["x"] + 90, box["y"] + 20)
     page.mouse.down()
-    page.mouse.move(box["x"] + 160, box["y"] + 90, steps=4)
+    page.mouse.move(box["x"] + 160, box["y"] + 70, steps=4)
     page.mouse.up()
     page.wait_for_timeout(300)
     zoomed = plot.evaluate("plot => plot.layout.xaxis.range")
@@ -106,8 +99,12 @@ def test_a_change_in_mid_run_is_marked_and_replays_from_the_link(visit):
 def test_a_fresh_start_keeps_the_previous_run_as_a_trace(visit):
     page = visit()
     finish(page)
+    before = error_range(page)
     slide(page, "width", -1)
-    expect(page.locator('.card[data-name="rates"] .legend')).to_contain_text("Previous run")
+    expect(card(page, "rates").locator(".labels")).to_contain_text("Previous run")
+    expect(card(page, "error").locator(".labels")).to_contain_text("Previous bound")
+    expect(card(page, "error").locator(".labels")).to_contain_text("Bound 9.4")  # √(10³/√128)
+    assert error_range(page) == before
     expect(page.locator(".player .caption")).to_have_text(outcome(width=128))
 
 
@@ -164,7 +161,7 @@ def test_pins_slow_motion_and_the_challenge(visit):
     page.wait_for_url("**pins=*")
     slide(page, "kappa", 1)
     press(page, "Pin this run")
-    expect(page.get_by_text("B: kappa 0.001").first).to_be_visible()
+    expect(page.get_by_text("B: κ = 0.001").first).to_be_visible()
     page.get_by_text("Challenge", exact=True).click()
     expect(page.get_by_text("No score")).to_be_visible()
     page.get_by_text("The players, in slow motion").click()
@@ -254,7 +251,7 @@ def test_one_press_of_back_undoes_one_thing(visit):
 
 
 def test_keys_reach_the_player_after_a_click_and_summaries_follow_the_timeline(visit):
-    page = visit("/?at=2000")
+    page = visit("/?at=2000&show_distance=true")
     summary = page.locator('.card[data-name="distance"] details p')
     expect(summary).to_contain_text("from where they began")
     then = ntk.study("run", "loans", at=2050).chart("distance").summary

@@ -41,7 +41,7 @@ def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -
     for neuron in range(followed):
         wedges += frame.swept(neuron, followed + neuron)
     layers: list[Layer] = [
-        replace(people, legend=False, opacity=0.6, weight=0.55, color=FAINT)
+        replace(people, legend=False, rows=(), opacity=0.6, weight=0.55, color=FAINT)
         for people in grid.people
     ]
     layers += [

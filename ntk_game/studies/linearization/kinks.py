@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ntk_game.charts.followed import Followed
 from ntk_game.charts.grid_2d import grid_2d
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
@@ -19,26 +20,17 @@ from ntk_game.studies.linearization.kink_geometry import Neurons
 from ntk_game.studies.linearization.widths import WidthComparison, trained_network
 from ntk_game.studies.study import Report
 
-_PLACES = tuple(step / 20 for step in range(21))
-
 
 class Kinks(WidthComparison):
     """Each neuron's kink on two-dimensional data, and y beside y⁰ along a slice."""
 
     name = "kinks"
-    chart_names = ("kinks-N", "slice-N", "gap")
+    chart_names = ("kinks-N", "slice-N", "star-N", "gap")
 
     across: float = setting(
-        0.6,
-        "Star: left to right",
-        "The point whose flipped gates are marked.",
-        ge=0,
-        le=1,
-        stops=_PLACES,
+        0.6, "Star: left to right", "On the page, click a picture to place the star.", ge=0, le=1
     )
-    up: float = setting(
-        0.4, "Star: bottom to top", "The slice runs through the star.", ge=0, le=1, stops=_PLACES
-    )
+    up: float = setting(0.4, "Star: bottom to top", "The slice runs through the star.", ge=0, le=1)
 
     def report(self, runner: Runner) -> Report:
         dataset = runner.dataset
@@ -48,7 +40,8 @@ class Kinks(WidthComparison):
                 "screening or orchards."
             )
         grid = grid_2d(dataset)
-        point = float(np.quantile(grid.x, self.across)), float(np.quantile(grid.y, self.up))
+        point = grid.point(self.across, self.up)
+        star = Followed.point(dataset, self.across, self.up)
         across, rows = slice_points(dataset, point[1])
         charts = {}
         errors = {}
@@ -61,6 +54,7 @@ class Kinks(WidthComparison):
             charts[f"slice-{index}"] = slice_chart(
                 grid.x_axis, across, width, scores, errors[width]
             )
+            charts[f"star-{index}"] = star.chart(run, f"At the star, m = {width:,}")
         charts["gap"] = gap_chart(grid.x_axis, across, errors)
         mean_gaps = [float(np.abs(error).mean()) for error in errors.values()]
         return Report(charts=charts, numbers={"mean_gap": mean_gaps})

@@ -17,10 +17,11 @@ from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import Performance, measured_run
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
-from ntk_game.problems.levels import LEVELS
+from ntk_game.problems.catalogue import CATALOGUE
+from ntk_game.problems.levels import LEVELS, named_constraints
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text, setting
-from ntk_game.studies.play.timeline import Timeline
+from ntk_game.studies.play.timeline import SYMBOLS, Timeline
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
 from ntk_game.typed_lists import CommaList
@@ -79,13 +80,33 @@ def _aim(runs: list[Run]) -> Quantity:
     return Quantity("Recall", lambda run, performance, split: performance.recall)
 
 
+def _in_words(experiment: Experiment, name: str) -> str:
+    """One setting, such as "κ = 0.1" or "Loss h₀ = Hinge"."""
+    value = getattr(experiment, name)
+    if name == "changes":
+        changes = (
+            f"{SYMBOLS[change.name]} → {change.value:g} at step {change.step:,}" for change in value
+        )
+        return " and ".join(changes) or "no change in mid-run"
+    if name in SYMBOLS:
+        return f"{SYMBOLS[name]} = {'auto' if value is None else as_text(value)}"
+    if name == "constraint":
+        titles = (
+            CATALOGUE[each].title + ("" if level is None else f" at {level:g}")
+            for each, level in named_constraints(experiment)
+        )
+        return " and ".join(titles) or "no constraint"
+    shown = Experiment.choices(name).get(value) or as_text(value) or "none"
+    return f"{Experiment.title_of(name)} = {shown}"
+
+
 def _labelled(runs: list[Run]) -> dict[str, Run]:
     """Name each run by the settings in which the runs differ."""
     differing = {name for run in runs for name in run.experiment.differences(runs[0].experiment)}
     names = [name for name in Experiment.model_fields if name in differing] or ["kappa"]
     labelled = {}
     for letter, run in zip(LETTERS, runs, strict=False):
-        values = (f"{name} {as_text(getattr(run.experiment, name)) or 'none'}" for name in names)
+        values = (_in_words(run.experiment, name) for name in names)
         labelled[f"{letter}: {', '.join(values)}"] = run
     return labelled
 

@@ -29,7 +29,7 @@ class OneRun(Study):
         "Draw each exact rate beside the bound that the network sees.",
     )
     show_orbit: bool = setting(
-        False, "Chart the orbit", "Draw one group's recall against the other's on 2-D data too."
+        False, "Chart the orbit", "Draw one group's recall against the other's on Play."
     )
 
     def idle_settings(self, experiment: Experiment) -> dict[str, str]:

@@ -1,36 +1,54 @@
 """The charts of one run against time. The player reveals them checkpoint by checkpoint."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ntk_game.charts import style
-from ntk_game.charts.axes import steady_log_axis
-from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.charts.axes import steady_log_axis, step_axis
+from ntk_game.charts.chart import Axis, Chart, Growing, Layer, Rule, Series
 from ntk_game.evaluation.drift import PROBE_ROWS, drift
 from ntk_game.evaluation.history import Performance, history, multipliers, residuals
 from ntk_game.evaluation.mixtures import running_probabilities
-from ntk_game.models.relu.bounds import NO_BOUND, proposition_8
+from ntk_game.models.relu.bounds import NO_BOUND, Numbers, proposition_8
 from ntk_game.problems.problem import Multipliers
 from ntk_game.problems.rates import Constraint, Metric
+from ntk_game.studies.play.swings import swings
 from ntk_game.training.run import Run
 from ntk_game.wording import capitalised
 
 SYMBOLS = {
+    "width": "m",
     "radius": "D",
     "kappa": "κ",
     "eta_theta": "η(θ)",
     "eta_xi": "η(ξ)",
     "eta_lambda": "η(λ)",
 }
+RATE_PRICES = "Prices on rates"
+RMS = "RMS"
+BOUND = "Bound √(D³/√m)"
 MOST_NAMED = 4
 """With more multipliers than this, the legend names their kind instead of each one."""
 
 
-class Growing(Series):
-    """A series with one point for each checkpoint."""
+def rate_chart_names(run: Run) -> list[str]:
+    """One for each constraint. With none, one chart shows the accuracy."""
+    return ["rates", *(f"rates-{number}" for number in range(2, len(run.task.constraints) + 1))]
+
+
+def error_bound(radius: Numbers, width: Numbers) -> Numbers:
+    """Proposition 8's bound on |y − y⁰|: the root of that on its square."""
+    return np.sqrt(proposition_8(radius, width))
+
+
+def error_axis(radius: float, errors: np.ndarray) -> Axis:
+    """The same at every width, so that a smaller error looks smaller. It also holds ``errors``."""
+    highest = error_bound(radius, 1)
+    usual_lowest = error_bound(min(radius, 10), 1) / 10_000
+    return steady_log_axis("Error |y − y⁰|", np.append(errors, [highest, usual_lowest]), 12)
 
 
 def _round_up(value: float) -> float:
@@ -77,22 +95,27 @@ class Timeline:
         """At each checkpoint, the figures of the uniform mixture so far."""
         return self.current.mixed(running_probabilities(self.run))
 
-    def charts(self, surrogates: bool = False) -> dict[str, Chart]:
-        """Those that this run has, by name, in the order in which they are shown."""
+    def makers(self) -> dict[str, Callable[[], Chart]]:
+        """For each chart that this run can have, the function that makes it."""
         task = self.run.task
-        charts = {}
-        for number, constraint in enumerate(task.constraints, 1):
-            name = "rates" if number == 1 else f"rates-{number}"
-            charts[name] = self.rates(constraint, task.metrics[number - 1])
-        charts = charts or {"rates": self.accuracy()}
+        makers: dict[str, Callable[[], Chart]] = {"rates": self.accuracy}
+        for name, constraint, metric in zip(
+            rate_chart_names(self.run), task.constraints, task.metrics, strict=False
+        ):
+            makers[name] = partial(self.rates, constraint, metric)
         if task.rates:
-            charts["multipliers"] = self.multipliers()
-        charts |= {"loss": self.loss(), "distance": self.distance(), "error": self.error()}
+            makers["multipliers"] = self.multipliers
+        makers |= {"loss": self.loss, "distance": self.distance, "error": self.error}
         if self.run.algorithm.has_rounds:
-            charts |= {"infeasible": self.infeasible(), "residual": self.residual()}
-        if surrogates and task.rates:
-            charts["surrogates"] = self.surrogates()
-        return charts | {"orbit": self.orbit()}
+            makers |= {"infeasible": self.infeasible, "residual": self.residual}
+        if task.rates:
+            makers["surrogates"] = self.surrogates
+        return makers | {"orbit": self.orbit}
+
+    def charts(self, surrogates: bool = False) -> dict[str, Chart]:
+        """Those that this run has, by name."""
+        makers = self.makers().items()
+        return {name: make() for name, make in makers if surrogates or name != "surrogates"}
 
     def _chart(self, title: str, y: Axis, layers: Sequence[Layer], summary: str) -> Chart:
         experiment = self.run.experiment
@@ -102,9 +125,7 @@ class Timeline:
         rules = [
             Rule(" ".join(t), x=step, color=style.FAINT, dash="dot") for step, t in marks.items()
         ]
-        return Chart(
-            title, Axis("Step t", range=(0, experiment.steps)), y, [*layers, *rules], summary
-        )
+        return Chart(title, step_axis(experiment.steps), y, [*layers, *rules], summary)
 
     def _both(
         self, name: str, now: np.ndarray, mixed: np.ndarray, index: int | None = None
@@ -115,7 +136,9 @@ class Timeline:
             line = replace(line, **style.look(index))
         own = f"{name} (current model)" if name else "Current model"
         thin = replace(line, name=own, y=now, weight=0.45, opacity=0.7, legend=not name)
-        return [thin, line]
+        if name:
+            return [thin, replace(line, end_label=name)]
+        return [replace(thin, end_label="Current"), replace(line, end_label="Mixture")]
 
     def _limit(self, name: str) -> Series:
         """The radius or κ over the whole run, with its mid-run changes."""
@@ -125,7 +148,8 @@ class Timeline:
         values = [getattr(experiment, name), *(change.value for change in changes)]
         x = np.column_stack([starts, [*starts[1:], experiment.steps]]).ravel()
         label = f"{'Cap' if name == 'kappa' else 'Radius'} {SYMBOLS[name]} = {values[-1]:g}"
-        return Series(label, x, np.repeat(values, 2), color=style.LIMIT, dash="dash", weight=0.8)
+        y = np.repeat(values, 2)
+        return Series(label, x, y, color=style.LIMIT, dash="dash", weight=0.8, end_label=label)
 
     def rates(self, constraint: Constraint, metric: Metric) -> Chart:
         """One constraint: the rates that it watches, or else its metric."""
@@ -173,48 +197,57 @@ class Timeline:
             "Accuracy", Axis("Accuracy", range=(0, 1), percent=True), layers, summary
         )
 
+    def objective(self, performance: Performance) -> np.ndarray:
+        """The training loss, or the metric that is maximised in its place."""
+        return abs(self.run.task.cost(performance.loss, performance.rates))
+
     def loss(self) -> Chart:
-        """The training loss, or the metric that is the objective."""
-        task = self.run.task
+        """The `objective`."""
         objective = self.run.experiment.objective
-        now = abs(task.cost(self.current.loss, self.current.rates))
-        mixed = abs(task.cost(self.mixture.loss, self.mixture.rates))
+        now = self.objective(self.current)
+        mixed = self.objective(self.mixture)
         title = objective.capitalize()
         top = 0.2 * np.ceil(5 * max(now[0], np.quantile(now, 0.95)))
         summary = f"The mixture's training {objective} went from {now[0]:.3f} to {mixed[-1]:.3f}."
         axis = Axis(f"Training {'loss' if objective == 'loss' else title}", range=(0, top))
         return self._chart(title, axis, self._both("", now, mixed), summary)
 
-    def multipliers(self) -> Chart:
-        """The referee's prices, under their cap if there is one."""
-        prices = multipliers(self.run)
+    def multipliers(self, between: bool = False) -> Chart:
+        """The referee's prices, under their cap if there is one.
+
+        With ``between``, also their swings from one checkpoint to the next, as far as measured.
+        """
+        steps, prices = swings(self.run) if between else (self.steps, multipliers(self.run))
         highest = prices.joined().max()
-        layers = self._price_lines(prices)
+        layers = self._price_lines(steps, prices)
         top = _round_up(max(highest, 1))
         summary = f"A rule's price λ rises while it is broken. The highest so far: {highest:.3g}."
         if self.run.algorithm.has_cap:
             cap = self._limit("kappa")
             top = min(top, max(cap.y.max(), highest) or 1)
-            above = " (off the chart)" if cap.y[-1] > top else ""
-            layers.append(replace(cap, name=cap.name + above))
+            name = cap.name + (" (off the chart)" if cap.y[-1] > top else "")
+            layers.append(replace(cap, name=name, end_label=name))
             summary += f" {cap.name}."
-        axis = Axis("Multiplier λ", range=(-0.03 * top, 1.08 * top))
+        axis = Axis("Price λ", range=(-0.03 * top, 1.08 * top))
         return self._chart("The referee's prices", axis, layers, summary)
 
-    def _price_lines(self, prices: Multipliers) -> list[Layer]:
+    def _price_lines(self, steps: np.ndarray, prices: Multipliers) -> list[Layer]:
         lines: list[Layer] = []
         for k, price in enumerate(prices.rates.T):
-            faint = Growing("Prices on rates", self.steps, price, color=style.FAINT, weight=0.4)
+            faint = Growing(RATE_PRICES, steps, price, color=style.FAINT, weight=0.4)
             lines.append(replace(faint, legend=k == 0))
 
         inequalities = self.run.task.inequalities
         are_many = len(inequalities) > MOST_NAMED
         for j, price in enumerate(prices.inequalities.T):
-            line = Growing(inequalities[j].name, self.steps, price, weight=0.8, **style.look(j))
+            name = inequalities[j].name
+            line = Growing(name, steps, price, weight=0.8, **style.look(j))
             if are_many and j == 0:
                 line = replace(line, name=f"{len(inequalities)} constraints' prices")
             elif are_many:
                 line = replace(line, legend=False)
+            else:
+                line = replace(line, end_label=name)
             lines.append(line)
         return lines
 
@@ -224,25 +257,29 @@ class Timeline:
         radius = self._limit("radius")
         axis = Axis("Distance ‖θ − θ⁰‖", range=(0, 1.08 * radius.y.max()))
         summary = f"The weights are {distance[-1]:.3g} from where they began. {radius.name}."
-        layers = [Growing("Distance", self.steps, distance), radius]
+        layers = [
+            Growing("Distance", self.steps, distance, end_label="Moved"),
+            replace(radius, end_label=f"D = {radius.y[-1]:g}"),
+        ]
         return self._chart("Distance from the start", axis, layers, summary)
 
     def error(self) -> Chart:
         """|y − y⁰| on test rows, under Proposition 8's bound if that is about this model."""
         _, mean, root_mean_square = drift(self.run)
         layers = [
-            Growing("Mean", self.steps, _positive(mean)),
-            Growing("RMS", self.steps, _positive(root_mean_square), color=style.PINK, dash="dot"),
+            Growing("Mean", self.steps, _positive(mean), end_label="Measured"),
+            Growing(RMS, self.steps, _positive(root_mean_square), color=style.PINK, dash="dot"),
         ]
         summary = (
             f"On up to {PROBE_ROWS} test rows the mean |y − y⁰| is {mean[-1]:.2g} and its root "
             f"mean square (RMS) is {root_mean_square[-1]:.2g}. "
         )
+        radius = self._limit("radius")
         bounds: list[Series] = []
         if self.run.model.in_paper:
-            radius = self._limit("radius")
-            bound = np.sqrt(proposition_8(radius.y, self.run.experiment.width))
-            bounds = [replace(radius, name="Bound √(D³/√m)", y=bound)]
+            bound = error_bound(radius.y, self.run.experiment.width)
+            label = f"Bound {bound[-1]:.2g}"
+            bounds = [replace(radius, name=BOUND, y=bound, end_label=label)]
             summary += (
                 "Proposition 8 bounds the squared error by D³/√m (with constant 1), so the line is "
                 f"its square root, {bound[-1]:.2g}."
@@ -254,8 +291,7 @@ class Timeline:
         if self.run.model.is_linear:
             title += ": none in this model"
             summary = "This model is linear."
-        drawn = np.concatenate([mean, *(line.y for line in bounds)])
-        axis = steady_log_axis("Error |y − y⁰|", drawn, 10)
+        axis = error_axis(radius.y.max(), mean[-1:])
         return self._chart(title, axis, [*layers, *bounds], summary)
 
     def infeasible(self) -> Chart:
@@ -321,10 +357,24 @@ def _two_recalls(performance: Performance) -> list[tuple[str, np.ndarray]]:
 
 
 def faint_copy(chart: Chart) -> list[Series]:
-    """A chart's main lines, to be drawn behind the same chart of the next run."""
-    copies: list[Series] = []
-    for line in chart.layers:
-        if isinstance(line, Growing) and line.legend and line.weight >= 0.8:
-            copy = Series("Previous run", line.x, line.y, color=style.FAINT, dash=line.dash)
-            copies.append(replace(copy, opacity=0.4, legend=not copies))
-    return copies
+    """A chart's main lines and its bound, to be drawn behind the same chart of the next run."""
+    lines = [layer for layer in chart.layers if isinstance(layer, Series)]
+    main = [line for line in lines if isinstance(line, Growing) and line.legend]
+    copies = [
+        _earlier(line, "Previous run") for line in main if line.weight >= 0.8 and line.name != RMS
+    ]
+    copies[1:] = [replace(copy, legend=False, end_label="") for copy in copies[1:]]
+    return copies + [_earlier(line, "Previous bound") for line in lines if line.name == BOUND]
+
+
+def _earlier(line: Series, name: str) -> Series:
+    return Series(
+        name,
+        line.x,
+        line.y,
+        color=style.EARLIER,
+        dash="dot",
+        weight=0.8,
+        opacity=0.8,
+        end_label=name,
+    )

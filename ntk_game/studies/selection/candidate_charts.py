@@ -60,6 +60,8 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
             color=CLASSIFIER_LOOKS["shrunk"]["color"],
             marker="circle-open",
             weight=2,
+            opacity=float(opened is small),  # a lesson asks how many there are before it opens them
+            legend=opened is small,
         ),
     ]
     for name, mixture in named.items():

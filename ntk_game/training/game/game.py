@@ -63,6 +63,7 @@ class Game(Algorithm):
         "eta_theta",
         "eta_xi",
         "eta_lambda",
+        "start_price",
         "eliminate_xi",
         "batch_size",
     )
@@ -79,6 +80,7 @@ class Game(Algorithm):
     eta_xi: Array
     """(K,)"""
     eta_lambda: Multipliers
+    start_price: Array
     referee_rule: Referee = static()
     eliminate_xi: bool = static()
 
@@ -130,16 +132,25 @@ class Game(Algorithm):
         return pull_back(slopes), batch
 
     def init(self) -> State:
-        """θ starts at θ⁰, ξ in the middle of its box, and every price at 0."""
+        """θ starts at θ⁰, ξ in the middle of its box, and the prices at 0 unless one is set."""
         theta = self.model.origin()
         xi = (np.asarray(self.problem.low) + np.asarray(self.problem.high)) / 2
-        prices = Multipliers(np.zeros(self.problem.inequality_count, np.float32), np.zeros_like(xi))
+        prices = self._start_prices(xi)
         memory = Memory(
             network=self.network.start(theta),
             bookkeeper=self.bookkeeper.start(xi),
             referee=self.referee.start(prices),
         )
         return jax.device_put(State(theta, xi, prices, memory))
+
+    def _start_prices(self, xi: np.ndarray) -> Multipliers:
+        """The network feels only the rates' prices, so the first inequality passes its own on."""
+        prices = Multipliers(np.zeros(self.problem.inequality_count, np.float32), np.zeros_like(xi))
+        if not (float(self.start_price) and self.problem.inequality_count):
+            return prices
+        prices.inequalities[0] = self.start_price
+        slopes = jax.jacobian(self.problem.outer)(xi)[0]
+        return within_cap(prices._replace(rates=self.start_price * slopes), self.kappa)
 
     @staticmethod
     def batches(experiment: Experiment, task: Task) -> Minibatches:
@@ -164,6 +175,7 @@ class Game(Algorithm):
             eta_theta=as_leaf(steps.theta),
             eta_xi=as_leaf(steps.xi * units.rates),
             eta_lambda=Multipliers(*(as_leaf(steps.lam / unit) for unit in units)),
+            start_price=as_leaf(experiment.start_price),
             referee_rule=referee_of(experiment),
             eliminate_xi=experiment.eliminate_xi,
         )

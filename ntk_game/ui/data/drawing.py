@@ -14,6 +14,7 @@ from ntk_game.experiment import OWN_DATA
 from ntk_game.resources import ASSETS
 from ntk_game.ui.data.source import store_table, train_on_it
 from ntk_game.ui.frame.address import TABLE, own_data
+from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.table_store import DRAWING, OwnData
 from ntk_game.ui.frame.text import plain
@@ -127,7 +128,8 @@ def show_drawing(page: Page) -> None:
         component = st.components.v2.component("drawing", js=_SCRIPT, css=_STYLE)
         component(data=_picture(clusters), key="canvas", on_edit_change=partial(_edited, page))
     with tools:
-        _brush()
+        with dock("brush"):
+            _brush()
         st.caption(
             "Click to add a cluster, or drag to stretch it. Drag a cluster's tag to move it, and "
             "off the square to remove it. With the keyboard: Enter adds, arrows move, Delete "

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from ntk_game.errors import InputError
-from ntk_game.resources import ASSETS, script
+from ntk_game.resources import ASSETS, script, web_file
+from ntk_game.ui.frame.layout import run_script
 from ntk_game.ui.frame.visitor import visitor
 
 MENU = {
@@ -18,20 +19,25 @@ MENU = {
 }
 """Section → script in pages/ → title. The first is the landing page."""
 
-_HISTORY = (ASSETS / "web" / "history.js").read_text("utf-8")
+UNLISTED = {"story": "The story"}
+"""Pages that other pages lead to."""
+
+_STYLE = web_file("app.css") + web_file("phone.css")
+_SCRIPTS = "\n".join(map(web_file, ("history.js", "scrolling.js", "terms.js")))
 
 
 def show_app() -> None:
     """Run the open page, and turn an `InputError` into a message on it."""
     st.set_page_config(page_icon=ASSETS / "web" / "icon.svg", layout="wide")
-    st.html(ASSETS / "web" / "app.css")
-    with st.container(key="unseen_history"):
-        st.html(f"<script>{_HISTORY}</script>", unsafe_allow_javascript=True)
+    st.html(f"<style>{_STYLE}</style>")
+    run_script("frame", _SCRIPTS)
     st.logo(ASSETS / "web" / "logo.svg")
     sections = {
         section: [st.Page(script(name), title=title) for name, title in pages.items()]
         for section, pages in MENU.items()
     }
+    for name, title in UNLISTED.items():
+        sections[""].append(st.Page(script(name), title=title, visibility="hidden"))
     page = st.navigation(sections, position="top")
     me = visitor()
     me.path = page.url_path

@@ -15,7 +15,7 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.problems.levels import LEVELS
-from ntk_game.resources import script
+from ntk_game.resources import ASSETS, script
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings
 from ntk_game.studies.play.one_run import OneRun
@@ -23,6 +23,7 @@ from ntk_game.studies.study import Study
 from ntk_game.ui.frame.address import FOLLOWING, OF_THE_DATA, GoneError, PageSettings, without
 from ntk_game.ui.frame.choices import Choices
 from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.layout import dock, folded
 from ntk_game.ui.frame.problem_controls import (
     constraint_control,
     constraints_with,
@@ -34,7 +35,6 @@ from ntk_game.ui.frame.text import bullets, plain
 from ntk_game.ui.frame.visitor import View, visitor
 
 PROGRESS_AFTER_SECONDS = 0.4
-PROJECTOR_CSS = "<style>html { font-size: 20px !important; }</style>"
 TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
 """Some choices of these rule each other out, so each is tried before it is offered."""
 
@@ -117,10 +117,15 @@ class Page(Choices):
         if without(visitor().link, (*OF_THE_DATA, *View.model_fields)):
             st.button("Go back to this page's own settings", on_click=self.reset)
 
+    def front_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
+        """The page's main `controls`, which stay in view on a phone."""
+        with dock():
+            self.controls(*names, choose=choose)
+
     def more_controls(self, *names: str, choose: Callable[..., Any] | None = None) -> None:
-        """The same, folded away under More settings."""
+        """Further `controls`, folded away under More settings."""
         if self.shows("more"):
-            with st.expander("More settings"):
+            with folded("More settings"):
                 self.controls(*names, columns=4, choose=choose)
 
     def offer(self, label: str, /, **settings: Any) -> None:
@@ -196,11 +201,12 @@ def open_page(
     with st.container(key="frame"):
         share_button(page, offered)
         if me.view.projector:
-            st.html(PROJECTOR_CSS)
+            st.html(ASSETS / "web" / "projector.css")
     # One container, whatever is in it, so that what follows keeps its place and is not redrawn.
     with st.container(key="heading"):
         if title:
             st.title(title, anchor=False)
+        if introduction:
             st.markdown(introduction)
         while me.messages:
             kind, text = me.messages.pop(0)

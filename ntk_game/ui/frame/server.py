@@ -17,11 +17,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import runtime
 
-from ntk_game.charts.boundary import boundary_layers
 from ntk_game.data.limits import MAX_BYTES
 from ntk_game.experiment import Experiment
 from ntk_game.runner.cache import cache, chosen_limit
 from ntk_game.runner.runner import Runner
+from ntk_game.studies.play.deck import Deck, Stage, picture_name
 from ntk_game.ui.frame.browser import BrowserCookie
 from ntk_game.ui.player.playback import Playback
 
@@ -56,7 +56,9 @@ def _get_ready() -> None:
     for experiment in (Experiment(), Experiment(**LANDING)):
         playback = Playback.open(Runner.of(experiment), None)
         playback.work(playback.end, seconds=10)
-    boundary_layers(playback.run, -1)
+        stage = Stage([picture_name(playback.run)], extras=("twin", "creases"))
+        for card in Deck(playback.runner, playback.run, stage).cards().values():
+            card.at(-1)
 
 
 def _free_closed_tabs() -> None:

@@ -1,16 +1,19 @@
 """Put a study's charts, tables and notes on the page, each with its downloads."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from ntk_game.charts.chart import Chart
 from ntk_game.charts.to_plotly import CONFIG, plotly_json
 from ntk_game.export.study_result import FORMATS, IDLE, StudyResult
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 
-PROJECTOR_SCALE = 1.45
+PROJECTOR_SCALE = 1.35
 
 
 def chart_scale() -> float:
@@ -49,25 +52,30 @@ def _card_heading(title: str, result: StudyResult, name: str, key: str) -> None:
             downloads(result, name, key)
 
 
-def show_chart(
-    result: StudyResult, name: str, *, height: int = 360, key: str = "", **plot: Any
-) -> Any:
-    """``plot`` goes to `st.plotly_chart`: pass ``on_select="rerun"`` to get clicks back."""
+@contextmanager
+def chart_card(result: StudyResult, name: str, key: str) -> Iterator[Chart]:
+    """A frame to draw a chart in, with its title and Export above, and its caption below."""
     chart = result.report.charts[name]
-    key = key or f"{result.study.name}_{name}"
     with st.container(border=True, key=f"card_{key}"):
         _card_heading(chart.title, result, name, key)
-        scale = 1.1 * chart_scale()
-        event = st.plotly_chart(
-            plotly_json(chart, scale),
-            height=int(height * chart_scale()),
+        yield chart
+        st.caption(plain(chart.summary))
+
+
+def show_chart(
+    result: StudyResult, name: str, *, height: int = 360, key: str = "", **plot: Any
+) -> None:
+    """``plot`` goes to `st.plotly_chart`: pass a callback as ``on_select`` to get clicks back."""
+    key = key or f"{result.study.name}_{name}"
+    with chart_card(result, name, key) as chart:
+        st.plotly_chart(
+            plotly_json(chart, 1.1 * chart_scale()),
+            height=height,
             config=CONFIG,
             key=f"plot_{key}",
             alt=chart.title,
             **plot,
         )
-        st.caption(plain(chart.summary))
-    return event
 
 
 def show_charts(result: StudyResult, *names: str, height: int = 360) -> None:

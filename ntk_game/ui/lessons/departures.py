@@ -30,7 +30,7 @@ class Reading(OwnSeed):
             "main": "The main departures, live",
             "other": "The smaller ones",
             "game": "The model and the game",
-            "glossary": "Glossary of symbols",
+            "glossary": "Glossary",
         },
     )
     topic: str = setting(
@@ -62,6 +62,6 @@ def demonstrate(page: Page, departure: Departure) -> None:
     if scene := departure.demonstration:
         study, experiment = scene.set_up(seed=page.value("seed"))
         result = page.result(study, **dict(experiment))
-        show_charts(result, *scene.charts, height=280)
+        show_charts(result, *scene.charts, height=230)
         if "data" in scene.settings:
             st.caption(plain(result.source.story.text))

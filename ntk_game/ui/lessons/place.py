@@ -81,12 +81,14 @@ def show_heading(page: Page) -> None:
     """The lesson's title, the list of lessons and the seed."""
     name = page.options(Place).name
     titles = {key: f"{n}. {_title(key)}" for n, key in enumerate(lesson_files(), 1)}
-    heading, menu, seed = st.columns([8, 5, 2], vertical_alignment="center")
+    row = st.container(key="lesson_heading")
+    heading, menu, seed = row.columns([8, 5, 3], vertical_alignment="center")
     heading.title(plain(titles[name]), anchor=False)
     if page.shows("lesson"):
         menu.selectbox(
             "Lesson",
             list(titles),
+            label_visibility="collapsed",
             format_func=titles.__getitem__,
             **bound("control_lesson", name, partial(go_to, page)),
         )

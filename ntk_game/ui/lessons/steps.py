@@ -8,6 +8,7 @@ from ntk_game.lessons.course import lesson_files
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.seeded_lesson import Conclusion, SeededLesson
 from ntk_game.settings import as_text
+from ntk_game.studies.play.deck import Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import find_study
 from ntk_game.ui.frame.controls import bound
@@ -33,6 +34,13 @@ def show_settings(page: Page, lesson: Lesson) -> None:
             parts.append(f"{Experiment.title_of(name)}: {shown}")
     st.caption(plain(story.text))
     st.caption(plain(f"This lesson sets its own run. {'. '.join(parts)}."))
+
+
+def lesson_stage(lesson: Lesson) -> Stage:
+    """The map has the twin's boundary only in a lesson that is about the twin."""
+    if {"error", "distance"}.isdisjoint(lesson.live):
+        return Stage(lesson.live)
+    return Stage(lesson.live, extras=("rate prices", "twin"))
 
 
 def show_export(page: Page, lesson: Lesson) -> None:
@@ -75,7 +83,8 @@ def turn(page: Page, lesson: Lesson) -> None:
         arrived = place.has_acted(lesson) or value == as_text(control.after)
         page.choose(value=value, explained=arrived)
 
-    st.markdown(f":violet[**Then try it.**] {control.instruction}")
+    if not place.has_acted(lesson):
+        st.markdown(f":violet[**Then try it.**] {control.instruction}")
     if not page.shows("value"):
         st.markdown(plain(f"{field.title}: {control.positions[place.position(lesson)]}"))
         return
@@ -89,7 +98,11 @@ def turn(page: Page, lesson: Lesson) -> None:
         **bound("control_value", place.position(lesson), turned),
     )
     if place.has_acted(lesson):
-        st.caption("The explanation is open, under the charts.")
+        st.container(key="where_explained").caption("The explanation is under the charts.")
+    else:
+        goal = plain(control.positions[as_text(control.after)])
+        step = f"Choose **{goal}** to open the explanation."
+        st.caption(step if place.may_turn else "Make your prediction first.")
 
 
 def show_gauges(page: Page, lesson: Lesson) -> None:
@@ -121,11 +134,6 @@ def explain(page: Page, lesson: Lesson) -> None:
     """What happened on this seed, once the student has predicted and turned."""
     place = page.options(Place)
     control = lesson.control
-    if not place.has_acted(lesson):
-        goal = plain(control.positions[as_text(control.after)])
-        step = f"Now choose **{goal}**." if place.may_turn else "Make your prediction first."
-        st.markdown(f":violet[**What happened?**] {step} The explanation will open here.")
-        return
     with page.working() as runner:
         seeded = SeededLesson(lesson, place.seed, runner)
         conclusions = seeded.conclusions()

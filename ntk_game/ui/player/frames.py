@@ -1,48 +1,19 @@
 """The message that the player's script draws. Each is complete, so any may be lost or repeated."""
 
-import base64
-import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from ntk_game.charts.boundary import boundary_chart, boundary_layers
-from ntk_game.charts.chart import Chart
-from ntk_game.charts.to_plotly import CONFIG, Json, chart_layout, traces
+from ntk_game.charts.chart import Series
+from ntk_game.charts.to_plotly import Json
 from ntk_game.evaluation.history import Performance
-from ntk_game.studies.play.one_run import OneRun
+from ntk_game.lessons.terms import with_terms
+from ntk_game.studies.play.card import Card
+from ntk_game.studies.play.deck import Deck
 from ntk_game.studies.play.summary import readings
-from ntk_game.studies.play.timeline import Growing, Timeline
-from ntk_game.ui.frame.address import part_of
+from ntk_game.studies.play.timeline import Timeline
+from ntk_game.ui.player.card_json import DRAWING, card_json, moment_json, packed
 from ntk_game.ui.player.playback import Playback
-
-
-def _typed_array(array: np.ndarray) -> Json:
-    packed = base64.b64encode(np.ascontiguousarray(array, "<f4").tobytes()).decode()
-    return {"float32": packed, "shape": array.shape}
-
-
-def _card(name: str, chart: Chart, playback: Playback, scale: float) -> Json:
-    layers = [*playback.previous_lines.get(chart.title, ()), *chart.layers]
-    data = [
-        trace | {"growing": isinstance(layer, Growing), "label": layer.name}
-        for layer in layers
-        for trace in traces([layer], scale)
-    ]
-    layout = chart_layout(chart, scale)
-    # Fixed margins keep the axes still, and the script draws a legend that can wrap.
-    margin = {"l": 50 * scale, "r": 14 * scale, "t": 8, "b": 36 * scale}
-    layout |= {"showlegend": False, "margin": margin}
-    for axis in ("xaxis", "yaxis"):
-        layout[axis] |= {"automargin": False, "nticks": 6, "ticks": "", "ticklabelstandoff": 3}
-        layout[axis]["title"]["standoff"] = 5
-    return {
-        "name": name,
-        "title": chart.title,
-        "data": data,
-        "layout": layout,
-    }
 
 
 def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
@@ -59,64 +30,57 @@ def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
     ]
 
 
-def _summaries(playback: Playback, charts: dict[str, Chart], surrogates: bool) -> Json:
+def _summaries(playback: Playback, deck: Deck, cards: dict[str, Card]) -> Json:
     """Each chart's sentence, for the frame on which the timeline stands."""
-    run = playback.run
     frame = playback.shown
     if playback.playing:
         return {"frame": None, "texts": {}}
-    if frame < len(run.checkpoints) - 1:
-        charts = Timeline(run.rewound(frame)).charts(surrogates) | part_of(charts, ["boundary"])
-    return {"frame": frame, "texts": {name: chart.summary for name, chart in charts.items()}}
+    if frame < len(deck.run.checkpoints) - 1:
+        cards = replace(deck, run=deck.run.rewound(frame)).cards()
+    texts = {name: card.chart.summary for name, card in cards.items() if card.chart}
+    return {"frame": frame, "texts": texts}
 
 
-def _charts(timeline: Timeline, options: OneRun, only: Sequence[str]) -> dict[str, Chart]:
-    """The map comes first if the data has two inputs, and otherwise the orbit."""
-    charts = timeline.charts(options.show_surrogates)
-    if not timeline.run.dataset.axes_2d:
-        charts = {"orbit": charts["orbit"]} | charts
-    else:
-        charts = {"boundary": boundary_chart(timeline.run, None)} | charts
-        if not (options.show_orbit or "orbit" in only):
-            del charts["orbit"]
-    return part_of(charts, only) if only else charts
+def _earlier_lines(playback: Playback, card: Card) -> list[Series]:
+    return playback.previous_lines.get(card.chart.title, []) if card.chart else []
 
 
 def message(
-    playback: Playback,
-    wanted: Sequence[int],
-    *,
-    options: OneRun,
-    scale: float,
-    only: Sequence[str],
-    **extra: Any,
+    playback: Playback, deck: Deck, wanted: Sequence[int], scale: float, **extra: Any
 ) -> bytes:
-    """The charts so far, and the caption and boundary of each wanted frame that exists."""
-    run = playback.run
-    timeline = Timeline(playback.run)
-    charts = _charts(timeline, options, only)
+    """The cards so far, and what each shows in each wanted frame that exists."""
+    run = deck.run
+    cards = deck.cards()
     last = len(run.checkpoints) - 1
     indices = sorted({min(index, last) for index in wanted})
     frames = {
         index: {
-            "counter": f"Step {timeline.steps[index]:,} of {run.experiment.steps:,}",
-            "caption": caption,
-            "boundary": traces(boundary_layers(run, index), scale) if "boundary" in charts else [],
+            "counter": f"Step {deck.timeline.steps[index]:,} of {run.experiment.steps:,}",
+            "captionHtml": with_terms(caption),
+            "cards": {name: moment_json(card.at(index), scale) for name, card in cards.items()},
         }
-        for index, caption in zip(indices, _captions(timeline, indices), strict=True)
+        for index, caption in zip(indices, _captions(deck.timeline, indices), strict=True)
     }
+    stage = deck.stage
     content = {
         "token": playback.token,
+        "stage": stage.signature,
+        "layout": stage.layout,
+        "seconds": stage.seconds,
+        "starts_itself": stage.starts_itself,
         "cursor": playback.cursor,
         "playing": playback.playing,
         "last": last,
         "end": playback.end,
-        "outcome": playback.summary,
-        "cards": [_card(name, chart, playback, scale) for name, chart in charts.items()],
+        "outcomeHtml": with_terms(playback.summary),
+        "cards": [
+            card_json(name, card, scale, _earlier_lines(playback, card))
+            for name, card in cards.items()
+        ],
         "frames": frames,
-        "summaries": _summaries(playback, charts, options.show_surrogates),
-        "config": CONFIG | {"displayModeBar": False, "doubleClick": False, "showTips": False},
+        "summaries": _summaries(playback, deck, cards),
         "scale": scale,
+        **DRAWING,
         **extra,
     }
-    return json.dumps(content, default=_typed_array).encode()
+    return packed(content)

@@ -14,13 +14,14 @@ from ntk_game.evaluation.verdict.verdict import ONE_ANSWER, judge
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.export.run_file import run_bytes
 from ntk_game.parts import ALGORITHMS
-from ntk_game.resources import ASSETS
+from ntk_game.resources import web_file
 from ntk_game.settings import Settings, setting
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.play.splits import Splits
 from ntk_game.training.driver import advance, next_moves
 from ntk_game.ui.frame.address import part_of
 from ntk_game.ui.frame.advice import show_causes
+from ntk_game.ui.frame.layout import explained
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.sharing import current_address
 from ntk_game.ui.frame.show import downloads, show_chart, show_notes
@@ -41,7 +42,7 @@ class Panel(Settings):
         "Look closer",
         "More about this run.",
         names={
-            "verdict": "Is it fair?",
+            "verdict": "The verdict",
             "players": "The players, in slow motion",
             "compare": "Compare runs",
             "challenge": "Challenge",
@@ -61,11 +62,9 @@ def verdict(page: Page, playback: Playback) -> None:
         for constraint in run.task.constraints:
             formula = f"${constraint.formula}$"
             st.markdown(f"**{plain(constraint.name)}.** {plain(constraint.sentence)} {formula}")
-        st.caption(
-            "*Recall* is the share of people with a positive outcome whom the model finds. The "
-            "*current model* is the network as it is at one step. The *mixture* picks one of the "
-            "models seen so far at random for each decision, leaving out the first tenth. The "
-            "paper's guarantee is about the mixture."
+        explained(
+            "This verdict, like the paper's guarantee, is about the mixture, and not about the "
+            "current model. It is judged on the training rows, and checked on new people."
         )
     is_at_end = playback.paused_step is None
     if not (playback.summary if is_at_end else playback.shown == playback.cursor):
@@ -119,7 +118,7 @@ def players(page: Page, playback: Playback) -> None:
     last_move = min(3 * (run.experiment.steps - run.step) - 1, MOST_MOVES)
     count = min(page.options(Panel).move, last_move)
     run = advance(run, count // 3)
-    picture, words = st.columns([2, 3], gap="large")
+    picture, words = st.columns([4, 5])
     with words:
         turn = count % 3
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -139,7 +138,7 @@ def players(page: Page, playback: Playback) -> None:
             "The three moves are shown in turn but happen at once: each uses the old state. "
             "Drag the timeline to start from another step."
         )
-    drawing = Template((ASSETS / "web" / "players.svg").read_text("utf-8"))
+    drawing = Template(web_file("players.svg"))
     lit = {name: 1 if index == turn else 0.6 for index, name in enumerate(("theta", "xi", "lam"))}
     picture.image(
         drawing.substitute(lit),

@@ -4,7 +4,8 @@ Nothing runs between requests, so a closed tab costs nothing and a dropped conne
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
@@ -12,7 +13,8 @@ import streamlit as st
 from pydantic import BaseModel, Field
 
 from ntk_game.experiment import LIVE_SETTINGS
-from ntk_game.resources import ASSETS
+from ntk_game.resources import web_file
+from ntk_game.studies.play.deck import Deck, Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.ui.frame.choices import in_words
 from ntk_game.ui.frame.page import Page
@@ -20,25 +22,18 @@ from ntk_game.ui.frame.show import chart_scale
 from ntk_game.ui.frame.visitor import visitor
 from ntk_game.ui.player.frames import message
 from ntk_game.ui.player.playback import Playback
+from ntk_game.ui.player.scripts import card_component, start_loading_plotly
+from ntk_game.ui.player.to_lab import open_lab
 
 REQUEST_SECONDS = 0.15
 QUEUE_SECONDS = 2.5
 OPENING_SECONDS = 0.5
 ANSWER_SECONDS = 0.04
 """How long a new page, and a control, may compute before showing a run that is still filling in."""
+CHORE_SECONDS = 0.08
 
 _cores = threading.Semaphore(2)
-_WEB = ASSETS / "web"
-_LOADER = (_WEB / "load-plotly.js").read_text("utf-8")
-_component = st.components.v2.component(
-    "player",
-    html=(_WEB / "player.html").read_text("utf-8"),
-    css=(_WEB / "player.css").read_text("utf-8"),
-    js="\n".join(
-        (_WEB / name).read_text("utf-8") for name in ("load-plotly.js", "cards.js", "player.js")
-    ),
-    isolate_styles=False,
-)
+_component = card_component("player", web_file("player.html"))
 
 
 class Request(BaseModel):
@@ -50,7 +45,9 @@ class Request(BaseModel):
     playing: bool
     rate: float = Field(ge=0, le=1000)
     wanted: list[int] = Field(max_length=40)
-    action: Literal["new seed", "refresh page"] | None = None
+    action: Literal["new seed", "refresh page", "choose", "open lab"] | None = None
+    values: dict[Literal["width", "across", "up", "person"], float | None] = {}
+    """What to choose."""
 
 
 @contextmanager
@@ -96,11 +93,10 @@ def steer(page: Page, **values: Any) -> None:
             visitor().tell(f"{in_words(change)} is gone: the run now forks before that.")
 
 
-def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
-    """``only`` names the charts to show, if not all. Pass `OneRun` to `open_page` to have the
+def show_player(page: Page, stage: Stage, choose: Callable[..., Any] | None = None) -> Playback:
+    """``choose`` is told what a click on a card chooses. Pass `OneRun` to `open_page` to have the
     timeline's position in the link."""
-    with st.container(key="unseen"):
-        st.html(f"<script>{_LOADER}</script>", unsafe_allow_javascript=True)
+    start_loading_plotly()
     page.offered.add("seed")
     arriving = not visitor().playback
     playback = playback_of(page)
@@ -108,12 +104,29 @@ def show_player(page: Page, only: Sequence[str] = ()) -> Playback:
     if OneRun in page.page_settings.option_classes:
         page.show_step(playback.paused_step)
         page.write_address()
-    _player(page, only, playback.standing)
+    _player(page, stage, choose or page.choose, playback.standing)
     return playback
 
 
+def _act(page: Page, stage: Stage, choose: Callable[..., Any], request: Request) -> None:
+    """Do what a button or a click asks for, and run the whole page again."""
+    if request.action == "open lab":
+        open_lab(page, stage.tried)
+    elif request.action == "new seed":
+        page.choose(seed=(page.experiment.seed + 1) % 2**32)
+    elif request.action == "choose":
+        choose(**request.values)
+    visitor().has_acted = True
+    st.rerun()
+
+
+def _has_chores_left(deck: Deck, seconds: float) -> bool:
+    deadline = time.perf_counter() + seconds
+    return any(time.perf_counter() >= deadline for _ in deck.chores())
+
+
 @st.fragment
-def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
+def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
     playback = playback_of(page)
     key = f"player_{visitor().path}"
     sent = st.session_state.get(key, {}).get("pull")
@@ -121,24 +134,22 @@ def _player(page: Page, only: Sequence[str], page_shows: object) -> None:
     wanted = [playback.cursor]
     if request and request.token == playback.token:
         playback.report(request.cursor, request.playing, request.rate)
-        if request.action == "new seed":
-            playback.playing = True
-            page.choose(seed=(page.experiment.seed + 1) % 2**32)
         if request.action:
-            visitor().has_acted = True
-            st.rerun()
+            _act(page, stage, choose, request)
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     with _turn() if request and request.wanted else nullcontext():
         if request:
             playback.work(max(wanted), REQUEST_SECONDS)
+        deck = Deck(playback.runner, playback.run, stage)
+        is_busy = _has_chores_left(deck, CHORE_SECONDS if request else 0)
         content = message(
             playback,
+            deck,
             wanted,
-            options=page.options(OneRun),
-            scale=chart_scale(),
-            only=only,
+            chart_scale(),
             answers=request.number if request else None,
             hidden=visitor().view.hide,
+            busy=is_busy,
             # Running the page here would delay or drop this answer, so the browser asks for it.
             page_is_stale=not playback.playing and page_shows != playback.standing,
         )

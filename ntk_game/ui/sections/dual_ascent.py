@@ -9,6 +9,7 @@ from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.problems.levels import chosen_levels
 from ntk_game.settings import Settings, as_text, setting
 from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.layout import dock, folded
 from ntk_game.ui.frame.page import Page
 
 _PROBLEM = ("data", "constraint", "flips", "width")
@@ -52,7 +53,8 @@ def run_controls(
     only_flips = list(levels) == ["counterfactual"]
     in_front = (*front, "slack") if only_flips else front
     shown = [name for name in in_front if page.shows(name)]
-    for cell, name in zip(st.columns(len(shown) or 1, gap="medium"), shown, strict=False):
+    cells = dock().columns(len(shown) or 1, gap="medium")
+    for cell, name in zip(cells, shown, strict=False):
         with cell:
             if name == "slack":
                 _ceiling_control(page, levels["counterfactual"])
@@ -60,10 +62,10 @@ def run_controls(
                 _flips_control(page)
             else:
                 page.controls(name, choose=choose)
-    folded = FOLDED if only_flips else (*FOLDED, "slack", "target")
-    names = [name for name in folded if name not in (*front, without, "flips")]
+    others = FOLDED if only_flips else (*FOLDED, "slack", "target")
+    names = [name for name in others if name not in (*front, without, "flips")]
     if page.shows("more"):
-        with st.expander("More settings"):
+        with folded("More settings"):
             page.controls(*names, columns=4, choose=choose)
             if "flips" not in front and page.shows("flips"):
                 _flips_control(page)

@@ -33,7 +33,7 @@ class Section(Settings):
 
 def run_controls(page: Page, *front: str, folded: tuple[str, ...] = FOLDED) -> None:
     """These controls in front, and the rest of ``folded`` under More settings."""
-    page.controls(*front)
+    page.front_controls(*front)
     page.more_controls(*(name for name in folded if name not in front))
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ntk_game.export.study_result import StudyResult
 from ntk_game.resources import script
+from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.frame.text import plain
@@ -45,15 +46,15 @@ def show_curves(page: Page, found: StudyResult) -> None:
     name = view.measure if by_width else f"{view.measure}-by-radius"
     has_bound = found.report.numbers["constant"] is not None
     figure, side = st.columns([5, 3], gap="medium")
-    with side:
+    with side, dock():
         page.controls("measure", buttons=True)
+        held_control(page, "shown_radius" if by_width else "shown_width")
     if name not in found.report.charts:
         figure.info("This model has no gates. Choose another measure.")
         return
     with figure:
         show_chart(found, name, height=HEIGHT)
     with side:
-        held_control(page, "shown_radius" if by_width else "shown_width")
         st.markdown(plain(found.report.numbers["sentences"][view.measure][view.section]))
         if name == "squared-error":
             show_notes(found, "above")
