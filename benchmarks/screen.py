@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ntk_game.ui.frame.menu import MENU
+from ntk_game.ui.frame.menu import MENU, UNLISTED
 from tests.browser.harness import PROJECTOR, chromium, serve
 
-PAGES = [name for pages in MENU.values() for name in pages][1:]
+PAGES = [name for pages in (*MENU.values(), UNLISTED) for name in pages][1:]
 PLAY_SECONDS = 8
 DRAWN = ".player .scatterlayer .trace"
 FINISHED = '.player[data-finished="true"]'
@@ -19,7 +19,7 @@ COUNT_FRAMES = """seconds => new Promise(resolve => {
   let blank = 0;
   new MutationObserver(() => {
     seen.add(player.dataset.frame);
-    blank += [...player.querySelectorAll('.plot')].some(plot => !plot.querySelector('.trace'));
+    blank += [...player.querySelectorAll('.js-plotly-plot')].some(plot => !plot.querySelector('.trace'));
   }).observe(player, {attributeFilter: ['data-frame']});
   setTimeout(() => resolve([seen.size / seconds, blank]), 1000 * seconds);
 })"""
@@ -67,7 +67,15 @@ def _play(page: Any) -> dict[str, float]:
     page.wait_for_timeout(1000)
     found["Frames a second"], found["Blank frames"] = page.evaluate(COUNT_FRAMES, PLAY_SECONDS)
     pause = page.get_by_role("button", name="Pause").click
-    return found | {"Pause, s": _effect(page, "click", ".player .primary", pause)}
+    found["Pause, s"] = _effect(page, "click", ".player .primary", pause)
+    for data in ("loans", "compas"):
+        page.goto(f"{page.url.partition('?')[0]}?data={data}&width=4096&at=0")
+        page.wait_for_selector(DRAWN, state="attached")
+        page.locator(".player .primary").click()
+        page.wait_for_timeout(1000)
+        rate, _ = page.evaluate(COUNT_FRAMES, PLAY_SECONDS)
+        found[f"Frames a second at m = 4,096 on {data}, with the neurons drawn"] = rate
+    return found
 
 
 def measure() -> list[dict[str, Any]]:

@@ -28,7 +28,7 @@ class Labels {
       const top = label.isBar ? label.y - height : label.y - height / 2;
       Object.assign(label, { width, height, left: clamp(left, 0, size.width - width), top });
     }
-    this.separate(shown, area.top + area.height);
+    this.separate(shown, area);
     for (const { node, left, top } of shown) node.style.transform = `translate(${left}px,${top}px)`;
   }
 
@@ -42,16 +42,18 @@ class Labels {
   }
 
   // Pushes down the labels that overlap, and then back up those that fell off the chart.
-  separate(labels, floor) {
+  separate(labels, { top: ceiling, height }) {
+    const floor = ceiling + height + 4;
     const shareColumn = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width;
     labels.sort((a, b) => a.y - b.y);
     labels.forEach((label, index) => {
       const above = labels.slice(0, index).filter((other) => shareColumn(label, other));
-      label.top = Math.max(0, label.top, ...above.map((other) => other.top + other.height));
+      label.top = Math.max(ceiling, label.top, ...above.map((other) => other.top + other.height));
     });
     labels.reverse().forEach((label, index) => {
       const below = labels.slice(0, index).filter((other) => shareColumn(label, other));
-      label.top = Math.min(label.top, ...[floor + 4, ...below.map((other) => other.top)].map((top) => top - label.height));
+      const lowest = Math.min(floor, ...below.map((other) => other.top));
+      label.top = Math.min(label.top, lowest - label.height);
     });
   }
 }

@@ -147,9 +147,9 @@ class Picture {
       }
     };
 
-    const count = creases.start.length;
-    stroke(creases.now.slice(count), { strokeStyle: colors.crease, globalAlpha: 0.07, lineWidth: 1 });
-    Object.assign(pen, { fillStyle: colors.crease, globalAlpha: 0.085 });
+    const count = creases.notes.length;
+    stroke(creases.now.slice(count), { strokeStyle: colors.crease, globalAlpha: 0.06, lineWidth: 1 });
+    Object.assign(pen, { fillStyle: colors.crease, globalAlpha: 0.13 });
     creases.start.forEach((start, neuron) => {
       pen.beginPath();
       [start, creases.now[neuron]].forEach(side);

@@ -113,7 +113,7 @@ def people_at(dataset: Dataset, points: np.ndarray) -> Iterator[Series]:
                 "points",
                 look(index)["color"],
                 marker=marker,
-                weight=0.8,
+                weight=1 if marker.startswith("triangle") else 0.8,
                 opacity=0.8,
                 rows=rows[chosen].tolist(),
             )

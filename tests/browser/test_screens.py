@@ -61,6 +61,7 @@ def test_a_phone_opens_on_play_a_whole_chart_and_the_sliders(visit, address):
     assert bottom(page.locator(".st-key-control_kappa")) <= PHONE["height"]
 
 
+@pytest.mark.slow
 def test_a_swipe_changes_nothing_but_a_tap_or_a_sideways_drag_does(visit):
     page = visit("/?steps=300", **TOUCH)
     finish(page)
@@ -81,6 +82,7 @@ def test_a_swipe_changes_nothing_but_a_tap_or_a_sideways_drag_does(visit):
     assert float(link(page)["radius"]) < 3
 
 
+@pytest.mark.slow
 def test_a_swipe_neither_zooms_a_still_chart_nor_draws_a_cluster(visit):
     page = visit("/lab", **TOUCH)
     figure = page.locator(".js-plotly-plot").first
@@ -116,6 +118,7 @@ def test_on_a_phone_each_chart_can_be_seen_whole_beside_the_controls(visit, addr
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= PHONE["width"]
 
 
+@pytest.mark.slow
 def test_on_a_phone_an_uploads_fault_and_the_next_lesson_are_in_view(visit):
     page = visit("/data", **TOUCH)
     file = {"name": "empty.csv", "mimeType": "text/csv", "buffer": b"a,b\n"}

@@ -8,6 +8,7 @@ import ntk_game as ntk
 from ntk_game.charts.grid_2d import encode_points
 from tests.browser.harness import card, finish, link, press, settle
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
 
 SMALL = "/?steps=1000&width=8"

@@ -130,3 +130,35 @@ def test_scores_of_few_features_match_the_formula_for_few_rows_and_for_many(rows
     x, theta = (random.standard_normal(shape, np.float32) for shape in ((rows, 3), (3, 37)))
     expected = np.maximum(x @ (np.asarray(network.initial) + theta), 0) @ np.asarray(network.output)
     np.testing.assert_allclose(network.scores(theta, x), expected, atol=1e-5)
+
+
+def test_a_price_set_by_hand_is_a_fixed_penalty_on_the_first_gap():
+    shared = {"loss": "cross-entropy", "radius": 10, "kappa": 1, "slack": 0}
+    run = start(Experiment(width=9, batch_size=4, start_price=0.3, eta_lambda=0, **shared))
+    a, a0, b = weights(run)
+    xi = (reference.LOW + reference.HIGH) / 2
+    lam = np.array([0.3, 0, *(0.3 * reference.G[0])])
+    rows = {"x": run.dataset.train.x, "z": run.dataset.train.z}
+    for batches in run.batches.draw(0, 40):
+        a, xi, lam = reference.step(
+            a, xi, lam, a0=a0, b=b, batches=batches, etas=[0.5, 0.3, 0], **rows, **shared
+        )
+    run = advance(run, 40)
+    np.testing.assert_allclose(weights(run)[0], a, atol=1e-5)
+    np.testing.assert_allclose(run.state.multipliers.inequalities, [0.3, 0])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"kappa": 0.1},
+        {"kappa": 0},
+        {"constraint": "g-mean"},
+        {"constraint": "none", "objective": "h-mean"},
+    ],
+)
+def test_a_starting_price_stays_under_the_cap(settings):
+    run = start(Experiment(data="loans", width=4, start_price=5, **settings))
+    prices = run.state.multipliers
+    assert np.all(prices.inequalities[:1] == np.float32(run.experiment.kappa))
+    assert 0 <= prices.joined().min() <= prices.joined().max() <= np.float32(run.experiment.kappa)

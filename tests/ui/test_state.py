@@ -144,6 +144,7 @@ def test_a_fork_outlasts_other_changes_and_goes_only_with_a_word():
         "steps": "1000",
         "changes": "500:kappa:0.1",
         "at": "500",
+        "tried": "201",
     }
     assert tab.scrub(50).controls["kappa"].value == 1
     assert "changes" not in tab.scrub(200).set(kappa=3).link

@@ -19,6 +19,8 @@ DRAWN = 256
 """The first neurons, which are a random sample, and start alike at every width."""
 SINGLED_OUT = 8
 """Of those, the ones whose creases are drawn in full, and can be pointed at."""
+SHADOWED = 4
+"""And of those, the ones that show where they began. More shadows would hide the map."""
 LEAST_MOVE = 0.001
 """The left end of the axis of distances."""
 
@@ -29,7 +31,7 @@ class Creases(NamedTuple):
     now: np.ndarray
     """(DRAWN, 3): a, b and c."""
     start: np.ndarray
-    """(SINGLED_OUT, 3)"""
+    """(SHADOWED, 3)"""
     notes: list[str]
     """What each of those singled out adds to the score."""
 
@@ -63,7 +65,7 @@ def creases(run: Run, index: int) -> Creases:
     strongest = (now[:, :SINGLED_OUT].T @ inputs.T).max(axis=1).clip(0)
     added = strongest * np.asarray(network.output)[:SINGLED_OUT]
     notes = [_what_it_adds(run, number, most) for number, most in enumerate(added.tolist(), 1)]
-    return Creases(now.T @ to_map, start[:, :SINGLED_OUT].T @ to_map, notes)
+    return Creases(now.T @ to_map, start[:, :SHADOWED].T @ to_map, notes)
 
 
 def _what_it_adds(run: Run, number: int, most: float) -> str:

@@ -46,8 +46,8 @@ def decision_map(
     if "twin" not in extras:
         chart = replace(chart, summary=tint_summary(run))
     if with_creases:
-        count = min(neurons.SINGLED_OUT, run.experiment.width)
-        name = f"Creases; {count} of {run.experiment.width:,} cast a shadow back to their start"
+        count = min(neurons.SHADOWED, run.experiment.width)
+        name = f"Creases, with shadows for how far {count} of them moved"
         key = Series(name, [], [], "area", style.FAINT)
         summary = f"{chart.summary} {neurons.movement_summary(run)}"
         chart = replace(chart, layers=[*chart.layers, key], summary=summary)
@@ -99,7 +99,7 @@ def people_by_score(run: Run, followed: Followed | None, picks: bool) -> Card:
         f"For these {len(x)} training rows, y and y⁰ differ by {np.ptp(last, axis=1).max():.2g} "
         "at most.",
     )
-    note = "A mark for each person. On the diagonal, network and twin agree."
+    note = "A mark for each person, at their score by network and by twin."
     if picks:
         note += " Click one to follow them."
 

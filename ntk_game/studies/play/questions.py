@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
 from ntk_game.charts import style
 from ntk_game.charts.chart import Axis, Chart, Growing, Layer, Series
 from ntk_game.evaluation.drift import drift
@@ -74,7 +76,8 @@ def constrained(timeline: Timeline, number: int) -> Card:
 def recall_bars(timeline: Timeline) -> Card:
     """Each group's recall as a bar, for a reader who has met no chart against time."""
     recalls = timeline.mixture.known_recalls
-    gaps = timeline.mixture.recall_gap
+    # From the figures as they are printed, so that a reader's sum agrees.
+    gaps = np.ptp(np.round(list(recalls.values()), 3), axis=0)
 
     def at(index: int) -> Moment:
         bars: list[Layer] = [
@@ -95,7 +98,7 @@ def recall_bars(timeline: Timeline) -> Card:
     groups = Axis("Group", range=(-0.6, places[-1] + 0.6), ticks=places, tick_labels=list(recalls))
     shares = Axis("Recall", range=(0, 1.18), percent=True, ticks=(0, 0.5, 1))
     summary = "; ".join(f"{name}: {recall[-1]:.1%}" for name, recall in recalls.items())
-    return Card("Is it fair?", Chart("Recall by group", groups, shares, [], f"{summary}."), at)
+    return Card("Is it fair?", Chart("Each group's recall", groups, shares, [], f"{summary}."), at)
 
 
 def linear(timeline: Timeline) -> Card:
@@ -126,7 +129,9 @@ def moved(timeline: Timeline) -> Card:
     radii = setting_at_checkpoints(timeline.run, "radius")
 
     def at(index: int) -> Moment:
-        note = f"The distance that all the weights have moved, of D = {radii[index]:g} allowed."
+        note = (
+            f"The distance of the weights θ from their start θ⁰, of D = {radii[index]:g} allowed."
+        )
         return Moment(note, f"{distances[index]:.3g}")
 
     return Card("How far has it moved?", timeline.distance(), at)

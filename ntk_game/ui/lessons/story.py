@@ -81,7 +81,7 @@ def show_navigation(page: Page) -> None:
     go_to = partial(_go_to, page)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="navigation"):
         st.button("Back", "back", disabled=step == 1, on_click=go_to, args=[step - 1])
-        st.caption(f"Step {step} of {STEP_COUNT}", width="stretch", text_alignment="center")
+        st.caption(f"{step} of {STEP_COUNT}", width="stretch", text_alignment="center")
         if step < STEP_COUNT:
             st.button("Next", "next", type="primary", on_click=go_to, args=[step + 1])
         else:

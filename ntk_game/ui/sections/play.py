@@ -123,7 +123,7 @@ def more_charts_control(page: Page) -> None:
     if picture_name(run) == "orbit":
         lacking.append("show_orbit")
     names = [name for name in MORE_CHARTS if name not in lacking and page.shows(name)]
-    if not names:
+    if not (names and page.shows("more")):
         return
 
     def changed(chosen: list[str]) -> None:
@@ -134,6 +134,8 @@ def more_charts_control(page: Page) -> None:
         names,
         selection_mode="multi",
         format_func=lambda name: MORE_CHARTS[name][0],
+        help="The referee puts a price on a broken constraint. Surrogates are smooth stand-ins for "
+        "rates such as recall, which give the network a gradient to follow.",
         **bound("more_charts", [name for name in names if page.value(name)], changed),
     )
 

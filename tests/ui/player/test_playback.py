@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ntk_game.evaluation.history import multipliers
-from ntk_game.studies.play.one_run import OneRun
+from ntk_game.studies.play.deck import Deck, Stage
 from ntk_game.studies.play.summary import summary_sentence
 from ntk_game.training.driver import advance
 from ntk_game.training.run import start
@@ -97,7 +97,8 @@ def test_lines_of_other_data_are_not_left_behind(playback):
 
 def test_a_message_holds_only_the_frames_that_exist(playback):
     playback.work(3, seconds=60)
-    sent = json.loads(message(playback, [2, 3, 9], options=OneRun(), scale=1, only=["loss"]))
+    deck = Deck(playback.runner, playback.run, Stage(["loss"]))
+    sent = json.loads(message(playback, deck, [2, 3, 9], scale=1))
     assert {frame: each["counter"] for frame, each in sent["frames"].items()} == {
         "2": "Step 200 of 1,000",
         "3": "Step 300 of 1,000",
