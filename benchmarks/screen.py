@@ -19,7 +19,8 @@ COUNT_FRAMES = """seconds => new Promise(resolve => {
   let blank = 0;
   new MutationObserver(() => {
     seen.add(player.dataset.frame);
-    blank += [...player.querySelectorAll('.js-plotly-plot')].some(plot => !plot.querySelector('.trace'));
+    const plots = [...player.querySelectorAll('.js-plotly-plot')];
+    blank += plots.some(plot => !plot.querySelector('.trace'));
   }).observe(player, {attributeFilter: ['data-frame']});
   setTimeout(() => resolve([seen.size / seconds, blank]), 1000 * seconds);
 })"""

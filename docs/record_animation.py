@@ -5,38 +5,55 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.browser.harness import PROJECTOR, chromium, serve, settle
+from tests.browser.harness import PROJECTOR, chromium, finish, press, serve, settle
 
-FRAMES_PER_PICTURE = 4
-CAP_RAISED_AT = 48
+FRAMES = (*range(12), *range(12, 200, 14))
+"""Most happens early."""
 
-pictures = []
+pictures: list[Image.Image] = []
+durations: list[int] = []
+
+
+def record(milliseconds: int) -> None:
+    page.evaluate("document.activeElement.blur()")
+    page.mouse.move(0, 0)
+    pictures.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+    durations.append(milliseconds)
+
+
 with serve() as (address, _), chromium() as browser:
     page = browser.new_context(viewport=PROJECTOR).new_page()
-    page.goto(f"{address}/?kappa=0&at=0")
+    page.goto(f"{address}/?kappa=0")
+    finish(page)
+    record(2000)
+    track = page.locator('.st-key-control_kappa [role="group"]').bounding_box()
+    page.mouse.click(track["x"] + 0.68 * track["width"], track["y"] + track["height"] / 2)
+    page.wait_for_url("**kappa=1*")
     settle(page)
-    for frame in range(0, 201, FRAMES_PER_PICTURE):
+    finish(page)
+    for frame in FRAMES:
         page.get_by_label("Timeline").fill(str(frame))
         page.wait_for_selector(f'.player[data-frame="{frame}"]')
         settle(page)
-        if frame == CAP_RAISED_AT:
-            track = page.locator(".st-key-control_kappa").bounding_box()
-            page.mouse.click(
-                track["x"] + 0.68 * track["width"], track["y"] + 0.62 * track["height"]
-            )
-            page.wait_for_url("**changes=*")
-            settle(page)
-        page.evaluate("document.activeElement.blur()")
-        page.mouse.move(0, 0)
-        pictures.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+        record(220)
+    press(page, "Skip to end")
+    finish(page)
+    record(1500)
+    for width in (8, 4096):
+        press(page, f"Try m = {width:,}")
+        page.wait_for_url(f"**width={width}*")
+        settle(page)
+        finish(page)
+        record(2000)
 
-# The finished run comes first, for viewers that show only one picture.
-first, *rest = pictures[-1:] + pictures[:-1]
-durations = [2500] + [200] * len(rest)
+palette = pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+reduced = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures]
+# The finished figure comes first, for viewers that show only one picture.
+first, *rest = reduced[-1:] + reduced[:-1]
 first.save(
     Path(__file__).with_name("play.gif"),
     save_all=True,
     append_images=rest,
-    duration=durations,
+    duration=durations[-1:] + durations[:-1],
     loop=0,
 )

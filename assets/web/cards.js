@@ -12,8 +12,9 @@ const SHAPES = {
 
 function unpacked(message) {
   return JSON.parse(new TextDecoder().decode(message), (_, value) => {
-    if (value?.float32 === undefined) return value;
-    const flat = new Float32Array(Uint8Array.from(atob(value.float32), (c) => c.charCodeAt(0)).buffer);
+    if (!value?.typed) return value;
+    const bytes = Uint8Array.from(atob(value.base64), (letter) => letter.charCodeAt(0));
+    const flat = new { Int8Array, Float32Array }[value.typed](bytes.buffer);
     const [rows, columns] = value.shape;
     return columns ? Array.from({ length: rows }, (_, i) => flat.subarray(i * columns, (i + 1) * columns)) : flat;
   });
@@ -100,7 +101,9 @@ class Card {
     if (signature === this.offered) return;
     this.offered = signature;
     const button = ({ label, action, values }) => element("button", { onclick: () => this.act(action, values) }, label);
+    const hadFocus = this.offers.contains(document.activeElement);
     this.offers.replaceChildren(...offers.map(button));
+    if (hadFocus) this.offers.firstChild?.focus();
   }
 
   redraw() {

@@ -99,6 +99,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       class: "tag", transform: `translate(${pixels(centre)})`, tabindex: 0, role: "button",
       "aria-label": `Cluster ${name} at ${centre.join(", ")}`, "data-focus": index,
     });
+    tag.addEventListener("touchstart", (event) => event.preventDefault()); // a drag, not a scroll
     add(tag, "circle", { r: 17, stroke: color });
     add(tag, "text", {}, name);
     const moved = (start, end) => centre.map((value, axis) => value + end[axis] - start[axis]);

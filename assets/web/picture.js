@@ -148,7 +148,7 @@ class Picture {
     };
 
     const count = creases.notes.length;
-    stroke(creases.now.slice(count), { strokeStyle: colors.crease, globalAlpha: 0.06, lineWidth: 1 });
+    stroke(creases.now.slice(count), { strokeStyle: colors.crease, globalAlpha: 0.09, lineWidth: 1 });
     Object.assign(pen, { fillStyle: colors.crease, globalAlpha: 0.13 });
     creases.start.forEach((start, neuron) => {
       pen.beginPath();

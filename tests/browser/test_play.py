@@ -146,10 +146,13 @@ def test_a_refused_setting_leaves_the_run_alone(visit):
 
 
 def test_a_teachers_link_hides_controls_and_has_a_qr_code(visit):
-    page = visit("/?hide=width,more,seed&projector=true", viewport=PHONE)
+    page = visit("/?hide=width,more,seed&projector=true")
     finish(page)
     assert not page.locator(".st-key-control_width").count()
     expect(page.get_by_role("button", name="New seed")).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    menu = page.get_by_test_id("stExpandSidebarButton").bounding_box()
+    assert menu["x"] + menu["width"] <= page.locator(".st-key-share").bounding_box()["x"]
     press(page, "Copy link")
     expect(page.get_by_alt_text("A QR code of the link")).to_be_visible()
     expect(page.get_by_text("?projector=true&hide=width,more,seed")).to_be_visible()

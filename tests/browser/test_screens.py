@@ -96,6 +96,10 @@ def test_a_swipe_neither_zooms_a_still_chart_nor_draws_a_cluster(visit):
     swipe(page, 100, bottom(page.locator(".paper")) - 20, right=5, down=-150)
     assert scrolled(page) > 50
     assert page.get_by_text("clusters:").inner_text() == count
+    tag = page.locator(".tag").first
+    before = tag.get_attribute("aria-label")
+    swipe(page, tag.bounding_box()["x"] + 10, bottom(tag) - 10, down=60)
+    expect(tag).not_to_have_attribute("aria-label", before)
 
 
 @pytest.mark.slow

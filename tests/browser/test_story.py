@@ -30,8 +30,6 @@ def test_it_can_be_read_from_play_to_the_lab_by_keyboard_with_one_picture_throug
             setting, stops, finding = turns[number]
             slide(page, setting, stops)
             expect(outcome).to_contain_text(finding)
-            finish(page)
-            assert not card(page, "recalls").get_by_text("Previous run").count()
         expect(page.locator(".player .primary")).to_contain_text("Play")  # nothing moves unasked
     finish(page)
     assert picture.evaluate("card => card.isConnected")

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from ntk_game.charts.chart import Chart, Layer
 from ntk_game.studies.play.neurons import Creases
 
-Extra = Literal["twin", "creases", "refused", "rate prices"]
+Extra = Literal["twin", "creases", "refused", "rate prices", "previous run"]
 """What a card draws only once the reader has met it."""
 
 

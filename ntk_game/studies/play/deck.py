@@ -17,6 +17,7 @@ from ntk_game.studies.play.tried_widths import TriedWidths
 from ntk_game.training.run import Run
 
 Layout = Literal["row", "questions", "beside", "story"]
+USUAL_EXTRAS: tuple[Extra, ...] = ("rate prices", "previous run")
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,13 @@ class Stage:
     cards: Sequence[str]
     """In order. Those that the run cannot have are left out."""
     layout: Layout = "row"
-    extras: tuple[Extra, ...] = ("rate prices",)
+    extras: tuple[Extra, ...] = USUAL_EXTRAS
     tried: Sequence[int] = ()
     """The widths on the card ``widths``, besides the run's own."""
     followed: Followed | None = None
-    is_touchable: bool = False
-    """Whether a click picks someone, and cards suggest settings."""
+    picks: bool = False
+    """Whether a click on a picture picks whom to follow."""
+    suggests_widths: bool = False
     starts_itself: bool = False
     """Whether each new run is played at once, for those who have not asked for less motion."""
     seconds: float = 20
@@ -95,7 +97,7 @@ class Deck:
             "recalls": partial(questions.recall_bars, timeline),
             "error": partial(questions.linear, timeline),
             "distance": partial(questions.moved, timeline),
-            "people": partial(pictures.people_by_score, run, stage.followed, stage.is_touchable),
+            "people": partial(pictures.people_by_score, run, stage.followed, stage.picks),
         }
         for number, name in enumerate(rate_chart_names(run) if run.task.constraints else ()):
             makers[name] = partial(questions.constrained, timeline, number)
@@ -103,12 +105,12 @@ class Deck:
             makers["multipliers"] = partial(questions.prices, timeline, stage.extras)
         if run.dataset.axes_2d:
             makers["boundary"] = partial(
-                pictures.decision_map, run, stage.extras, stage.followed, stage.is_touchable
+                pictures.decision_map, run, stage.extras, stage.followed, stage.picks
             )
         if has_neurons(run):
             makers["neurons"] = partial(pictures.neuron_cloud, run)
         if not run.model.is_linear:
-            makers["widths"] = partial(questions.against_width, self.tried, stage.is_touchable)
+            makers["widths"] = partial(questions.against_width, self.tried, stage.suggests_widths)
         if stage.followed:
             makers["followed"] = partial(pictures.followed_card, run, stage.followed)
         return makers

@@ -15,7 +15,7 @@ from ntk_game.evaluation.history import at_checkpoints
 from ntk_game.models.relu.network import Network
 from ntk_game.training.run import Run
 
-DRAWN = 256
+DRAWN = 128
 """The first neurons, which are a random sample, and start alike at every width."""
 SINGLED_OUT = 8
 """Of those, the ones whose creases are drawn in full, and can be pointed at."""

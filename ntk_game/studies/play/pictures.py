@@ -7,7 +7,7 @@ import numpy as np
 
 from ntk_game.charts import style
 from ntk_game.charts.boundary import boundary_chart, boundary_layers, scores_and_twin, tint_summary
-from ntk_game.charts.chart import Axis, Chart, Layer, Series
+from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series
 from ntk_game.charts.followed import Followed, decision, star
 from ntk_game.charts.grid_2d import SHOWN_ROWS, grid_2d, people_at
 from ntk_game.studies.play import neurons
@@ -18,11 +18,19 @@ NOBODY = dict.fromkeys(("across", "up", "person"))
 """The settings under which nothing is picked."""
 
 
+def _in_bytes(tint: Field) -> Field:
+    """A quarter of the size, which counts when it is sent ten times a second to a whole class."""
+    return replace(tint, z=(127 * tint.z).astype(np.int8), range=(-127, 127))
+
+
 def _labelled_boundaries(run: Run, index: int, with_twin: bool) -> list[Layer]:
     """The twin's line runs backwards, so that the two labels are at opposite ends."""
     tint, network, *twins = boundary_layers(run, index)
-    assert isinstance(network, Series)
-    layers = [tint, replace(network, end_label="Network" if with_twin else "Boundary")]
+    assert isinstance(tint, Field) and isinstance(network, Series)
+    layers: list[Layer] = [
+        _in_bytes(tint),
+        replace(network, end_label="Network" if with_twin else "Boundary"),
+    ]
     for twin in twins if with_twin else ():
         assert isinstance(twin, Series)
         layers.append(replace(twin, x=twin.x[::-1], y=twin.y[::-1], end_label="Linear twin"))
@@ -89,7 +97,7 @@ def people_by_score(run: Run, followed: Followed | None, picks: bool) -> Card:
         return scores_and_twin(run, index, rows)[[-1, 0]].T
 
     last = places(-1)
-    reach = np.ceil(np.abs(last).max() + 0.01)
+    reach = int(np.abs(last).max()) + 1
     ends = [-reach, reach]
     chart = Chart(
         "The network's scores against its twin's",

@@ -115,6 +115,7 @@ def prices(timeline: Timeline, extras: Collection[Extra]) -> Card:
     """The highest price on a constraint."""
     highest = multipliers(timeline.run).inequalities.max(axis=1, initial=0)
     chart = _briefly_labelled(timeline.multipliers(between=True))
+    chart = replace(chart, y=replace(chart.y, title="Price λ"))
     if "rate prices" not in extras:
         chart = _without(chart, RATE_PRICES)
     note = "The highest price λ at this step."
@@ -149,5 +150,7 @@ def against_width(tried: TriedWidths, suggests: bool) -> Card:
         )
         return Card(heading, None, lambda at: Moment(note), offers=offers)
     note = "A dot for each width that you tried, after training."
+    if not tried.errors():
+        note = "The dots appear once the run has reached its end."
     offers = [*offers[:1], Offer("Open in the lab", "open lab")]
     return Card(heading, tried.chart(), lambda at: Moment(note), offers=offers)

@@ -228,7 +228,7 @@ class Timeline:
             name = cap.name + (" (off the chart)" if cap.y[-1] > top else "")
             layers.append(replace(cap, name=name, end_label=name))
             summary += f" {cap.name}."
-        axis = Axis("Price λ", range=(-0.03 * top, 1.08 * top))
+        axis = Axis("Multiplier λ", range=(-0.03 * top, 1.08 * top))
         return self._chart("The referee's prices", axis, layers, summary)
 
     def _price_lines(self, steps: np.ndarray, prices: Multipliers) -> list[Layer]:
@@ -356,15 +356,17 @@ def _two_recalls(performance: Performance) -> list[tuple[str, np.ndarray]]:
     return [("positives", performance.recall), ("negatives", 1 - performance.shares()["fpr"])]
 
 
-def faint_copy(chart: Chart) -> list[Series]:
-    """A chart's main lines and its bound, to be drawn behind the same chart of the next run."""
+def faint_copy(chart: Chart, with_bound: bool) -> list[Series]:
+    """A chart's main lines, to be drawn behind the same chart of the next run."""
     lines = [layer for layer in chart.layers if isinstance(layer, Series)]
     main = [line for line in lines if isinstance(line, Growing) and line.legend]
     copies = [
         _earlier(line, "Previous run") for line in main if line.weight >= 0.8 and line.name != RMS
     ]
     copies[1:] = [replace(copy, legend=False, end_label="") for copy in copies[1:]]
-    return copies + [_earlier(line, "Previous bound") for line in lines if line.name == BOUND]
+    if with_bound:
+        copies += [_earlier(line, "Previous bound") for line in lines if line.name == BOUND]
+    return copies
 
 
 def _earlier(line: Series, name: str) -> Series:

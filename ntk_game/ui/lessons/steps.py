@@ -8,7 +8,7 @@ from ntk_game.lessons.course import lesson_files
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.seeded_lesson import Conclusion, SeededLesson
 from ntk_game.settings import as_text
-from ntk_game.studies.play.deck import Stage
+from ntk_game.studies.play.deck import USUAL_EXTRAS, Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import find_study
 from ntk_game.ui.frame.controls import bound
@@ -40,7 +40,7 @@ def lesson_stage(lesson: Lesson) -> Stage:
     """The map has the twin's boundary only in a lesson that is about the twin."""
     if {"error", "distance"}.isdisjoint(lesson.live):
         return Stage(lesson.live)
-    return Stage(lesson.live, extras=("rate prices", "twin"))
+    return Stage(lesson.live, extras=(*USUAL_EXTRAS, "twin"))
 
 
 def show_export(page: Page, lesson: Lesson) -> None:

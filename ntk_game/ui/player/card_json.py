@@ -22,8 +22,9 @@ DRAWING = {
 
 
 def _typed_array(array: np.ndarray) -> Json:
-    packed = base64.b64encode(np.ascontiguousarray(array, "<f4").tobytes()).decode()
-    return {"float32": packed, "shape": array.shape}
+    kind, stored = ("Int8Array", "i1") if array.dtype == np.int8 else ("Float32Array", "<f4")
+    content = base64.b64encode(np.ascontiguousarray(array, stored).tobytes()).decode()
+    return {"typed": kind, "base64": content, "shape": array.shape}
 
 
 def packed(content: Json) -> bytes:

@@ -9,7 +9,7 @@ from ntk_game.charts.to_plotly import Json
 from ntk_game.evaluation.history import Performance
 from ntk_game.lessons.terms import with_terms
 from ntk_game.studies.play.card import Card
-from ntk_game.studies.play.deck import Deck
+from ntk_game.studies.play.deck import Deck, Stage
 from ntk_game.studies.play.summary import readings
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.ui.player.card_json import DRAWING, card_json, moment_json, packed
@@ -17,16 +17,18 @@ from ntk_game.ui.player.playback import Playback
 
 
 def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
-    task = timeline.run.task
+    def in_words(performance: Performance) -> list[str]:
+        accuracy = performance.accuracy
+        metrics = (readings(timeline.run.task, performance.rates[index]) for index in indices)
+        return [
+            ", ".join([*found, f"accuracy {accuracy[index]:.1%}"])
+            for index, found in zip(indices, metrics, strict=True)
+        ]
 
-    def reading(performance: Performance, index: int) -> str:
-        metrics = readings(task, performance.rates[index])
-        return ", ".join([*metrics, f"accuracy {performance.accuracy[index]:.1%}"])
-
+    pairs = zip(in_words(timeline.mixture), in_words(timeline.current), strict=True)
     return [
-        f"On the training rows, the mixture so far: {reading(timeline.mixture, index)}. "
-        f"The current model: {reading(timeline.current, index)}."
-        for index in indices
+        f"On the training rows, the mixture so far: {mixture}. The current model: {current}."
+        for mixture, current in pairs
     ]
 
 
@@ -41,8 +43,10 @@ def _summaries(playback: Playback, deck: Deck, cards: dict[str, Card]) -> Json:
     return {"frame": frame, "texts": texts}
 
 
-def _earlier_lines(playback: Playback, card: Card) -> list[Series]:
-    return playback.previous_lines.get(card.chart.title, []) if card.chart else []
+def _earlier_lines(playback: Playback, stage: Stage, card: Card) -> list[Series]:
+    if card.chart and "previous run" in stage.extras:
+        return playback.previous_lines.get(card.chart.title, [])
+    return []
 
 
 def message(
@@ -74,7 +78,7 @@ def message(
         "end": playback.end,
         "outcomeHtml": with_terms(playback.summary),
         "cards": [
-            card_json(name, card, scale, _earlier_lines(playback, card))
+            card_json(name, card, scale, _earlier_lines(playback, stage, card))
             for name, card in cards.items()
         ],
         "frames": frames,

@@ -8,6 +8,7 @@ from ntk_game.charts.chart import Series
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history
 from ntk_game.evaluation.mixtures import measuring, uniform
+from ntk_game.experiment import Experiment
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.summary import summary_sentence
 from ntk_game.studies.play.timeline import Timeline, faint_copy
@@ -16,6 +17,11 @@ from ntk_game.training.run import Run
 
 def _token() -> str:
     return uuid.uuid4().hex
+
+
+def _bound_settings(experiment: Experiment) -> tuple[int, float]:
+    """What Proposition 8's bound depends on, at the end of a run."""
+    return experiment.width, experiment.at(experiment.steps).radius
 
 
 @dataclass
@@ -83,7 +89,8 @@ class Playback:
     def switch(self, runner: Runner, fork: Run | None = None) -> None:
         """Move to another experiment, from its start or from a fork. This run stays as a trace."""
         charts = Timeline(self.run).charts().values() if runner.table is self.runner.table else ()
-        self.previous_lines = {chart.title: faint_copy(chart) for chart in charts}
+        bound_moves = _bound_settings(runner.experiment) != _bound_settings(self.run.experiment)
+        self.previous_lines = {chart.title: faint_copy(chart, bound_moves) for chart in charts}
         paused_step = self.paused_step
         self.runner = runner
         self.run = fork or runner.begin()

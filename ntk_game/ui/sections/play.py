@@ -11,7 +11,7 @@ from ntk_game.errors import InputError
 from ntk_game.parts import REFEREES
 from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
-from ntk_game.studies.play.deck import Stage, picture_name
+from ntk_game.studies.play.deck import USUAL_EXTRAS, Stage, picture_name
 from ntk_game.studies.play.pictures import NOBODY
 from ntk_game.studies.play.timeline import rate_chart_names
 from ntk_game.studies.play.tried_widths import MOST_TRIED, with_width
@@ -161,7 +161,8 @@ def stage_of(page: Page, is_beside_panel: bool) -> Stage:
     if is_beside_panel:
         first = [rates, picture_name(run), "loss", "error"]
     cards = [*first, "followed"]
-    if page.shows("width") or page.value("tried"):
+    has_width_control = page.shows("width")
+    if has_width_control or page.value("tried"):
         cards.append("widths")
     cards += more_rates
     for name, (_, added) in MORE_CHARTS.items():
@@ -169,8 +170,9 @@ def stage_of(page: Page, is_beside_panel: bool) -> Stage:
     return Stage(
         cards,
         layout="beside" if is_beside_panel else "questions",
-        extras=("twin", "creases", "rate prices"),
+        extras=(*USUAL_EXTRAS, "twin", "creases"),
         tried=page.value("tried"),
         followed=_followed(page),
-        is_touchable=True,
+        picks=True,
+        suggests_widths=has_width_control,
     )

@@ -59,8 +59,8 @@ def test_narrow_neurons_move_far_and_wide_ones_do_not(fresh):
         switched = (x @ before > 0) != (x @ after > 0)
         found = neurons.movement(run, -1)
         distances = np.linalg.norm(after - before, axis=0)
-        np.testing.assert_allclose(found.distances, distances[:256], rtol=1e-4, atol=1e-6)
-        np.testing.assert_allclose(found.switched_shares, switched.mean(axis=0)[:256], atol=0.005)
+        np.testing.assert_allclose(found.distances, distances[:128], rtol=1e-4, atol=1e-6)
+        np.testing.assert_allclose(found.switched_shares, switched.mean(axis=0)[:128], atol=0.005)
         assert found.switched_share == pytest.approx(switched.mean(), abs=1e-4)
         shares[width] = found.switched_share
     assert shares[8] > 4 * shares[1024]
@@ -135,7 +135,7 @@ def test_every_card_can_be_drawn_from_the_first_step_to_the_last(fresh, settings
     runner = fresh(**SMALL | settings)
     extras = ("twin", "creases", "refused")
     followed = Followed.person(runner.dataset, 1)
-    stage = Stage(EVERY_CARD, extras=extras, tried=[8], followed=followed, is_touchable=True)
+    stage = Stage(EVERY_CARD, extras=extras, tried=[8], followed=followed, picks=True)
     for run in (runner.begin(), runner.run()):
         deck = Deck(runner, run, stage)
         list(deck.chores())
