@@ -173,13 +173,12 @@ def test_the_teachers_plan_needs_no_scroll(visit, address):
         pytest.param("/mechanism?widths=8&steps=100", marks=pytest.mark.slow),
     ],
 )
-def test_axe_finds_nothing_in_what_is_ours(visit, address, theme):
+def test_axe_finds_nothing(visit, address, theme):
     page = visit(address, color_scheme=theme, viewport={"width": 1366, "height": 1300})
     page.locator(".drawn .scatterlayer").first.wait_for(state="attached")
-    ours = [".drawn", ".term", "#term-meaning", ".st-key-headline", ".st-key-outcome"]
     if "mechanism" not in address:
         finish(page)
         page.locator(".term").first.focus()
-    found = Axe().run(page, context={"include": ours}, options={}).response
+    found = Axe().run(page, options={}).response
     assert found["passes"]
     assert not [(fault["id"], fault["nodes"][0]["html"]) for fault in found["violations"]]

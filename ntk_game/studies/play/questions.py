@@ -149,7 +149,7 @@ def against_width(tried: TriedWidths, suggests: bool) -> Card:
             "twin. Check it: each width that you try leaves a dot on a chart here."
         )
         return Card(heading, None, lambda at: Moment(note), offers=offers)
-    note = "A dot for each width that you tried, after training."
+    note = f"A dot for each width that you tried, after training with D = {tried.radius:g}."
     if not tried.errors():
         note = "The dots appear once the run has reached its end."
     offers = [*offers[:1], Offer("Open in the lab", "open lab")]

@@ -39,12 +39,16 @@ class TriedWidths:
         """With the runner's own, in rising order."""
         return sorted({*self.tried, self.runner.experiment.width})
 
+    @property
+    def radius(self) -> float:
+        """The run's last. It holds throughout here, as the bound and the lab assume."""
+        experiment = self.runner.experiment
+        return experiment.at(experiment.steps).radius
+
     @cached_property
     def _steady(self) -> Runner:
-        """With its last radius throughout, as the bound and the lab assume."""
-        experiment = self.runner.experiment
-        changes = [change for change in experiment.changes if change.name != "radius"]
-        return self.runner.using(radius=experiment.at(experiment.steps).radius, changes=changes)
+        changes = [change for change in self.runner.experiment.changes if change.name != "radius"]
+        return self.runner.using(radius=self.radius, changes=changes)
 
     @cached_property
     def _runners(self) -> dict[int, Runner]:
@@ -70,10 +74,12 @@ class TriedWidths:
         dots = Series("Measured", list(errors), list(errors.values()), "line+points", weight=1.2)
         layers: list[Layer] = [replace(dots, end_label="Measured")]
         if own := errors.get(experiment.width):
-            ring = Series("This run", [experiment.width], [own], "points", marker="circle-open")
+            ring = Series(
+                "Present width", [experiment.width], [own], "points", marker="circle-open"
+            )
             layers.append(replace(ring, weight=2.4, legend=False))
         if model_class(experiment).in_paper:
-            bound = error_bound(experiment.radius, ends)
+            bound = error_bound(self.radius, ends)
             layers.append(
                 Series(BOUND, ends, bound, color=style.LIMIT, dash="dash", end_label="Bound")
             )
@@ -81,20 +87,19 @@ class TriedWidths:
         return Chart(
             "Error against width",
             replace(width_axis(TICKS), range=tuple(ends)),
-            error_axis(experiment.radius, np.array(dots.y)),
+            error_axis(self.radius, np.array(dots.y)),
             layers,
-            f"The mean |y − y⁰| after training with D = {experiment.radius:g} and one seed: "
-            f"{measured or 'not measured yet'}. The ring marks this run.",
+            f"The mean |y − y⁰| after training with D = {self.radius:g} and one seed: "
+            f"{measured or 'not measured yet'}. The ring marks the present width.",
         )
 
     def lab_settings(self) -> dict[str, Any]:
         """With which the lab's sweep measures these same dots."""
-        experiment = self._steady.experiment
-        return dict(experiment) | {
+        return dict(self._steady.experiment) | {
             "width": None,
             "radius": None,
             "widths": self.widths,
-            "radii": [experiment.radius],
+            "radii": [self.radius],
             "seeds": 1,
             "directions": ["trained"],
             "points": PROBE_ROWS,
