@@ -150,7 +150,7 @@ def against_width(tried: TriedWidths, suggests: bool) -> Card:
         )
         return Card(heading, None, lambda at: Moment(note), offers=offers)
     note = f"A dot for each width that you tried, after training with D = {tried.radius:g}."
-    if not tried.errors():
-        note = "The dots appear once the run has reached its end."
+    if tried.unmeasured():
+        note = "More dots will appear as each width finishes training."
     offers = [*offers[:1], Offer("Open in the lab", "open lab")]
     return Card(heading, tried.chart(), lambda at: Moment(note), offers=offers)

@@ -56,10 +56,15 @@ class TriedWidths:
 
     def training(self) -> Iterator[None]:
         """Measure the widths that have not been, and pause before each slice of the work."""
-        for runner in self._runners.values():
-            if runner.peek(ERROR) is None:
-                error = yield from _final_error(runner)
-                runner.fetch(ERROR, partial(float, error))
+        for runner in self.unmeasured():
+            error = yield from _final_error(runner)
+            runner.fetch(ERROR, partial(float, error))
+
+    def unmeasured(self) -> list[Runner]:
+        """The runner's own width comes first, since that run is at hand."""
+        own = self.runner.experiment.width
+        runners = (self._runners[width] for width in dict.fromkeys([own, *self.widths]))
+        return [runner for runner in runners if runner.peek(ERROR) is None]
 
     def errors(self) -> dict[int, float]:
         """The mean |y − y⁰| after training, at each width for which it is known and above 0."""
