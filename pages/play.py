@@ -33,15 +33,13 @@ with st.container(key="opening"):
     else:
         show_welcome(page)
 show_controls(page)
-if is_subject:
-    closer, charts = st.columns([2, 1])
-else:
-    charts, closer = st.container(), st.container()
 
-with charts:
+# The style sheet rearranges these two. Moving the player here would start it afresh.
+stage = st.container(key="stage")
+with stage.container(key="charts"):
     playback = show_player(page, stage_of(page, is_subject), partial(turn, page))
     more_charts_control(page)
-with closer:
+with stage.container(key="closer"):
     if not is_subject:
         page.controls("panel", buttons=True)
     with st.container(border=True, key="card_panel"):

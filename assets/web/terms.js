@@ -26,7 +26,8 @@ if (!window.ntkTerms) {
     if (!term) return;
     open = term;
     term.setAttribute("aria-describedby", tip.id);
-    document.querySelector(".stApp").append(Object.assign(tip, { textContent: term.dataset.meaning, hidden: false }));
+    Object.assign(tip, { textContent: term.dataset.meaning, hidden: false });
+    term.closest('[data-testid="stMain"]').append(tip);
     place();
   }
 

@@ -8,7 +8,6 @@ from ntk_game.experiment import Experiment
 from ntk_game.lessons.course import find_file, lesson_files, read_lesson
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.seeded_lesson import SeededLesson
-from ntk_game.resources import ROOT
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
 from tests.browser.harness import PHONE, serve, settle
@@ -28,13 +27,17 @@ def parameters(page):
     return dict(parse_qsl(urlsplit(page.url).query))
 
 
+def control(page):
+    return page.locator(".st-key-card_control")
+
+
 def stop(page, label):
     return page.locator(".st-key-control_value").get_by_role("radio", name=label, exact=True)
 
 
 def predict(page, number):
     page.locator(".st-key-control_guess").get_by_test_id("stRadioOption").nth(number - 1).click()
-    expect(explanation(page)).to_contain_text("Now choose")
+    expect(control(page)).to_contain_text("to open the explanation")
 
 
 def test_a_student_finishes_every_lesson(visit):
@@ -44,7 +47,7 @@ def test_a_student_finishes_every_lesson(visit):
         lesson = read_lesson(name)
         goal = stop(page, lesson.control.positions[as_text(lesson.control.after)])
         expect(page.locator("h1")).to_contain_text(lesson.title)
-        expect(explanation(page)).to_contain_text("Make your prediction first")
+        expect(control(page)).to_contain_text("Make your prediction first")
         settle(page)
         expect(goal).to_be_disabled()
         predict(page, lesson.prediction.answer)
@@ -62,7 +65,7 @@ def test_the_explanation_has_this_seeds_numbers_and_travels_in_the_link(visit):
     predict(page, 1)
     stop(page, "0.1").click()
     page.wait_for_url(re.compile("value=0.1"))
-    expect(explanation(page)).to_contain_text("Now choose 100")
+    expect(control(page)).to_contain_text("Choose 100")
     stop(page, "100").click()
     expect(explanation(page)).to_contain_text("You said “Fairer, but less accurate”")
     stop(page, "0").click()
@@ -117,19 +120,6 @@ def test_a_teachers_faulty_file_spoils_only_itself_and_is_mended_without_a_resta
         expect(card).not_to_contain_text("You predicted it")
 
 
-def test_the_guides_links_open_on_a_fresh_server(visit):
-    guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
-    links = re.findall(r"\(http://localhost:8501(/[^)]*)\)", guide)
-    assert len(links) >= 8
-    with serve() as (address, _):
-        for link in links:
-            page = visit(link, address)
-            expect(page.locator(".js-plotly-plot").first).to_be_visible()
-            assert errors(page).all_inner_texts() == [], link
-            assert parameters(page).get("projector") == ("true" if "projector" in link else None)
-            page.close()
-
-
 def test_every_departure_is_shown_and_the_main_ones_run(visit):
     page, departures = visit("/departures"), mathematics().departures
 
@@ -148,7 +138,7 @@ def test_every_departure_is_shown_and_the_main_ones_run(visit):
     for label, words in {
         "The smaller ones": "A factor of d",
         "The model and the game": "The bookkeeper",
-        "Glossary of symbols": "The cap on every price",
+        "Glossary": "The cap: the highest price",
     }.items():
         open_part(label)
         expect(page.get_by_test_id("stMain")).to_contain_text(words)

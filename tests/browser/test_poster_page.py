@@ -44,7 +44,11 @@ def test_the_limit_and_the_flipped_columns_go_into_the_link(visit):
 
 def test_the_live_run_shows_prices_and_infeasible_rounds(visit):
     page = visit(f"/poster?section=live&{QUICK}")
-    for title in ("Largest KL against its target", "The referee's prices", "Infeasible iterates"):
+    for title in (
+        "Is the largest KL on target?",
+        "What does the referee charge?",
+        "Infeasible iterates",
+    ):
         expect(page.get_by_text(title, exact=True).first).to_be_visible(timeout=60_000)
 
 

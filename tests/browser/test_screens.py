@@ -139,11 +139,14 @@ def test_on_a_phone_an_uploads_fault_and_the_next_lesson_are_in_view(visit):
 @pytest.mark.slow
 @pytest.mark.parametrize("address", PLAN)
 def test_the_teachers_plan_needs_no_scroll(visit, address):
+    assert len(PLAN) >= 8
     page = visit(address)
+    assert link(page)["projector"] == "true"
 
     def assert_in_view(*selectors):
         page.locator(".js-plotly-plot").first.wait_for()
         settle(page)
+        assert not page.get_by_test_id("stAlertContentError").count()
         for selector in selectors:
             parts = page.locator(selector).all()
             assert parts and max(map(bottom, parts)) + scrolled(page) <= 768, selector
