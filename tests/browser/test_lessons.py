@@ -10,7 +10,7 @@ from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
-from tests.browser.harness import PHONE, serve, settle
+from tests.browser.harness import PHONE, finish, serve, settle
 
 expect.set_options(timeout=90_000)
 
@@ -153,3 +153,15 @@ def test_an_arrow_key_after_a_vote_steps_the_player_and_leaves_the_vote(visit):
     page.keyboard.press("ArrowLeft")
     page.wait_for_selector('.player[data-frame="199"]')
     assert parameters(page)["guess"] == "1"
+
+
+def test_a_vote_counts_though_it_leaves_together_with_a_request_for_frames(visit):
+    page = visit("/lessons?lesson=referee")
+    finish(page)
+    page.evaluate(
+        """() => {
+          document.querySelector('.player [data-action="play"]').click();
+          document.querySelector('.st-key-control_guess input').click();
+        }"""
+    )
+    page.wait_for_url("**guess=1*", timeout=12_000)  # before the run ends and redraws the page

@@ -127,9 +127,12 @@ def _has_chores_left(deck: Deck, seconds: float) -> bool:
 
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
-    playback = playback_of(page)
     key = f"player_{visitor().path}"
     sent = st.session_state.get(key, {}).get("pull")
+    if sent and visitor().has_acted:
+        # A control that moved in the same instant came along, and would redraw only this fragment.
+        st.rerun()
+    playback = playback_of(page)
     request = Request.model_validate(sent) if sent else None
     wanted = [playback.cursor]
     if request and request.token == playback.token:
