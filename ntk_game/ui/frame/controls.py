@@ -7,6 +7,7 @@ import streamlit as st
 
 from ntk_game.settings import Settings, as_text
 from ntk_game.ui.frame.text import plain
+from ntk_game.ui.frame.visitor import visitor
 
 AUTOMATIC = "auto"
 
@@ -22,8 +23,21 @@ def not_available(reasons: Mapping[str, str]) -> str:
 
 def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """The arguments that make a widget show ``value``, and tell ``changed`` of a new one."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+    state = st.session_state
+    overwritten = state.setdefault("overwritten", {})
+    if key in state and state[key] != value:
+        overwritten[key] = state[key]
+    state[key] = value
+
+    def on_change() -> None:
+        # The player's requests carry every widget's value, and may have left before this one came.
+        if visitor().player_request and key in overwritten and state[key] == overwritten[key]:
+            state[key] = value
+            return
+        overwritten.pop(key, None)
+        changed(state[key])
+
+    return {"key": key, "on_change": on_change}
 
 
 def control(

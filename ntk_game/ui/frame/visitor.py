@@ -1,7 +1,7 @@
 """One tab: its address, and what it remembers so that the menu can lead back."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
@@ -63,6 +63,16 @@ class Visitor:
     def view(self) -> View:
         """How the link wants pages to look."""
         return View.of(self.link)
+
+    @property
+    def player_key(self) -> str:
+        """Of the open page's player."""
+        return f"player_{self.path}"
+
+    @property
+    def player_request(self) -> dict[str, Any] | None:
+        """What the player's script has sent, if that is what started this run."""
+        return st.session_state.get(self.player_key, {}).get("pull")
 
     def tell(self, text: str) -> None:
         """Say what became of something that they had set."""

@@ -127,8 +127,7 @@ def _has_chores_left(deck: Deck, seconds: float) -> bool:
 
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
-    key = f"player_{visitor().path}"
-    sent = st.session_state.get(key, {}).get("pull")
+    sent = visitor().player_request
     if sent and visitor().has_acted:
         # A control that moved in the same instant came along, and would redraw only this fragment.
         st.rerun()
@@ -156,4 +155,4 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             # Running the page here would delay or drop this answer, so the browser asks for it.
             page_is_stale=not playback.playing and page_shows != playback.standing,
         )
-    _component(key=key, data=content, on_pull_change=lambda: None)
+    _component(key=visitor().player_key, data=content, on_pull_change=lambda: None)
