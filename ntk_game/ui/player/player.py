@@ -95,16 +95,18 @@ def steer(page: Page, **values: Any) -> None:
 
 def show_player(page: Page, stage: Stage, choose: Callable[..., Any] | None = None) -> Playback:
     """``choose`` is told what a click on a card chooses. Pass `OneRun` to `open_page` to have the
-    timeline's position in the link."""
+    timeline's position in the link, and the page run again when that changes."""
     start_loading_plotly()
     page.offered.add("seed")
     arriving = not visitor().playback
     playback = playback_of(page)
     playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
+    page_shows = None
     if OneRun in page.page_settings.option_classes:
         page.show_step(playback.paused_step)
         page.write_address()
-    _player(page, stage, choose or page.choose, playback.standing)
+        page_shows = playback.standing
+    _player(page, stage, choose or page.choose, page_shows)
     return playback
 
 
@@ -153,6 +155,6 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             hidden=visitor().view.hide,
             busy=is_busy,
             # Running the page here would delay or drop this answer, so the browser asks for it.
-            page_is_stale=not playback.playing and page_shows != playback.standing,
+            page_is_stale=not playback.playing and page_shows not in (None, playback.standing),
         )
     _component(key=visitor().player_key, data=content, on_pull_change=lambda: None)
