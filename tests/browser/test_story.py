@@ -17,7 +17,7 @@ def test_it_can_be_read_from_play_to_the_lab_by_keyboard_with_one_picture_throug
     finish(page)
     picture = card(page, "boundary").element_handle()
     turns = {
-        3: ("start_price", 15, "Too much!"),
+        3: ("start_price", 14, "Too much!"),
         4: ("kappa", -3, "stuck at the cap"),
         5: ("radius", -4, "cannot learn"),
         6: ("width", 1, "With 32 neurons"),
@@ -28,7 +28,8 @@ def test_it_can_be_read_from_play_to_the_lab_by_keyboard_with_one_picture_throug
         settle(page)
         if number in turns:
             setting, stops, finding = turns[number]
-            slide(page, setting, stops)
+            for _ in range(abs(stops)):
+                slide(page, setting, 1 if stops > 0 else -1)
             expect(outcome).to_contain_text(finding)
         expect(page.locator(".player .primary")).to_contain_text("Play")  # nothing moves unasked
     finish(page)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, get_args, get_origin
 
 import streamlit as st
+from cachetools import TTLCache
 
 from ntk_game.settings import Settings, as_text
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 
 AUTOMATIC = "auto"
+ECHO_SECONDS = 10
 
 
 def _number(value: Any) -> str:
@@ -21,20 +23,31 @@ def not_available(reasons: Mapping[str, str]) -> str:
     return "".join(f"\n\n**Not available: {plain(n)}.** {plain(why)}" for n, why in reasons.items())
 
 
-def bound(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments that make a widget show ``value``, and tell ``changed`` of a new one."""
+def bound(
+    key: str, value: Any, changed: Callable[[Any], object], *, fixed_options: bool = False
+) -> dict[str, Any]:
+    """The arguments that make a widget show ``value``, and tell ``changed`` of a new one.
+
+    The player's requests carry every widget's value, and may have left the browser before the
+    latest one arrived. So a value that was only just replaced does not count if it comes with one.
+
+    With ``fixed_options``, a value that the visitor has just chosen is not sent back to them,
+    where it would undo the keys that they have pressed since.
+    """
     state = st.session_state
-    overwritten = state.setdefault("overwritten", {})
+    replaced = state.setdefault("replaced", TTLCache(100, ECHO_SECONDS))
     if key in state and state[key] != value:
-        overwritten[key] = state[key]
-    state[key] = value
+        replaced[key, repr(state[key])] = True
+    is_their_own = state.pop(f"{key}_moved", False) and state.get(key) == value
+    if not (fixed_options and is_their_own):
+        state[key] = value
 
     def on_change() -> None:
-        # The player's requests carry every widget's value, and may have left before this one came.
-        if visitor().player_request and key in overwritten and state[key] == overwritten[key]:
+        if visitor().player_request and (key, repr(state[key])) in replaced:
             state[key] = value
             return
-        overwritten.pop(key, None)
+        replaced[key, repr(value)] = True
+        state[f"{key}_moved"] = True
         changed(state[key])
 
     return {"key": key, "on_change": on_change}

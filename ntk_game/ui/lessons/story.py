@@ -63,7 +63,12 @@ def show_slider(page: Page, step: Step) -> None:
         step.slider.label,
         step.slider.stops,
         format_func="{:,g}".format,
-        **bound(f"control_{step.slider.setting}", position, lambda new: _move(page, value=new)),
+        **bound(
+            f"control_{step.slider.setting}",
+            position,
+            lambda new: _move(page, value=new),
+            fixed_options=True,
+        ),
     )
 
 
