@@ -1,5 +1,6 @@
 """Where the app's files are: inside the package in a wheel, beside it in a checkout."""
 
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -12,6 +13,7 @@ def script(page: str) -> Path:
     return ROOT / "pages" / f"{page}.py"
 
 
+@cache
 def web_file(name: str) -> str:
     """The text of a script, style sheet or drawing in assets/web/."""
     return (ASSETS / "web" / name).read_text("utf-8")

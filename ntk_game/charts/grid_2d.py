@@ -100,7 +100,7 @@ def people_at(dataset: Dataset, points: np.ndarray) -> Iterator[Series]:
     train = dataset.train
     shown = slice(len(points))
     rows = train.members.positions[shown] + 1
-    for index in np.unique(train.group):
+    for index in np.unique(train.group[shown]):
         filled, hollow = _SHAPES[index % len(_SHAPES)]
         outcomes = (1, dataset.story.positive, filled), (-1, dataset.story.negative, hollow)
         for label, outcome, marker in outcomes:

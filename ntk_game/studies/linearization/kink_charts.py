@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.charts.followed import Followed
 from ntk_game.charts.grid_2d import encode_points, grid_2d
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, LINEARIZED, MEASURED, look
 from ntk_game.data.dataset import Dataset
@@ -23,11 +24,13 @@ def slice_points(dataset: Dataset, up: float) -> tuple[np.ndarray, np.ndarray]:
     return across, encode_points(dataset, across, np.full(SLICE_POINTS, up))
 
 
-def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -> Chart:
-    """Every kink after training, with those that crossed ``point`` marked."""
+def kink_chart(dataset: Dataset, neurons: Neurons, star: Followed) -> Chart:
+    """Every kink after training, with those that crossed the star marked."""
+    assert star.place
+    across, up = star.place
     grid = grid_2d(dataset)
     width = len(neurons.output)
-    switched = neurons.switched(encode_points(dataset, *np.array([point]).T))[0]
+    switched = neurons.switched(star.x)[0]
     followed = min(FOLLOWED, width)
 
     def lines(name: str, weights: np.ndarray, **style: Any) -> Series:
@@ -61,8 +64,8 @@ def kink_chart(dataset: Dataset, neurons: Neurons, point: tuple[float, float]) -
         ),
         lines("Start", pairs[:, :followed], color=MEASURED, dash="dot", weight=0.6),
         lines("Trained", pairs[:, followed:], color=MEASURED, weight=0.8),
-        Rule("Slice", y=point[1], color=BLUE),
-        Series("★", point[:1], point[1:], "points", BLUE, marker="star", weight=2.2, legend=False),
+        Rule("Slice", y=up, color=BLUE),
+        Series("★", [across], [up], "points", BLUE, marker="star", weight=2.2, legend=False),
     ]
     moved = np.linalg.norm(neurons.after - neurons.before) / width**0.5
     return Chart(

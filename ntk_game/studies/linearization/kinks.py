@@ -40,9 +40,9 @@ class Kinks(WidthComparison):
                 "screening or orchards."
             )
         grid = grid_2d(dataset)
-        point = grid.point(self.across, self.up)
         star = Followed.point(dataset, self.across, self.up)
-        across, rows = slice_points(dataset, point[1])
+        assert star.place
+        across, rows = slice_points(dataset, star.place[1])
         charts = {}
         errors = {}
         for index, (width, part) in enumerate(runner.each(self.widths, "Network"), 1):
@@ -50,7 +50,7 @@ class Kinks(WidthComparison):
             theta = run.state.theta
             scores = scores_of(network, theta, rows)
             errors[width] = np.asarray(compiled(Network.linearization_error)(network, theta, rows))
-            charts[f"kinks-{index}"] = kink_chart(dataset, Neurons.of(network, theta), point)
+            charts[f"kinks-{index}"] = kink_chart(dataset, Neurons.of(network, theta), star)
             charts[f"slice-{index}"] = slice_chart(
                 grid.x_axis, across, width, scores, errors[width]
             )

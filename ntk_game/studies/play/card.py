@@ -39,3 +39,5 @@ class Card:
     picks: Literal["places", "people"] | None = None
     """What a click on the chart picks. Among places, it may also hit a person."""
     offers: Sequence[Offer] = ()
+    is_map: bool = False
+    """A map has no grid, whose lines would pass for creases."""

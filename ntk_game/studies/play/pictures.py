@@ -73,7 +73,9 @@ def decision_map(
             note += " Click a place or a person to follow them."
         return Moment(note, "", layers, neurons.creases(run, index) if with_creases else None)
 
-    return Card("What does the network decide?", chart, at, "places" if picks else None)
+    return Card(
+        "What does the network decide?", chart, at, "places" if picks else None, is_map=True
+    )
 
 
 def neuron_cloud(run: Run) -> Card:

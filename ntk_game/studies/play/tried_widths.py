@@ -100,15 +100,15 @@ class TriedWidths:
 
     def lab_settings(self) -> dict[str, Any]:
         """With which the lab's sweep measures these same dots."""
-        return dict(self._steady.experiment) | {
-            "width": None,
-            "radius": None,
+        changed = self._steady.experiment.differences()
+        shared = {name: changed[name] for name in changed.keys() - {"width", "radius"}}
+        return shared | {
+            "steps": self._steady.experiment.steps,
             "widths": self.widths,
             "radii": [self.radius],
             "seeds": 1,
             "directions": ["trained"],
             "points": PROBE_ROWS,
-            "measure": "error",
         }
 
 

@@ -31,7 +31,7 @@ from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.ui.data.source import Draft, offer
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 

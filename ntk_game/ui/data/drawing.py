@@ -11,7 +11,7 @@ from ntk_game.data import drawing
 from ntk_game.data.synthetic import Cluster
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA
-from ntk_game.resources import ASSETS
+from ntk_game.resources import web_file
 from ntk_game.ui.data.source import store_table, train_on_it
 from ntk_game.ui.frame.address import TABLE, own_data
 from ntk_game.ui.frame.layout import dock
@@ -21,7 +21,8 @@ from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 from ntk_game.wording import counted
 
-_SCRIPT, _STYLE = ((ASSETS / "web" / f"draw.{kind}").read_text("utf-8") for kind in ("js", "css"))
+_SCRIPT = web_file("draw.js")
+_STYLE = web_file("draw.css")
 _OUTCOMES = {True: "Positive (filled)", False: "Negative (hollow)"}
 _SHAPES = dict(zip(drawing.GROUPS, "●▲■", strict=True))
 _UNDO_STEPS = 50

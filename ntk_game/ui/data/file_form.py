@@ -5,7 +5,7 @@ import streamlit as st
 from ntk_game.data.read.contents import AUTOMATIC
 from ntk_game.experiment import Experiment
 from ntk_game.ui.data.source import Draft, offer
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.upload import Upload

@@ -18,7 +18,7 @@ from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, TABLE_SETTINGS, Experim
 from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
 from ntk_game.ui.frame.address import TABLE, GoneError, own_data
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.table_store import KEPT_HOURS, OwnData
 from ntk_game.ui.frame.upload import Upload

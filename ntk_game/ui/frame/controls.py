@@ -1,17 +1,15 @@
 """The widget for a setting, made from its declaration."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 import streamlit as st
-from cachetools import TTLCache
 
 from ntk_game.settings import Settings, as_text
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.text import plain
-from ntk_game.ui.frame.visitor import visitor
 
 AUTOMATIC = "auto"
-ECHO_SECONDS = 10
 
 
 def _number(value: Any) -> str:
@@ -21,36 +19,6 @@ def _number(value: Any) -> str:
 def not_available(reasons: Mapping[str, str]) -> str:
     """For a control's help: each choice that is left out, with why."""
     return "".join(f"\n\n**Not available: {plain(n)}.** {plain(why)}" for n, why in reasons.items())
-
-
-def bound(
-    key: str, value: Any, changed: Callable[[Any], object], *, fixed_options: bool = False
-) -> dict[str, Any]:
-    """The arguments that make a widget show ``value``, and tell ``changed`` of a new one.
-
-    The player's requests carry every widget's value, and may have left the browser before the
-    latest one arrived. So a value that was only just replaced does not count if it comes with one.
-
-    With ``fixed_options``, a value that the visitor has just chosen is not sent back to them,
-    where it would undo the keys that they have pressed since.
-    """
-    state = st.session_state
-    replaced = state.setdefault("replaced", TTLCache(100, ECHO_SECONDS))
-    if key in state and state[key] != value:
-        replaced[key, repr(state[key])] = True
-    is_their_own = state.pop(f"{key}_moved", False) and state.get(key) == value
-    if not (fixed_options and is_their_own):
-        state[key] = value
-
-    def on_change() -> None:
-        if visitor().player_request and (key, repr(state[key])) in replaced:
-            state[key] = value
-            return
-        replaced[key, repr(value)] = True
-        state[f"{key}_moved"] = True
-        changed(state[key])
-
-    return {"key": key, "on_change": on_change}
 
 
 def control(
@@ -77,12 +45,12 @@ def control(
     def changed(new: Any) -> None:
         choose(**{name: None if new == AUTOMATIC else new})
 
-    def showing(shown: Any) -> dict[str, Any]:
+    def showing(shown: Any, stops: Sequence[Any] = ()) -> dict[str, Any]:
         return {
             "label": plain(label or field.title),
             "label_visibility": "collapsed" if name == "section" else "visible",
             "help": plain(field.description) + not_available(reasons),
-            **bound(key or f"control_{name}", shown, changed),
+            **bound(key or f"control_{name}", shown, changed, stops),
         }
 
     if names:
@@ -95,7 +63,7 @@ def control(
     elif stops := kind.stops(name):
         positions = _positions(stops, types, value)
         shown = AUTOMATIC if value is None else value
-        st.select_slider(options=positions, format_func=_number, **showing(shown))
+        st.select_slider(options=positions, format_func=_number, **showing(shown, positions))
     else:
         _number_box(types, showing(value))
 

@@ -13,7 +13,8 @@ from ntk_game.problems.levels import chosen_levels, level_setting, own_levels, s
 from ntk_game.runner.runner import Runner
 from ntk_game.training.obstacles import obstacle
 from ntk_game.ui.frame.address import TABLE, own_data
-from ntk_game.ui.frame.controls import bound, control, not_available
+from ntk_game.ui.frame.binding import bound
+from ntk_game.ui.frame.controls import control, not_available
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 

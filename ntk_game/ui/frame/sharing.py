@@ -8,8 +8,9 @@ import streamlit as st
 
 from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.settings import Settings
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.choices import Choices
-from ntk_game.ui.frame.controls import bound, control
+from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.visitor import View, visitor
 
 QR_CHARACTERS = 1000

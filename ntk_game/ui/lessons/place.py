@@ -10,7 +10,7 @@ from ntk_game.errors import InputError
 from ntk_game.lessons.course import find_file, lesson_files, read_lesson
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.settings import as_text, setting
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor

@@ -11,7 +11,7 @@ from ntk_game.settings import as_text
 from ntk_game.studies.play.deck import USUAL_EXTRAS, Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import find_study
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import downloads
 from ntk_game.ui.frame.text import plain

@@ -9,13 +9,12 @@ from pydantic import model_validator
 from ntk_game.lessons.story import Step, story
 from ntk_game.resources import script
 from ntk_game.settings import setting
-from ntk_game.studies.play.tried_widths import with_width
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.visitor import visitor
 from ntk_game.ui.lessons.pinned_page import OwnSeed
 from ntk_game.ui.player.to_lab import lab_link
-from ntk_game.ui.sections.play import Tried
+from ntk_game.ui.sections.play import Tried, leaving_width
 
 STEP_COUNT = len(story().steps)
 
@@ -44,14 +43,13 @@ def _move(page: Page, **values: object) -> None:
     bookmark = page.options(Bookmark)
     slider = bookmark.open_step.slider
     if slider and slider.setting == "width":
-        values["tried"] = with_width(bookmark.tried, page.experiment.width)
+        values["tried"] = leaving_width(page)
     page.choose(**values)
 
 
 def _go_to(page: Page, step: int) -> None:
     _move(page, step=step, value=None)
-    # Otherwise the last step's run would linger in the player as a faint trace.
-    visitor().playback = None
+    visitor().playback = None  # so that a step that plays does so from its start
 
 
 def show_slider(page: Page, step: Step) -> None:
@@ -67,7 +65,7 @@ def show_slider(page: Page, step: Step) -> None:
             f"control_{step.slider.setting}",
             position,
             lambda new: _move(page, value=new),
-            fixed_options=True,
+            step.slider.stops,
         ),
     )
 

@@ -68,11 +68,10 @@ def card_json(name: str, card: Card, scale: float, earlier: Sequence[Series] = (
     }
     if card.chart:
         data = _traces([*earlier, *card.chart.layers], scale)
-        is_map = name == "boundary" or card.picks == "places"
         has_labels = any("labelHtml" in trace for trace in data)
         layout = _layout(card.chart, scale, LABEL_ROOM if has_labels else 12)
         for axis in ("xaxis", "yaxis"):
-            layout[axis]["showgrid"] = not is_map  # its lines would pass for creases
+            layout[axis]["showgrid"] = not card.is_map
         found |= {"title": card.chart.title, "data": data, "layout": layout}
     return found
 

@@ -9,7 +9,7 @@ from ntk_game.charts.to_plotly import Json
 from ntk_game.evaluation.history import Performance
 from ntk_game.lessons.terms import with_terms
 from ntk_game.studies.play.card import Card
-from ntk_game.studies.play.deck import Deck, Stage
+from ntk_game.studies.play.deck import Deck
 from ntk_game.studies.play.summary import readings
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.ui.player.card_json import DRAWING, card_json, moment_json, packed
@@ -43,10 +43,8 @@ def _summaries(playback: Playback, deck: Deck, cards: dict[str, Card]) -> Json:
     return {"frame": frame, "texts": texts}
 
 
-def _earlier_lines(playback: Playback, stage: Stage, card: Card) -> list[Series]:
-    if card.chart and "previous run" in stage.extras:
-        return playback.previous_lines.get(card.chart.title, [])
-    return []
+def _earlier_lines(playback: Playback, card: Card) -> list[Series]:
+    return playback.previous_lines.get(card.chart.title, []) if card.chart else []
 
 
 def message(
@@ -78,7 +76,7 @@ def message(
         "end": playback.end,
         "outcomeHtml": with_terms(playback.summary),
         "cards": [
-            card_json(name, card, scale, _earlier_lines(playback, stage, card))
+            card_json(name, card, scale, _earlier_lines(playback, card))
             for name, card in cards.items()
         ],
         "frames": frames,

@@ -11,6 +11,8 @@ from ntk_game.ui.player.scripts import card_component
 
 PLACE = ("across", "up")
 
+_component = card_component("pickable", '<div class="pickable drawn"></div>')
+
 
 def show_pickable(page: Page, result: StudyResult, name: str, height: int) -> None:
     """A click, or an arrow key, chooses the settings ``across`` and ``up``."""
@@ -23,7 +25,7 @@ def show_pickable(page: Page, result: StudyResult, name: str, height: int) -> No
         page.choose(**{setting: place[setting] for setting in PLACE if setting in place})
 
     with chart_card(result, name, f"{result.study.name}_{name}") as chart:
-        card = Card(chart.title, chart, picks=None if hidden else "places")
+        card = Card(chart.title, chart, picks=None if hidden else "places", is_map=True)
         content = {
             "card": card_json(name, card, scale),
             "moment": moment_json(Moment(), scale),
@@ -31,5 +33,4 @@ def show_pickable(page: Page, result: StudyResult, name: str, height: int) -> No
             "scale": scale,
             "height": height,
         }
-        component = card_component("pickable", '<div class="pickable drawn"></div>')
-        component(key=key, data=packed(content | DRAWING), on_pick_change=picked)
+        _component(key=key, data=packed(content | DRAWING), on_pick_change=picked)

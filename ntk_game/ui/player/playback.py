@@ -35,6 +35,7 @@ class Playback:
     playing: bool = False
     frames_per_second: float = 0.0
     reported: float = field(default_factory=time.monotonic)
+    leaves_trace: bool = True
     previous_lines: dict[str, list[Series]] = field(default_factory=dict)
     """The previous run's lines, by chart title."""
     token: str = field(default_factory=_token)
@@ -88,7 +89,8 @@ class Playback:
 
     def switch(self, runner: Runner, fork: Run | None = None) -> None:
         """Move to another experiment, from its start or from a fork. This run stays as a trace."""
-        charts = Timeline(self.run).charts().values() if runner.table is self.runner.table else ()
+        is_comparable = self.leaves_trace and runner.table is self.runner.table
+        charts = Timeline(self.run).charts().values() if is_comparable else ()
         bound_moves = _bound_settings(runner.experiment) != _bound_settings(self.run.experiment)
         self.previous_lines = {chart.title: faint_copy(chart, bound_moves) for chart in charts}
         paused_step = self.paused_step

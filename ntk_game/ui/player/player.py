@@ -100,6 +100,7 @@ def show_player(page: Page, stage: Stage, choose: Callable[..., Any] | None = No
     page.offered.add("seed")
     arriving = not visitor().playback
     playback = playback_of(page)
+    playback.leaves_trace = "previous run" in stage.extras
     playback.work(playback.cursor, OPENING_SECONDS if arriving else ANSWER_SECONDS)
     page_shows = None
     if OneRun in page.page_settings.option_classes:

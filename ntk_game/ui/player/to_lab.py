@@ -9,6 +9,7 @@ from ntk_game.resources import script
 from ntk_game.settings import as_text
 from ntk_game.studies.linearization.sweep.study import Lab
 from ntk_game.studies.play.tried_widths import TriedWidths
+from ntk_game.studies.registry import configure
 from ntk_game.ui.frame.address import OF_THE_DATA, part_of, without
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.visitor import Link, visitor
@@ -16,15 +17,11 @@ from ntk_game.ui.frame.visitor import Link, visitor
 
 def lab_link(page: Page, tried: Sequence[int]) -> Link:
     """With which the lab measures the same dots."""
-    settings = TriedWidths(page.runner, tried).lab_settings()
-    defaults = dict(Experiment(**Lab.experiment_defaults))
-    changed = {
-        name: as_text(value)
-        for name, value in without(settings, OF_THE_DATA).items()
-        if value not in (None, defaults.get(name))
-    }
+    sweep, experiment = configure(Lab, TriedWidths(page.runner, tried).lab_settings())
+    changed = experiment.differences(Experiment(**Lab.experiment_defaults)) | sweep.differences()
+    link = {name: as_text(value) for name, value in without(changed, OF_THE_DATA).items()}
     kept = part_of(visitor().link, (*OF_THE_DATA, "projector"))
-    return {"data": page.experiment.data} | kept | changed
+    return {"data": page.experiment.data} | kept | link | {"measure": "error"}
 
 
 def open_lab(page: Page, tried: Sequence[int]) -> None:

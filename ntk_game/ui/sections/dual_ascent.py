@@ -8,7 +8,7 @@ import streamlit as st
 from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.problems.levels import chosen_levels
 from ntk_game.settings import Settings, as_text, setting
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.layout import dock, folded
 from ntk_game.ui.frame.page import Page
 

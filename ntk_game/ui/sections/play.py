@@ -17,7 +17,7 @@ from ntk_game.studies.play.timeline import rate_chart_names
 from ntk_game.studies.play.tried_widths import MOST_TRIED, with_width
 from ntk_game.training.algorithm import algorithm_class
 from ntk_game.typed_lists import CommaList
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.layout import explained
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
@@ -57,12 +57,17 @@ class PlayView(Tried):
     show_people: bool = setting(False, "Chart the people", "Each person's y against their y⁰.")
 
 
+def leaving_width(page: Page) -> tuple[int, ...]:
+    """The widths tried, once the visitor moves on from the one on screen."""
+    return with_width(page.value("tried"), page.experiment.width)
+
+
 def turn(page: Page, /, **values: Any) -> None:
     """Like `steer`. A width leaves a dot behind, and other data starts afresh."""
     if "data" in values:
         values |= NOBODY | {"tried": None}
     elif "width" in values:
-        values["tried"] = with_width(page.value("tried"), page.experiment.width)
+        values["tried"] = leaving_width(page)
     steer(page, **values)
 
 

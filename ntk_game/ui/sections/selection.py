@@ -8,7 +8,7 @@ import streamlit as st
 from ntk_game.charts.style import CLASSIFIER_NAMES
 from ntk_game.export.study_result import StudyResult
 from ntk_game.settings import Settings, setting
-from ntk_game.ui.frame.controls import bound
+from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart
 

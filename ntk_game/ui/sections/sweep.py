@@ -17,7 +17,8 @@ from ntk_game.studies.linearization.sweep.measures import MEASURES
 from ntk_game.studies.linearization.sweep.slopes import Against
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab
-from ntk_game.ui.frame.controls import bound, control
+from ntk_game.ui.frame.binding import bound
+from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import chart_scale
 from ntk_game.ui.frame.text import plain
