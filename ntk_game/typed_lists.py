@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    Field,
 )
 
 T = TypeVar("T")
@@ -78,3 +79,27 @@ def _sorted_once_each(values: tuple[float, ...]) -> tuple[float, ...]:
 
 RisingList = Annotated[NumberList[T], AfterValidator(_sorted_once_each)]
 """A `NumberList` that is put in rising order, without repeats."""
+
+
+MOST_SEEDS = 1000
+_RANGE = re.compile(r"(\d{1,10})\s*[-–]\s*(\d{1,10})")
+
+
+def _spell_out(found: re.Match[str]) -> str:
+    first, last = map(int, found.groups())
+    if not 0 <= last - first < MOST_SEEDS:
+        raise ValueError(f"A range must rise, as 1-60 does, and hold at most {MOST_SEEDS:,} seeds")
+    return ",".join(map(str, range(first, last + 1)))
+
+
+def _with_ranges(value: Any) -> Any:
+    return _RANGE.sub(_spell_out, value) if isinstance(value, str) else value
+
+
+SeedList = Annotated[
+    NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]],
+    Field(max_length=MOST_SEEDS),
+    BeforeValidator(_with_ranges),
+    AfterValidator(lambda seeds: tuple(dict.fromkeys(seeds))),
+]
+"""Seeds that may be typed as ``1-60,75``. Each is kept once."""

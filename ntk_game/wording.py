@@ -1,9 +1,11 @@
 """Users' names and values inside our sentences."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 LONGEST = 60
+_MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
 
 
 def quoted(value: object) -> str:
@@ -39,3 +41,8 @@ def capitalised(text: str) -> str:
 def typed(value: object) -> str:
     """What someone typed, cut short and in quotes, for a message that refuses it."""
     return repr(str(value)[:LONGEST])
+
+
+def not_markdown(text: object) -> str:
+    """With every mark escaped, so that Markdown shows it as it is."""
+    return _MARKUP.sub(r"\\\1", str(text))

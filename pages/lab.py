@@ -4,16 +4,16 @@ import streamlit as st
 
 from ntk_game.studies.linearization.premises import Premises
 from ntk_game.studies.linearization.sweep.study import Lab
+from ntk_game.studies.linearization.sweep.view import INTRODUCTION, TITLE, LabView
 from ntk_game.ui.frame.layout import folded
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_charts
-from ntk_game.ui.sections.sweep import LabView, model_control, run_sweep
+from ntk_game.ui.sections.sweep import model_control, run_sweep
 from ntk_game.ui.sections.sweep_results import show_results
 
 page = open_page(
-    "How linear is a wide network?",
-    "The paper's guarantee rests on one claim: within a distance D of its start, a network of "
-    "width m is close to its own linear approximation. Here is that bound, beside measurements.",
+    TITLE,
+    INTRODUCTION,
     LabView,
     Lab,
     Premises,

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ntk_game.errors import InputError
+from ntk_game.lessons.attempt import FOLDED
 from ntk_game.lessons.course import folder_fault, read_lesson
 from ntk_game.lessons.seeded_lesson import refuse_missing_charts, refuse_missing_live_charts
 from ntk_game.ui.frame.layout import dock, open_at_top
@@ -12,7 +13,6 @@ from ntk_game.ui.lessons.pinned_page import open_pinned_page
 from ntk_game.ui.lessons.place import Place, show_heading
 from ntk_game.ui.lessons.steps import (
     explain,
-    lesson_stage,
     predict,
     show_export,
     show_gauges,
@@ -31,30 +31,28 @@ try:
 except InputError as fault:
     st.error(plain(fault))
     st.stop()
-study, experiment = lesson.set_up(
-    seed=place.seed, **{lesson.control.setting: place.position(lesson)}
-)
+attempt = place.attempt(lesson)
+study, experiment = lesson.on_seed(place.seed, **{lesson.control.setting: attempt.position})
 page.fix(experiment)
 
 open_at_top(place.name)
-is_explained = place.has_acted(lesson)
 
 # Once there is an explanation it takes the place of the story, so that it is beside the charts.
 words, pictures = st.columns([4, 5], gap="medium")
-with words, st.container(key="lesson"):
-    with st.expander("The story and your prediction") if is_explained else st.container():
+with words:
+    with st.expander(FOLDED) if attempt.has_acted else st.container():
         st.markdown(lesson.story)
         with st.container(border=True, key="card_prediction"):
-            predict(page, lesson)
+            predict(page, attempt)
     with dock("lesson"), st.container(border=True, key="card_control"):
-        turn(page, lesson)
+        turn(page, attempt)
     explanation = st.container()
 
 with pictures:
-    show_gauges(page, lesson)
+    show_gauges(page, attempt)
     if lesson.live:
         refuse_missing_live_charts(lesson, page.runner.begin())
-        show_player(page, lesson_stage(lesson))
+        show_player(page, lesson.stage)
     if lesson.charts:
         result = page.result(study)
         refuse_missing_charts(lesson, result.report)
@@ -63,6 +61,6 @@ with pictures:
     if lesson.live:
         show_export(page, lesson)
 
-if is_explained:
+if attempt.has_acted:
     with explanation, st.container(border=True, key="card_explanation"):
-        explain(page, lesson)
+        explain(page, attempt)

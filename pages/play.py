@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from ntk_game.studies.play.one_run import OneRun
+from ntk_game.studies.play.opening import LANDING
 from ntk_game.ui.frame.layout import open_at_top
 from ntk_game.ui.frame.page import open_page
-from ntk_game.ui.frame.server import LANDING
 from ntk_game.ui.player.panels import PANELS, Panel
 from ntk_game.ui.player.pins import Pins, settle_pins
 from ntk_game.ui.player.player import show_player

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from ntk_game.lessons.story import story
-from ntk_game.studies.play.deck import Stage
 from ntk_game.ui.frame.layout import dock, explained
 from ntk_game.ui.lessons.pinned_page import open_pinned_page
 from ntk_game.ui.lessons.story import (
@@ -14,8 +13,6 @@ from ntk_game.ui.lessons.story import (
     show_ways_on,
 )
 from ntk_game.ui.player.player import show_player
-
-RUN_SECONDS = 5
 
 page = open_pinned_page("", "", Bookmark)
 bookmark = page.options(Bookmark)
@@ -32,15 +29,7 @@ with words, dock("story"):
     show_navigation(page)
 
 with pictures:
-    stage = Stage(
-        step.cards,
-        layout="story",
-        extras=step.extras,
-        tried=bookmark.tried,
-        starts_itself=step.plays,
-        seconds=RUN_SECONDS,
-    )
-    show_player(page, stage)
+    show_player(page, step.stage(bookmark.tried))
 
 with outcome:
     if bookmark.step == STEP_COUNT:

@@ -1,10 +1,9 @@
-// Paces the frames and asks Python for those that are about to be shown.
+// Paces the frames and asks for those that are about to be shown.
 
 const FRAME_MS = 100;
 const RETRY_MS = 3000;
 const AHEAD = 30;
 const SIDEWAYS = 8;
-const NO_SUMMARY = "Pause to read this chart's numbers.";
 const CHOICES = "button:not([aria-haspopup]),[role=radio],[data-testid=stRadioOption],summary";
 const KEYS = { " ": "play", ArrowRight: "step", ArrowLeft: "back", r: "replay", End: "skip" };
 
@@ -185,8 +184,8 @@ class Player {
     setHtml(root.querySelector(".caption"), outcomeHtml || frame.captionHtml);
     this.arrange(run.cards.map((card) => card.name));
     for (const card of run.cards) {
-      const summary = run.summaries.frame === shown ? run.summaries.texts[card.name] : NO_SUMMARY;
-      const share = (shown + 1) / (run.last + 1);
+      const summary = run.summaries.frame === shown ? run.summaries.texts[card.name] : run.summaries.otherwise;
+      const share = (frame.checkpoint + 1) / run.checkpoints;
       this.cards.get(card.name).show(card, frame.cards[card.name], summary, run, share);
     }
     Object.assign(root.dataset, { frame: shown, finished: Boolean(outcomeHtml) && !run.busy });
@@ -208,14 +207,4 @@ class Player {
       this.cards.get(added[0])?.root.scrollIntoView({ block: "nearest" });
     }
   }
-}
-
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".player");
-  const player = (root.player ??= new Player(root));
-  player.receive(unpacked(data), setTriggerValue);
-  return () => {
-    player.close();
-    delete root.player;
-  };
 }

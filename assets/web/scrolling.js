@@ -6,9 +6,6 @@ if (!window.ntkOpenAtTop) {
     subject = next;
   };
 
-  // Plotly takes every touch for a zoom. A tap still reaches it, as a click.
-  addEventListener("touchstart", (event) => event.target.closest(".js-plotly-plot") && event.stopPropagation(), true);
-
   addEventListener("wheel", ({ target }) => target.matches?.("input[type=number]") && target.blur(), { capture: true, passive: true });
 
   // A slider jumps to a finger as soon as it lands. So the landing is held back until the finger

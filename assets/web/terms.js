@@ -27,7 +27,7 @@ if (!window.ntkTerms) {
     open = term;
     term.setAttribute("aria-describedby", tip.id);
     Object.assign(tip, { textContent: term.dataset.meaning, hidden: false });
-    term.closest('[data-testid="stMain"]').append(tip);
+    term.closest('[data-testid="stMain"], body').append(tip);
     place();
   }
 

@@ -42,6 +42,10 @@ EARLIER = TAN
 """The run before this one."""
 
 
+PROJECTOR_SCALE = 1.35
+"""How much larger type and lines are on a projector."""
+
+
 class Look(TypedDict):
     """The three cues that tell one series from another."""
 

@@ -1,44 +1,35 @@
-"""``ntk-game lessons {list,check,homework,key,mathematics} [LESSON ...] [--seeds 0,1,2]``"""
+"""``ntk-game lessons {list,check,homework,key,mark,mathematics} [LESSON ...] [--seeds 1-60]``"""
 
 import argparse
 import textwrap
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
-
-from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.flags import add_json
+from ntk_game.cli.homework import mark_homework, set_homework
 from ntk_game.cli.output import print_json, print_notes, terminal_progress
+from ntk_game.cli.roster import add_roster, students
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.homework.roster import Student
 from ntk_game.lessons.course import (
     find_file,
     folder_fault,
-    lesson_files,
     lesson_folders,
-    read_lesson,
+    read_lessons,
 )
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
-from ntk_game.settings import Settings, setting
-from ntk_game.typed_lists import NumberList
+from ntk_game.wording import not_markdown
 
 Rows = list[dict[str, Any]]
 
 
-class Roster(Settings):
-    """The seeds on which lessons are worked out."""
-
-    seeds: NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]] = setting(
-        (0, 1, 2),
-        "Seeds",
-        "With commas between. Give each student one.",
-        min_length=1,
-        max_length=1000,
-    )
+USUAL_SEEDS = (0, 1, 2)
+"""For checks and the key."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,29 +38,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "action",
         nargs="?",
         default="list",
-        choices=("list", "check", "homework", "key", "mathematics"),
-        help="List the lessons (the default), check every claim on every seed, or print the "
-        "homework, its answer key or the page of mathematics as Markdown.",
+        choices=("list", "check", "homework", "key", "mark", "mathematics"),
+        help="List the lessons (the default), check every claim on every seed, write the homework "
+        "or its key, mark a file of answers, or print the page of mathematics.",
     )
-    parser.add_argument("names", nargs="*", metavar="LESSON", help="Default: all of them.")
-    add_settings(parser, Roster)
+    parser.add_argument(
+        "names", nargs="*", metavar="LESSON", help="Default: all. For mark, the file of answers."
+    )
+    parser.add_argument(
+        "--site",
+        metavar="URL",
+        help="Where the homework's links lead. A site's folder on this computer gets the seeds.",
+    )
+    parser.add_argument(
+        "--out", metavar="PATH", help="The folder for the sheets, or the CSV file for the marks."
+    )
+    add_roster(parser)
     add_json(parser)
 
 
 def _line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _read(names: list[str], faults: list[str]) -> dict[str, Lesson]:
-    """The lessons that can be read. A faulty file costs only itself."""
-    lessons = {}
-    for name in names:
-        find_file(name)  # a name that is no lesson is a slip in the command
-        try:
-            lessons[name] = read_lesson(name)
-        except InputError as error:
-            faults.append(str(error))
-    return lessons
 
 
 def _work_out(
@@ -105,53 +94,71 @@ def _checked(lessons: dict[str, Lesson], rows: Rows) -> Iterator[str]:
         yield from (f"  seed {row['seed']}: {row['text']}" for row in own if not row["holds"])
 
 
-def _sheet(lessons: dict[str, Lesson], answers: Rows) -> Iterator[str]:
-    yield "# Answer key" if answers else "# Homework"
-    yield "\nOpen each lesson with your own seed in place of SEED, and finish it first."
+def _key(lessons: dict[str, Lesson], answers: Rows, roster: list[Student]) -> Iterator[str]:
+    names = {student.seed: f", {not_markdown(student.name)}" for student in roster if student.name}
+    yield "# Answer key"
     for name, lesson in lessons.items():
-        if lesson.homework:
-            yield f"\n## {lesson.title}\n\n`/lessons?lesson={name}&seed=SEED`\n"
-            yield textwrap.fill(_line(lesson.homework.question), 100)
-            for row in answers:
-                if row["lesson"] == name:
-                    yield f"\n**Seed {row['seed']}.** {row['text']}"
+        assert lesson.homework
+        yield f"\n## {lesson.title}\n"
+        yield textwrap.fill(_line(lesson.homework.in_full), 100)
+        for row in answers:
+            if row["lesson"] == name:
+                yield f"\n**Seed {row['seed']}{names.get(row['seed'], '')}.** {row['text']}"
 
 
-def _print(action: str, lessons: dict[str, Lesson], rows: Rows, as_json: bool) -> None:
-    if as_json:
+def _print(
+    arguments: argparse.Namespace, lessons: dict[str, Lesson], rows: Rows, roster: list[Student]
+) -> None:
+    if arguments.json:
         shown = {
-            name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.question}
+            name: {"title": lesson.title, "homework": lesson.homework and lesson.homework.in_full}
             for name, lesson in lessons.items()
         }
         print_json({"lessons": shown, "results": rows})
-    elif action == "list":
+    elif arguments.action == "list":
         for name, lesson in lessons.items():
             print(f"{name:<14}{lesson.title}")
         print("\nThe files are in", " and ".join(map(str, lesson_folders())))
-    elif action == "check":
+    elif arguments.action == "check":
         print(*_checked(lessons, rows), sep="\n")
-    else:
-        print(*_sheet(lessons, rows), sep="\n")
+    elif arguments.action == "key":
+        print(*_key(lessons, rows, roster), sep="\n")
+
+
+def _refuse_idle_flags(arguments: argparse.Namespace) -> None:
+    for flag, actions in {"site": ["homework"], "out": ["homework", "mark"]}.items():
+        if getattr(arguments, flag) is not None and arguments.action not in actions:
+            raise InputError(f"--{flag} is for {' and '.join(actions)}. Leave it out.")
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Exits with 1 if a claim fails its check, and with 2 if a lesson has a fault."""
     action = arguments.action
-    seeds = Roster(**given(arguments, Roster)).seeds
+    _refuse_idle_flags(arguments)
+    roster = students(arguments)
     if action == "mathematics":
         print(mathematics().as_markdown())
         return 0
+    if action == "mark" and not arguments.names:
+        raise InputError("Name the file of answers, as in: ntk-game lessons mark answers.csv")
+    names = arguments.names[1:] if action == "mark" else arguments.names
     faults = [fault] if (fault := folder_fault()) else []
-    lessons = _read(arguments.names or list(lesson_files()), faults)
-    if action in ("homework", "key"):
+    lessons = read_lessons(names, faults)
+    if action in ("homework", "key", "mark"):
         lessons = {name: lesson for name, lesson in lessons.items() if lesson.homework}
     rows = []
     if action in ("check", "key"):
+        seeds = tuple(student.seed for student in roster) or USUAL_SEEDS
         rows = _work_out(lessons, seeds, action == "check", faults)
     print_notes(f"ntk-game: {fault}" for fault in faults)
     if faults and not lessons:
         return 2
-    _print(action, lessons, rows, as_json=arguments.json)
-    if faults and (action == "check" or arguments.names):
+    if action == "mark":
+        mark_homework(arguments, arguments.names[0], lessons, roster)
+    else:
+        if action == "homework":
+            set_homework(arguments, lessons, roster)
+        _print(arguments, lessons, rows, roster)
+    if faults and (action == "check" or names):
         return 2
     return int(action == "check" and not all(row["holds"] for row in rows))

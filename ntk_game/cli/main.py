@@ -22,7 +22,8 @@ COMMANDS = {
     "data": "Show how a table is read.",
     "predict": "Apply a saved run to new rows.",
     "rerun": "Compute an export again and say whether its numbers match.",
-    "lessons": "Check the lessons' claims, or print the answer key.",
+    "lessons": "Check the lessons' claims, and set and mark homework.",
+    "site": "Write a site that replays the app's runs, and needs no server.",
 }
 
 

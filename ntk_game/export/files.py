@@ -60,6 +60,12 @@ def write_file(path: Place, content: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
+def make_folder(path: Place) -> None:
+    """With the folders above it, unless it is there."""
+    with _writing(path):
+        _expanded(path).mkdir(parents=True, exist_ok=True)
+
+
 def append_text(path: Place, text: str) -> None:
     """Add to a journal. A failure can tear only what is being added."""
     with _writing(path), _expanded(path).open("a", encoding="utf-8") as file:

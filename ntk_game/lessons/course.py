@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ntk_game.errors import InputError
@@ -59,6 +60,18 @@ def find_file(name: str) -> Path:
     if name not in files:
         raise InputError(f"There is no lesson {typed(name)}. Choose from {', '.join(files)}.")
     return files[name]
+
+
+def read_lessons(names: Sequence[str], faults: list[str]) -> dict[str, Lesson]:
+    """Those named, or all. A faulty file costs only itself, and its message joins ``faults``."""
+    lessons = {}
+    for name in names or lesson_files():
+        find_file(name)  # a name that is no lesson is a slip in the command
+        try:
+            lessons[name] = read_lesson(name)
+        except InputError as error:
+            faults.append(str(error))
+    return lessons
 
 
 def read_lesson(name: str) -> Lesson:

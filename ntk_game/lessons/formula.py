@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,16 +91,31 @@ def evaluate(formula: str, lookup: Lookup) -> float:
         ) from None
 
 
+class Measured(NamedTuple):
+    """A blank's value, in its unit."""
+
+    value: float
+    unit: str
+
+    @property
+    def text(self) -> str:
+        """As a sentence shows it."""
+        return UNITS[self.unit](self.value).replace("-", "−") if np.isfinite(self.value) else "–"
+
+
+def measure(blank: str, lookup: Lookup) -> Measured:
+    """Work out one ``{{formula | unit}}``."""
+    inside = _BLANK.fullmatch(blank)
+    if not inside:
+        raise InputError(f"{typed(blank)} must be one blank, such as {{{{after.gap | points}}}}.")
+    formula, _, unit = (part.strip() for part in inside[1].partition("|"))
+    if unit and unit not in UNITS:
+        raise InputError(f"There is no unit {typed(unit)}. Choose from {', '.join(UNITS)}.")
+    return Measured(evaluate(formula, lookup), unit or "number")
+
+
 def fill(text: str, lookup: Lookup) -> str:
     """Replace each ``{{formula | unit}}`` with its value."""
-
-    def filled(blank: re.Match[str]) -> str:
-        formula, _, unit = (part.strip() for part in blank[1].partition("|"))
-        if unit and unit not in UNITS:
-            raise InputError(f"There is no unit {typed(unit)}. Choose from {', '.join(UNITS)}.")
-        value = evaluate(formula, lookup)
-        return UNITS[unit or "number"](value).replace("-", "−") if np.isfinite(value) else "–"
-
     if "{{" in _BLANK.sub("", text):
         raise InputError("A {{ has no closing }}.")
-    return _BLANK.sub(filled, text)
+    return _BLANK.sub(lambda blank: measure(blank[0], lookup).text, text)

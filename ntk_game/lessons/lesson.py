@@ -1,17 +1,19 @@
 """The format of a lesson file. docs/teaching.md describes it for teachers."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.fields import FieldInfo
 
 from ntk_game.data.builtin import BUILT_IN
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.lessons.formula import evaluate, fill
+from ntk_game.lessons.formula import evaluate, fill, measure
 from ntk_game.lessons.readings import check_name
 from ntk_game.lessons.text_file import Part, Value
 from ntk_game.settings import as_text
+from ntk_game.studies.play.deck import USUAL_EXTRAS, Stage
 from ntk_game.studies.registry import configure, find_study
 from ntk_game.studies.study import Study
 from ntk_game.wording import typed
@@ -92,13 +94,31 @@ class Claim(Part):
     """The conclusion. It is stated only on a seed where ``holds`` does."""
 
 
-class Homework(Part):
-    """A question whose answer depends on the student's seed."""
+class Figure(Part):
+    """A number that a student reports, and that can be marked."""
 
+    ask: str
+    """What follows the word "Report"."""
+    value: str
+    """One blank, such as ``{{after.gap | points}}``."""
+    leeway: float = Field(0, ge=0, le=1)
+    """The share by which a student may be off, if that is more than the last digit shown."""
+
+
+class Homework(Part):
+    """Numbers that depend on the student's seed, and a question that asks for a reason."""
+
+    figures: tuple[Figure, ...] = ()
     question: str
     answer: str
     holds: str = "1"
     """What must be true for the answer's reasoning to fit its numbers."""
+
+    @property
+    def in_full(self) -> str:
+        """The figures to report and the question, as one paragraph."""
+        asks = "; ".join(figure.ask for figure in self.figures)
+        return f"Report {asks}. {self.question}" if asks else self.question
 
 
 class Lesson(Scene):
@@ -124,12 +144,42 @@ class Lesson(Scene):
         more = {name: after | changes for name, changes in self.also.items()}
         return more | {"before": {setting: self.control.before}, "after": after}
 
+    def on_seed(self, seed: int, **changes: Any) -> tuple[Study, Experiment]:
+        """Like `set_up`. In a study over ten seeds, a student's 3 stands for 30 to 39."""
+        count = self._seed_count
+        return self.set_up(**{"seed": seed % (2**32 // count) * count} | changes)
+
+    @cached_property
+    def _seed_count(self) -> int:
+        return max(self.set_up(**changes)[0].seed_count for changes in self._variations)
+
     @property
-    def differences(self) -> dict[str, Any]:
-        """Each setting in which it departs from the defaults, but for the one that is turned."""
+    def _variations(self) -> list[dict[str, Value]]:
+        stops = [{self.control.setting: stop} for stop in self.control.stops]
+        return [*stops, *self.runs.values()]
+
+    @property
+    def turned(self) -> FieldInfo:
+        """The declaration of the control's setting."""
+        declared = find_study(self.study).model_fields | Experiment.model_fields
+        return declared[self.control.setting]
+
+    @property
+    def stage(self) -> Stage:
+        """The map has the twin's boundary only in a lesson that is about the twin."""
+        if {"error", "distance"}.isdisjoint(self.live):
+            return Stage(self.live)
+        return Stage(self.live, extras=(*USUAL_EXTRAS, "twin"))
+
+    def settings_in_words(self, data_title: str) -> str:
+        """Its data, and each departure from the defaults but for the setting that is turned."""
         _, experiment = self.set_up(**self.runs["before"])
-        fixed = experiment.differences()
-        return {name: value for name, value in fixed.items() if name != self.control.setting}
+        parts = [f"Data: {data_title}"]
+        for name, value in experiment.differences().items():
+            if name not in ("data", self.control.setting):
+                shown = Experiment.choices(name).get(value, as_text(value))
+                parts.append(f"{Experiment.title_of(name)}: {shown}")
+        return f"This lesson sets its own run. {'. '.join(parts)}."
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
@@ -139,8 +189,7 @@ class Lesson(Scene):
             raise ValueError(f"prediction claims must be numbers from 1 to {len(self.claims)}")
         if "seed" in self.settings:
             raise ValueError("The seed is the student's to choose. Take it out of settings")
-        stops = [{self.control.setting: stop} for stop in self.control.stops]
-        for changes in (*stops, *self.runs.values()):
+        for changes in self._variations:
             self.set_up(**changes)
 
         look_up = partial(_stand_in, list(self.runs))
@@ -150,6 +199,8 @@ class Lesson(Scene):
         if self.homework:
             evaluate(self.homework.holds, look_up)
             fill(self.homework.answer, look_up)
+            for figure in self.homework.figures:
+                measure(figure.value, look_up)
         fill(self.idea, look_up)
         fill("".join(self.gauges.values()), partial(_stand_in, ["now"]))
         return self

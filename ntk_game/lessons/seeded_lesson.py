@@ -10,7 +10,7 @@ from ntk_game.lessons.readings import Readings
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
-from ntk_game.wording import typed
+from ntk_game.wording import capitalised, typed
 
 EXCEPTION = "**This seed is an exception.** It does not bear out the usual conclusion: “{}”"
 UNUSUAL_ANSWER = " **This seed is an exception:** its numbers do not fit that reasoning."
@@ -49,17 +49,20 @@ class SeededLesson:
     runner: Runner
     """Gives its progress bar and its limit. None of its settings is used."""
     _readings: dict[Any, Readings] = field(default_factory=dict)
+    _numbers: dict[str, float] = field(default_factory=dict)
 
     def readings(self, **changes: Any) -> Readings:
         """The numbers of the lesson's run with these settings changed."""
-        study, experiment = self.lesson.set_up(**{"seed": self.seed} | changes)
+        study, experiment = self.lesson.on_seed(self.seed, **changes)
         fresh = Readings(study, self.runner.using(**dict(experiment)))
         return self._readings.setdefault((study, experiment), fresh)
 
     def look_up(self, name: str) -> float:
         """The number that a name such as ``after.gap`` stands for."""
         run, _, reading = name.partition(".")
-        return self.readings(**self.lesson.runs[run])(reading)
+        if name not in self._numbers:
+            self._numbers[name] = self.readings(**self.lesson.runs[run])(reading)
+        return self._numbers[name]
 
     def gauges(self, position: Any) -> dict[str, str]:
         """The lesson's headline figures with its control at ``position``."""
@@ -83,7 +86,11 @@ class SeededLesson:
         if not (homework := self.lesson.homework):
             return []
         holds = evaluate(homework.holds, self.look_up) > 0
-        return [Conclusion(holds, self.fill(homework.answer) + ("" if holds else UNUSUAL_ANSWER))]
+        figures = [
+            f"{capitalised(each.ask)}: {self.fill(each.value)}." for each in homework.figures
+        ]
+        text = " ".join([*figures, self.fill(homework.answer)])
+        return [Conclusion(holds, text if holds else text + UNUSUAL_ANSWER)]
 
     def fill(self, text: str) -> str:
         """The text with this seed's numbers in its blanks."""

@@ -1,5 +1,6 @@
 """The story: a few steps, each with one picture, at most one control, and claims that are tests."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, Self
 
@@ -12,7 +13,10 @@ from ntk_game.lessons.text_file import Part, Value, read_toml
 from ntk_game.resources import ASSETS
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.card import Extra
+from ntk_game.studies.play.deck import Stage
 from ntk_game.studies.play.one_run import OneRun
+
+RUN_SECONDS = 5
 
 
 class Slider(Part):
@@ -53,6 +57,22 @@ class Step(Part):
     measured: str = ""
     """Only reports numbers, so it is true of any run."""
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def turns_width(self) -> bool:
+        """Then each width that the reader leaves behind leaves a dot."""
+        return self.slider is not None and self.slider.setting == "width"
+
+    def stage(self, tried: Sequence[int] = ()) -> Stage:
+        """Its cards, for a reader who has tried these widths."""
+        return Stage(
+            self.cards,
+            layout="story",
+            extras=self.extras,
+            tried=tried,
+            starts_itself=self.plays,
+            seconds=RUN_SECONDS,
+        )
 
     def finding(self, runner: Runner) -> Finding | None:
         """The first that the runner's run bears out."""

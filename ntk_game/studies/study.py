@@ -16,6 +16,8 @@ from ntk_game.wording import LONGEST
 
 OWN_VALUES = "the study tries values of its own"
 NOT_TRAINED = "nothing is trained"
+COUNTS_SEEDS = ("seeds", "splits", "repeats", "starts")
+"""The names that a study may give to its number of seeds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,11 @@ class Study(Settings):
     """The experiment settings for which it tries values of its own."""
     reads_only: ClassVar[tuple[str, ...] | None] = None
     """For a study that trains nothing: the only experiment settings that matter to it."""
+
+    @property
+    def seed_count(self) -> int:
+        """How many seeds it may use, counting up from the experiment's."""
+        return max(getattr(self, option, 1) for option in COUNTS_SEEDS)
 
     def unused(self, experiment: Experiment) -> dict[str, str]:
         """Each experiment setting that cannot change the report, with why."""

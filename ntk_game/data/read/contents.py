@@ -56,6 +56,8 @@ class Search(NamedTuple):
     names: Sequence[str] = ()
     """Columns that are known to be there."""
     like: Layout = Layout()
+    may_be_spaced: bool = True
+    """Whether spaces may be what sets the cells apart."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections import Counter, deque
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -43,7 +42,7 @@ class Text(NamedTuple):
 def read_delimited(content: bytes, search: Search) -> Contents:
     """``content`` is UTF-8, and its separator is not yet known."""
     try:
-        separator = _separator(content, search.names)
+        separator = _separator(content, search)
         if separator == " " or f'{separator} "'.encode() in content[:_BLOCK_BYTES]:
             content = _without_padding(content, separator)
             separator = separator.strip() or "\t"
@@ -129,11 +128,12 @@ def _head(content: bytes, separator: str) -> list[list[str]]:
     return list(islice(rows, HEAD_ROWS))
 
 
-def _separator(content: bytes, names: Sequence[str]) -> str:
-    """The one that sets these names apart, or else gives the most rows of equal width.
+def _separator(content: bytes, search: Search) -> str:
+    """The one that sets the known names apart, or else gives the most rows of equal width.
 
     Titles and decimal commas fool `csv.Sniffer`.
     """
+    names = search.names
     scores = dict.fromkeys(_SEPARATORS, (0, 0))
     for separator in _SEPARATORS:
         with suppress(csv.Error):
@@ -146,7 +146,7 @@ def _separator(content: bytes, names: Sequence[str]) -> str:
     spaced_rows, _ = scores.pop(" ")
     best = max(scores, key=scores.__getitem__)
     best_rows, _ = scores[best]
-    return " " if spaced_rows > max(2, 4 * best_rows) else best
+    return " " if search.may_be_spaced and spaced_rows > max(2, 4 * best_rows) else best
 
 
 def _without_padding(content: bytes, separator: str) -> bytes:

@@ -46,9 +46,9 @@ class Stage:
         return repr((self.cards, self.extras, followed))
 
 
-def picture_name(run: Run) -> str:
-    """The card that best shows the model itself."""
-    if run.dataset.axes_2d:
+def picture_name(run: Run, may_show_rows: bool = True) -> str:
+    """The card that best shows the model itself. The map has people on it."""
+    if run.dataset.axes_2d and may_show_rows:
         return "boundary"
     return "neurons" if has_neurons(run) else "orbit"
 

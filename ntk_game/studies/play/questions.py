@@ -149,7 +149,7 @@ def against_width(tried: TriedWidths, suggests: bool) -> Card:
             "twin. Check it: each width that you try leaves a dot on a chart here."
         )
         return Card(heading, None, lambda at: Moment(note), offers=offers)
-    note = f"A dot for each width that you tried, after training with D = {tried.radius:g}."
+    note = f"A dot for each width tried, after training with D = {tried.radius:g}."
     if tried.unmeasured():
         note = "More dots will appear as each width finishes training."
     offers = [*offers[:1], Offer("Open in the lab", "open lab")]

@@ -35,7 +35,8 @@ def replaying(run: Run) -> Iterator[None]:
     is_affordable = (
         run.spacing * run.step_operations <= MOST_OPERATIONS and run.spacing <= MOST_STEPS
     )
-    if not (run.algorithm.has_moves and is_affordable):
+    has_prices = run.experiment != run.experiment.unconstrained()
+    if not (run.algorithm.has_moves and has_prices and is_affordable):
         return
     for index, checkpoint in enumerate(run.checkpoints[1:], 1):
         if NOTE not in cache.notes_on(checkpoint):

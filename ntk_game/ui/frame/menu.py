@@ -22,8 +22,8 @@ MENU = {
 UNLISTED = {"story": "The story"}
 """Pages that other pages lead to."""
 
-_STYLE = web_file("app.css") + web_file("phone.css")
-_SCRIPTS = "\n".join(map(web_file, ("history.js", "scrolling.js", "terms.js")))
+_STYLE = "".join(map(web_file, ("app.css", "terms.css", "phone.css")))
+_SCRIPTS = "\n".join(map(web_file, ("history.js", "scrolling.js", "touch.js", "terms.js")))
 
 
 def show_app() -> None:

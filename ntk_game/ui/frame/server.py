@@ -7,7 +7,6 @@ import gzip
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
-from typing import Any
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
@@ -22,11 +21,10 @@ from ntk_game.experiment import Experiment
 from ntk_game.runner.cache import cache, chosen_limit
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.deck import Deck, Stage, picture_name
+from ntk_game.studies.play.opening import LANDING
 from ntk_game.ui.frame.browser import BrowserCookie
 from ntk_game.ui.player.playback import Playback
 
-LANDING: dict[str, Any] = {"data": "loans"}
-"""Where the Play page's experiment differs from `Experiment`'s defaults."""
 TIDY_SECONDS = 10
 SERVER_MEGABYTES = 3000
 """The cache's usual limit here, where it also holds every visitor's uploads."""

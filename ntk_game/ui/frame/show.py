@@ -8,12 +8,11 @@ from typing import Any
 import streamlit as st
 
 from ntk_game.charts.chart import Chart
+from ntk_game.charts.style import PROJECTOR_SCALE
 from ntk_game.charts.to_plotly import CONFIG, plotly_json
 from ntk_game.export.study_result import FORMATS, IDLE, StudyResult
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
-
-PROJECTOR_SCALE = 1.35
 
 
 def chart_scale() -> float:

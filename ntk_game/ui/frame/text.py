@@ -2,13 +2,13 @@
 
 import re
 
-_MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
+from ntk_game.wording import not_markdown
 
 
 def plain(text: object) -> str:
     """Escape text for any Streamlit label or message. Use it on whatever may hold users' words."""
     # The invisible joiner stops addresses from becoming links, and :words: from becoming icons.
-    escaped = _MARKUP.sub(r"\\\1", str(text))
+    escaped = not_markdown(text)
     return re.sub(r"(\\[:@](?=\S)|(?<=www)\\\.)", "\u2060\\1\u2060", escaped, flags=re.IGNORECASE)
 
 

@@ -7,9 +7,10 @@ import streamlit as st
 from pydantic import model_validator
 
 from ntk_game.errors import InputError
+from ntk_game.lessons.attempt import AT_THE_START, Attempt
 from ntk_game.lessons.course import find_file, lesson_files, read_lesson
 from ntk_game.lessons.lesson import Lesson
-from ntk_game.settings import as_text, setting
+from ntk_game.settings import setting
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
@@ -48,24 +49,15 @@ class Place(OwnSeed):
             )
         return self
 
-    def position(self, lesson: Lesson) -> str:
-        """The stop on which the lesson's control stands, as text."""
-        return self.value or as_text(lesson.control.before)
-
-    def has_acted(self, lesson: Lesson) -> bool:
-        """Whether the student has done what opens the explanation."""
-        arrived = self.explained or self.value == as_text(lesson.control.after)
-        return arrived and self.may_turn
-
-    @property
-    def may_turn(self) -> bool:
-        """The control waits for a prediction, unless the link hides that."""
-        return self.guess is not None or "guess" in visitor().view.hide
+    def attempt(self, lesson: Lesson) -> Attempt:
+        """A link that hides the prediction opens the control at once."""
+        must_predict = "guess" not in visitor().view.hide
+        return Attempt(lesson, self.guess, self.value, self.explained, must_predict)
 
 
 def go_to(page: Page, name: str) -> None:
     """Open a lesson at its start."""
-    page.choose(lesson=name, guess=None, value=None, explained=False)
+    page.choose(lesson=name, **AT_THE_START)
     # Otherwise the last lesson's run would linger in the player as a faint trace.
     visitor().playback = None
 

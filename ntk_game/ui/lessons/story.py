@@ -39,10 +39,7 @@ class Bookmark(OwnSeed, Tried):
 
 
 def _move(page: Page, **values: object) -> None:
-    """A width that the reader leaves behind leaves a dot."""
-    bookmark = page.options(Bookmark)
-    slider = bookmark.open_step.slider
-    if slider and slider.setting == "width":
+    if page.options(Bookmark).open_step.turns_width:
         values["tried"] = leaving_width(page)
     page.choose(**values)
 

@@ -6,12 +6,12 @@ from ntk_game.export.study_result import StudyResult
 from ntk_game.studies.play.card import Card, Moment
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import chart_card, chart_scale
-from ntk_game.ui.player.card_json import DRAWING, card_json, moment_json, packed
 from ntk_game.ui.player.scripts import card_component
+from ntk_game.web.card_json import DRAWING, card_json, moment_json, packed
 
 PLACE = ("across", "up")
 
-_component = card_component("pickable", '<div class="pickable drawn"></div>')
+_component = card_component("pickable", '<div class="pickable drawn"></div>', "pickable.js")
 
 
 def show_pickable(page: Page, result: StudyResult, name: str, height: int) -> None:

@@ -33,7 +33,7 @@ ANSWER_SECONDS = 0.04
 CHORE_SECONDS = 0.08
 
 _cores = threading.Semaphore(2)
-_component = card_component("player", web_file("player.html"))
+_component = card_component("player", web_file("player.html"), "player.js", "live-player.js")
 
 
 class Request(BaseModel):

@@ -6,17 +6,16 @@ import streamlit as st
 
 from ntk_game.resources import web_file
 from ntk_game.ui.frame.layout import run_script
+from ntk_game.web.card_json import CARD_SCRIPTS
 
-CARD_SCRIPTS = ("load-plotly.js", "labels.js", "picture.js", "cards.js")
 
-
-def card_component(name: str, html: str) -> Any:
-    """The component whose script is ``NAME.js``. It may use `Card`."""
+def card_component(name: str, html: str, *scripts: str) -> Any:
+    """A component whose ``scripts`` may use `Card`."""
     return st.components.v2.component(
         name,
         html=html,
         css=web_file("cards.css") + web_file("player.css"),
-        js="\n".join(map(web_file, (*CARD_SCRIPTS, f"{name}.js"))),
+        js="\n".join(map(web_file, ("load-plotly.js", *CARD_SCRIPTS, *scripts))),
         isolate_styles=False,
     )
 

@@ -11,7 +11,14 @@ from ntk_game.errors import InputError
 from ntk_game.parts import REFEREES
 from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
-from ntk_game.studies.play.deck import USUAL_EXTRAS, Stage, picture_name
+from ntk_game.studies.play.deck import Stage, picture_name
+from ntk_game.studies.play.opening import (
+    HEADLINE,
+    MORE_CHARTS,
+    PLAY_EXTRAS,
+    TO_THE_STORY,
+    what_to_try,
+)
 from ntk_game.studies.play.pictures import NOBODY
 from ntk_game.studies.play.timeline import rate_chart_names
 from ntk_game.studies.play.tried_widths import MOST_TRIED, with_width
@@ -28,14 +35,6 @@ MORE_SETTINGS = {
     "The problem": ("constraint", "slack", "target", "objective", "loss", "surrogates"),
     "The training": ("algorithm", "model", "steps", "batch_size", "seed"),
 }
-MORE_CHARTS = {
-    "show_prices": ("The referee's prices", ("multipliers", "infeasible", "residual")),
-    "show_distance": ("Distance moved", ("distance",)),
-    "show_people": ("Each person's scores", ("people",)),
-    "show_orbit": ("Recall against recall", ("orbit",)),
-    "show_surrogates": ("Surrogates", ("surrogates",)),
-}
-"""Setting → its button, and the cards that it adds."""
 
 
 class Tried(Settings):
@@ -71,25 +70,14 @@ def turn(page: Page, /, **values: Any) -> None:
     steer(page, **values)
 
 
-def _what_to_try(page: Page) -> str:
-    hidden = visitor().view.hide
-    then = ""
-    if page.experiment.constraint != "none" and "kappa" not in hidden:
-        then = ", then slide the cap κ to 0 and see what the constraint was doing"
-        if page.value("kappa") == 0:
-            then = ", then raise the cap κ and see the constraint take hold"
-    elif "width" not in hidden:
-        then = ", then change its width m"
-    return f"Press **Play** to watch it learn{then}."
-
-
 def show_welcome(page: Page) -> None:
     """The headline, what to try, and the way into the story."""
     with st.container(horizontal=True, vertical_alignment="center", key="welcome"):
         with st.container(key="headline"):
-            st.title("Can a neural network be accurate and fair?", anchor=False)
-            explained(_what_to_try(page))
-        st.page_link(script("story"), label="New here? Take the three-minute story →")
+            st.title(HEADLINE, anchor=False)
+            on_screen = page.experiment.replace(kappa=page.value("kappa"))
+            explained(what_to_try(on_screen, visitor().view.hide))
+        st.page_link(script("story"), label=TO_THE_STORY)
 
 
 def show_controls(page: Page) -> None:
@@ -175,7 +163,7 @@ def stage_of(page: Page, is_beside_panel: bool) -> Stage:
     return Stage(
         cards,
         layout="beside" if is_beside_panel else "questions",
-        extras=(*USUAL_EXTRAS, "twin", "creases"),
+        extras=PLAY_EXTRAS,
         tried=page.value("tried"),
         followed=_followed(page),
         picks=True,

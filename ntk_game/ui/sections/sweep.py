@@ -12,11 +12,11 @@ from ntk_game.charts.to_plotly import CONFIG, plotly_json
 from ntk_game.experiment import Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.parts import MODELS
-from ntk_game.settings import Settings, setting
 from ntk_game.studies.linearization.sweep.measures import MEASURES
 from ntk_game.studies.linearization.sweep.slopes import Against
 from ntk_game.studies.linearization.sweep.store import Cells
 from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab
+from ntk_game.studies.linearization.sweep.view import LabView
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.page import Page
@@ -25,33 +25,6 @@ from ntk_game.ui.frame.text import plain
 
 REDRAW_SECONDS = 0.5
 HEIGHT = 430
-
-
-class LabView(Settings):
-    """Which part of the page is open, and which measure it shows."""
-
-    section: Literal["width", "radius", "map", "premises"] = setting(
-        "width",
-        "Section",
-        "The part of the page that is open.",
-        names={
-            "width": "Against width",
-            "radius": "Against radius",
-            "map": "Both at once",
-            "premises": "The small print",
-        },
-    )
-    measure: Literal["squared-error", "error", "gradient-error", "flips"] = setting(
-        "squared-error",
-        "Measure",
-        "Each is drawn against the matching power of the bound.",
-        names={
-            "squared-error": "Squared error",
-            "error": "Error",
-            "gradient-error": "Gradient error",
-            "flips": "Flipped gates",
-        },
-    )
 
 
 _saved_cells = cache(SAVED_CELLS.read_text)
@@ -69,7 +42,7 @@ def held_control(page: Page, name: Literal["shown_radius", "shown_width"]) -> No
         Lab.title_of(name),
         stops,
         format_func="{:,.7g}".format,
-        **bound(f"control_{name}", held, lambda new: page.choose(**{name: new})),
+        **bound(f"control_{name}", held, lambda new: page.choose(**{name: new}), stops),
     )
 
 

@@ -4,28 +4,12 @@ import streamlit as st
 
 from ntk_game.export.study_result import StudyResult
 from ntk_game.resources import script
+from ntk_game.studies.linearization.sweep.view import GRADIENT, WHY, LabView
 from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.frame.text import plain
-from ntk_game.ui.sections.sweep import HEIGHT, LabView, held_control
-
-WHY = """
-**Why is the measured error so far under the bound?** The network y and its linearization y⁰
-differ only through gates that have flipped. A move of length D is shared among m neurons, so each
-moves about D/√m, and about D√m of them flip. Each adds a sliver of size D/m, with a sign that is
-a coin toss, so they mostly cancel: the square of their sum is about D√m·(D/m)², which falls like
-$m^{-3/2}$. The proof instead allows the whole move to land on those few gates, all one way.
-
-**Why does the worst case fall so slowly?** An adversary who knows x spends the whole move on the
-gates nearest to flipping, all of one sign. Nothing cancels, and the square falls like $m^{-1/3}$.
-"""
-
-GRADIENT = """
-**Part 3 of Proposition 8 is wrong as printed.** The *squared* gradient error is exactly the share
-of flipped gates, and the paper's proof bounds that share. So the error itself falls like
-$m^{-1/4}$, not $m^{-1/2}$.
-"""
+from ntk_game.ui.sections.sweep import HEIGHT, held_control
 
 
 def show_maps(page: Page, found: StudyResult) -> None:
@@ -43,7 +27,7 @@ def show_curves(page: Page, found: StudyResult) -> None:
     """One measure against the width or the radius, with what it shows beside it."""
     view = page.options(LabView)
     by_width = view.section == "width"
-    name = view.measure if by_width else f"{view.measure}-by-radius"
+    name = view.chart_name
     has_bound = found.report.numbers["constant"] is not None
     figure, side = st.columns([5, 3], gap="medium")
     with side, dock():
@@ -55,14 +39,9 @@ def show_curves(page: Page, found: StudyResult) -> None:
     with figure:
         show_chart(found, name, height=HEIGHT)
     with side:
-        st.markdown(plain(found.report.numbers["sentences"][view.measure][view.section]))
-        if name == "squared-error":
-            show_notes(found, "above")
-        warnings = [f"{view.section}-too-narrow", "not-reached", "zeros", "no-worst-case"]
-        if by_width:
-            warnings.append("fit-from")
-        show_notes(found, *warnings)
-        if has_bound and view.measure in ("gradient-error", "flips"):
+        for remark in view.remarks(found.report):
+            st.markdown(plain(remark))
+        if has_bound and view.is_about_gates:
             st.markdown(GRADIENT)
 
     figure, side = st.columns([5, 3], gap="medium")

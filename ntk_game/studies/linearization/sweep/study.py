@@ -256,11 +256,13 @@ def _every_chart(
 def _headline(
     results: SweepTable, table: pd.DataFrame, kind: Direction, radius: float
 ) -> dict[str, Any]:
-    """One kind of θ at one radius: its slopes in m, and its means at the widest."""
+    """One kind of θ at one radius: its slopes in m, and its means at the two ends."""
     fits = {
         each.column: results.slope(each.column, kind, "width", radius) for each in MEASURES.values()
     }
     cell = table["direction"].eq(kind) & table["radius"].eq(radius)
     widest = table[cell & table["width"].eq(results.grid.widths[-1])]
     means = {name: float(widest[name].mean()) for name in ("ratio", "distance") if name in table}
+    narrowest = table[cell & table["width"].eq(results.grid.widths[0])]
+    means["narrowest"] = float(narrowest["mean_squared_error"].mean())
     return {"slope": {column: fit and fit.slope for column, fit in fits.items()}, **means}

@@ -15,6 +15,7 @@ from ntk_game.studies.play.card import Card, Moment
 MOST_LETTERS = 44
 """If the growing lines' labels have more than this, they would not fit, and a legend names them."""
 LABEL_ROOM = 70
+CARD_SCRIPTS = ("labels.js", "picture.js", "cards.js")
 DRAWING = {
     "config": CONFIG | {"displayModeBar": False, "doubleClick": False, "showTips": False},
     "colors": {"crease": style.FAINT, "pointed": style.LINEARIZED},
@@ -32,7 +33,8 @@ def packed(content: Json) -> bytes:
     return json.dumps(content, default=_typed_array).encode()
 
 
-def _traces(layers: Sequence[Layer], scale: float) -> list[Json]:
+def labelled_traces(layers: Sequence[Layer], scale: float) -> list[Json]:
+    """Plotly's traces, each with its label or its entry in the legend."""
     letters = sum(len(layer.end_label) for layer in layers if isinstance(layer, Growing))
     found = []
     for layer in layers:
@@ -67,7 +69,7 @@ def card_json(name: str, card: Card, scale: float, earlier: Sequence[Series] = (
         "offers": [offer._asdict() for offer in card.offers],
     }
     if card.chart:
-        data = _traces([*earlier, *card.chart.layers], scale)
+        data = labelled_traces([*earlier, *card.chart.layers], scale)
         has_labels = any("labelHtml" in trace for trace in data)
         layout = _layout(card.chart, scale, LABEL_ROOM if has_labels else 12)
         for axis in ("xaxis", "yaxis"):
@@ -81,6 +83,6 @@ def moment_json(moment: Moment, scale: float) -> Json:
     return {
         "number": moment.number,
         "noteHtml": with_terms(moment.note),
-        "data": _traces(moment.layers, scale),
+        "data": labelled_traces(moment.layers, scale),
         "creases": moment.creases and moment.creases._asdict(),
     }

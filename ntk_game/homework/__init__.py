@@ -1,0 +1,1 @@
+"""A sheet for each student, and the marking of their answers."""

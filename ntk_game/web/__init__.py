@@ -1,0 +1,1 @@
+"""What a browser is sent, be it by the app or from a static site."""
