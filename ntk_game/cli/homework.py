@@ -1,11 +1,13 @@
 """The actions ``homework`` and ``mark`` of ``ntk-game lessons``."""
 
+import os
+from contextlib import suppress
 import argparse
 import json
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
@@ -24,6 +26,10 @@ from ntk_game.site.folder import SiteFolder
 from ntk_game.wording import counted, typed
 
 PAGE = "lessons.html"
+TOGETHER = (
+    "The sheets link to the site's folder, so hand the two out together. If you put the site on "
+    "the web, write them with its address as --site."
+)
 
 
 def _site(given: str) -> tuple[str, SiteFolder | None]:
@@ -65,12 +71,18 @@ def set_homework(
     if roster and folder:
         with terminal_progress() as progress:
             added = add_seeds(folder, list(lessons), [each.seed for each in roster], progress)
-        print_notes([f"Added {counted(added, 'lesson')} on new seeds to {folder.path}."])
+        if added:
+            print_notes([f"Added {counted(added, 'lesson')} on new seeds to {folder.path}."])
     elif roster and arguments.site:
         print_notes([_how_to_build(arguments, lessons)])
     elif not arguments.site:
         print_notes(["These links need the app on each student's computer. See --site."])
 
+    if folder and arguments.out:
+        with suppress(ValueError):  # on Windows, no path leads to another drive
+            relative = os.path.relpath(folder.path / PAGE, Path(arguments.out).expanduser())
+            address = quote(Path(relative).as_posix())
+        print_notes([TOGETHER])
     sheets = Sheets(lessons, address)
     if arguments.out:
         sheets.write(arguments.out, roster)

@@ -51,7 +51,7 @@ def read_answers(
             "as [kappa-1], in its title."
         )
     if not 0 < len(rows) <= MOST_ROWS:
-        raise InputError(f"It has {len(rows):,} rows of answers, and must have 1 to {MOST_ROWS:,}.")
+        raise InputError(f"{quoted(path)} has {len(rows):,} rows of answers, and must have 1 to {MOST_ROWS:,}.")
     roles = [None if asked(title) else role_of(title) for title in titles]
     if "seed" not in roles and not any(student.name for student in students):
         raise InputError("No column is called seed. Add one, or give the class list as --students.")
@@ -71,9 +71,15 @@ def _question_titled(questions: Sequence[Question], title: str) -> Question | No
         return None
     words = set(re.findall(r"[\w-]+", title))
     for question in questions:
-        if question.code.casefold() in words:
+        code = question.code.casefold()
+        if code in words or _spaced(title).startswith(_spaced(code)):
             return question
     return next((each for each in questions if each.text.casefold().rstrip(".") in title), None)
+
+
+def _spaced(text: str) -> str:
+    """Some tools write "[kappa-1]" as "kappa_1"."""
+    return "".join(f"{word} " for word in re.findall(r"[^\W_]+", text))
 
 
 def _identified(person: Person, students: Sequence[Student]) -> Submission:

@@ -1,6 +1,7 @@
 """A class list, and the seed that each student on it gets."""
 
 import hashlib
+import re
 from typing import NamedTuple
 
 from ntk_game.errors import InputError
@@ -22,7 +23,7 @@ class Student(NamedTuple):
 
 def seed_in(cell: str) -> int | None:
     """A spreadsheet may have made it 12,345,678 or 12.0. None if it is no seed."""
-    digits = cell.removesuffix(".0").replace(",", "").replace(" ", "")
+    digits = re.sub(r"[,. ](?=\d{3})|[,.]00?$", "", cell)
     is_seed = digits.isdecimal() and len(digits) <= 10 and int(digits) < 2**32
     return int(digits) if is_seed else None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import pandas as pd
 
@@ -37,7 +37,7 @@ class Sheets:
 
     lessons: Mapping[str, Lesson]
     address: str = APP
-    """Of the page with the lessons."""
+    """Of the page with the lessons. It may be relative to the sheets."""
 
     def markdown(self, student: Student | None = None) -> str:
         """Without a student, one sheet for a whole class, who each put their seed in its links."""
@@ -51,8 +51,13 @@ class Sheets:
         for name, lesson in self.lessons.items():
             query = urlencode({"lesson": name, "seed": student.seed if student else "SEED"})
             questions = [f"- {question.title}" for question in questions_of({name: lesson})]
-            parts += [f"## {lesson.title}", f"<{self.address}?{query}>", "\n".join(questions)]
+            parts += [f"## {lesson.title}", self._link(query), "\n".join(questions)]
         return "\n\n".join(parts)
+
+    def _link(self, query: str) -> str:
+        """A whole address is spelled out, so that it works on paper too."""
+        link = f"{self.address}?{query}"
+        return f"<{link}>" if urlsplit(link).scheme else f"[Open the lesson]({link})"
 
     def write(self, folder: str, students: Sequence[Student]) -> None:
         """A page for each student, a table of who gets which, and the titles for a form."""

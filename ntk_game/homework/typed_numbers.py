@@ -1,17 +1,21 @@
 """Whether a number that a student typed is the one on their screen."""
 
 import re
+import unicodedata
 from math import floor, isfinite, log10
 
 from ntk_game.lessons.formula import Measured
 
 _NUMBER = re.compile(r"(?<![\w.,])-?(?:\d[\d.,]*\d|[.,]?\d+)(?:e[+-]?\d+)?")
+_SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _TIMES_TEN = re.compile(r"\s*[x×*·]\s*10\s*(?:\^|\*\*)\s*\(?([+-]?\d+)\)?")
 
 
 def _meanings(text: str) -> list[float] | None:
     """What it may mean, since a comma marks thousands or decimals. None unless it is one number."""
-    text = _TIMES_TEN.sub(r"e\1", text.casefold().replace("−", "-"))
+    text = _SUPERSCRIPT.sub(r"^\g<0>", text)
+    text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
+    text = _TIMES_TEN.sub(r"e\1", text)
     numbers = _NUMBER.findall(text)
     if len(numbers) != 1:
         return None

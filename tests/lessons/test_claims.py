@@ -59,9 +59,9 @@ def test_the_key_and_the_readings_agree_with_the_train_command(cli):
         assert read == pytest.approx(expected, abs=1e-6)
     gap = found["classifiers"]["uniform"]["train"]["metrics"]["recall gap"]
     code, key, _ = cli("lessons", "key", "kappa", "--seeds=1,2")
-    assert code == 0 and f"**Seed 2.** {100 * gap:.1f} points and" in key
+    assert code == 0 and f"**Seed 2.** The gap at κ = 0.1: {100 * gap:.1f} points." in key
     sheet = cli("lessons", "homework", "kappa")[1]
-    assert "Report the gap at κ = 0.1" in sheet and "points" not in sheet
+    assert "Report the gap at κ = 0.1" in sheet and f"{100 * gap:.1f}" not in sheet
 
 
 def test_the_guide_names_every_reading():

@@ -6,10 +6,15 @@ from ntk_game.errors import InputError
 from ntk_game.resources import ASSETS, script, web_file
 from ntk_game.ui.frame.layout import run_script
 from ntk_game.ui.frame.visitor import visitor
+from ntk_game.web.titles import PAGE_TITLES
 
 MENU = {
-    "": {"play": "Play", "lessons": "Lessons", "ship": "Which model ships?"},
-    "Linearization": {"lab": "Bound against width", "mechanism": "Why it happens"},
+    "": {
+        "play": PAGE_TITLES["play"],
+        "lessons": PAGE_TITLES["lessons"],
+        "ship": "Which model ships?",
+    },
+    "Linearization": {"lab": PAGE_TITLES["lab"], "mechanism": "Why it happens"},
     "Theory": {
         "guarantees": "Guarantees",
         "poster": "Dual ascent",
@@ -19,7 +24,7 @@ MENU = {
 }
 """Section → script in pages/ → title. The first is the landing page."""
 
-UNLISTED = {"story": "The story"}
+UNLISTED = {"story": PAGE_TITLES["story"], "room": "The room"}
 """Pages that other pages lead to."""
 
 _STYLE = "".join(map(web_file, ("app.css", "terms.css", "phone.css")))

@@ -10,6 +10,7 @@ from typing import Any
 
 import streamlit as st
 
+from ntk_game.classroom.network import is_classroom
 from ntk_game.data.schema.overview import cautions
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
@@ -33,6 +34,7 @@ from ntk_game.ui.frame.problem_controls import (
 from ntk_game.ui.frame.sharing import share_button
 from ntk_game.ui.frame.text import bullets, plain
 from ntk_game.ui.frame.visitor import View, visitor
+from ntk_game.ui.room.presence import way_to_the_room
 
 PROGRESS_AFTER_SECONDS = 0.4
 TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
@@ -198,7 +200,9 @@ def open_page(
     if me.playback and OneRun in options:
         page.show_step(me.playback.paused_step)
     page.write_address()
-    with st.container(key="frame"):
+    with st.container(key="frame", horizontal=True, wrap=False, vertical_alignment="center"):
+        if is_classroom() and me.path != "room":
+            way_to_the_room()
         share_button(page, offered)
         if me.view.projector:
             st.html(ASSETS / "web" / "projector.css")

@@ -3,23 +3,43 @@
 from collections.abc import Collection
 from urllib.parse import urlencode
 
-import segno
 import streamlit as st
 
 from ntk_game.experiment import OWN_DATA, Experiment
 from ntk_game.settings import Settings
+from ntk_game.ui.frame.address import without
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.choices import Choices
 from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.reach import reachable_addresses, show_qr_code
 from ntk_game.ui.frame.visitor import View, visitor
 
 QR_CHARACTERS = 1000
 
 
-def current_address() -> str:
-    """The whole URL of what is on screen."""
-    query = urlencode(visitor().link, safe=",:")
-    return (st.context.url or "/") + (f"?{query}" if query else "")
+def current_address(leaving_out: Collection[str] = ()) -> str:
+    """The whole URL of what is on screen. It is one that others can reach, if there is any."""
+    link = visitor().link
+    # A visitor's own table stays with the name by which their browser knows this server.
+    others = [] if link.get("data") == OWN_DATA else reachable_addresses()
+    page = next(iter(others), st.context.url or "/")
+    query = urlencode(without(link, leaving_out), safe=",:")
+    return f"{page}?{query}" if query else page
+
+
+def _show_code() -> None:
+    """The QR code, or why there can be none."""
+    address = current_address(leaving_out=["projector"])
+    if visitor().link.get("data") == OWN_DATA:
+        st.caption("The link holds none of your data, so it opens only in this browser.")
+    elif not reachable_addresses():
+        st.caption(
+            "The link opens only on this computer. For a QR code that phones can use, start the "
+            "app with `ntk-game app --classroom`.",
+            width=340,
+        )
+    elif len(address) < QR_CHARACTERS:
+        show_qr_code(address, "A QR code of the link", 240)
 
 
 def share_button(choices: Choices, offered: Collection[str]) -> None:
@@ -28,14 +48,9 @@ def share_button(choices: Choices, offered: Collection[str]) -> None:
     if not popover.open:
         return
     me = visitor()
-    address = current_address()
     with popover:
-        st.code(address, language=None, wrap_lines=True, width=340)
-        if len(address) < QR_CHARACTERS:
-            code = segno.make(address, micro=False).png_data_uri(scale=8, border=3)
-            st.image(code, width=240, alt="A QR code of the link")
-        if me.link.get("data") == OWN_DATA:
-            st.caption("The link holds none of your data, so it opens only in this browser.")
+        st.code(current_address(), language=None, wrap_lines=True, width=340)
+        _show_code()
         control(View, "projector", me.view.projector, choices.choose)
         kinds: list[type[Settings]] = [Experiment, *choices.page_settings.option_classes]
         titles = {"more": "Everything under More settings"} | {

@@ -67,14 +67,15 @@ def show_chart(
     """``plot`` goes to `st.plotly_chart`: pass a callback as ``on_select`` to get clicks back."""
     key = key or f"{result.study.name}_{name}"
     with chart_card(result, name, key) as chart:
-        st.plotly_chart(
-            plotly_json(chart, 1.1 * chart_scale()),
-            height=height,
-            config=CONFIG,
-            key=f"plot_{key}",
-            alt=chart.title,
-            **plot,
-        )
+        draw(chart, key, height, **plot)
+
+
+def draw(chart: Chart, key: str, height: int, **plot: Any) -> None:
+    """The figure alone."""
+    figure = plotly_json(chart, 1.1 * chart_scale())
+    st.plotly_chart(
+        figure, height=height, config=CONFIG, key=f"plot_{key}", alt=chart.title, **plot
+    )
 
 
 def show_charts(result: StudyResult, *names: str, height: int = 360) -> None:

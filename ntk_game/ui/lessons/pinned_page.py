@@ -13,6 +13,6 @@ class OwnSeed(Settings):
     )
 
 
-def open_pinned_page(title: str, introduction: str, options: type[OwnSeed]) -> Page:
+def open_pinned_page(title: str, introduction: str, options: type[Settings]) -> Page:
     """Like `open_page`, but the link can set no experiment setting."""
     return open_page(title, introduction, options, pinned=dict(Experiment()), trains=False)

@@ -12,6 +12,8 @@ from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import downloads
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.lessons.place import Place, go_to
+from ntk_game.ui.room.elsewhere import offer_to_ask, revealed_poll
+from ntk_game.ui.room.results import show_votes
 
 
 def _say(paragraph: Paragraph) -> None:
@@ -39,10 +41,19 @@ def show_export(page: Page, lesson: Lesson) -> None:
 
 def predict(page: Page, attempt: Attempt) -> None:
     """The question, whose answer is locked once the explanation is open."""
-    choices = attempt.lesson.prediction.choices
     _say(attempt.question)
-    if not page.shows("guess"):
-        return
+    name = page.options(Place).name
+    poll = revealed_poll(name, attempt.lesson)
+    if page.shows("guess"):
+        _guess_control(page, attempt)
+    elif poll:
+        show_votes(poll)
+    if not poll and not attempt.has_acted:
+        offer_to_ask(name, attempt.lesson)
+
+
+def _guess_control(page: Page, attempt: Attempt) -> None:
+    choices = attempt.lesson.prediction.choices
     st.radio(
         "Your prediction",
         range(1, len(choices) + 1),
@@ -97,7 +108,12 @@ def explain(page: Page, attempt: Attempt) -> None:
     place = page.options(Place)
     with page.working() as runner:
         explanation = attempt.explanation(SeededLesson(attempt.lesson, place.seed, runner))
-    getattr(st, explanation.tone)(explanation.mark)
+    mark = explanation.mark
+    if poll := revealed_poll(place.name, attempt.lesson):
+        agreeing = poll.counts()[attempt.lesson.prediction.answer - 1]
+        verb = "gave the usual answer" if explanation.tone == "warning" else "got it right"
+        mark += f" In the room, {agreeing} of {poll.size} {verb}."
+    getattr(st, explanation.tone)(mark)
     if explanation.comparison:
         st.caption(plain(explanation.comparison))
     for paragraph in explanation.paragraphs:

@@ -9,17 +9,18 @@ import streamlit as st
 
 from ntk_game.data.builtin import BUILT_IN
 from ntk_game.evaluation.mixtures import uniform
-from ntk_game.evaluation.verdict.diagnosis import find_causes, gives_one_answer
+from ntk_game.evaluation.verdict.diagnosis import find_causes
 from ntk_game.evaluation.verdict.verdict import ONE_ANSWER, judge
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.export.run_file import run_bytes
 from ntk_game.parts import ALGORITHMS
 from ntk_game.resources import web_file
 from ntk_game.settings import Settings, setting
+from ntk_game.studies.play.challenge import ONLY_BUILT_IN, TASK, Score, is_a_challenge
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.play.splits import Splits
 from ntk_game.training.driver import advance, next_moves
-from ntk_game.ui.frame.address import part_of
+from ntk_game.training.run import Run
 from ntk_game.ui.frame.advice import show_causes
 from ntk_game.ui.frame.layout import explained
 from ntk_game.ui.frame.page import Page
@@ -28,8 +29,8 @@ from ntk_game.ui.frame.show import downloads, show_chart, show_notes
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.player.pins import compare
 from ntk_game.ui.player.playback import Playback
+from ntk_game.ui.room.elsewhere import open_board, show_entry_form
 
-CHALLENGE_GAP = 0.03
 MOST_MOVES = 3000
 UNFINISHED = "This appears when the run reaches its end. Press Skip to end to hurry it."
 
@@ -150,33 +151,35 @@ def players(page: Page, playback: Playback) -> None:
 
 def challenge(page: Page, playback: Playback) -> None:
     """The best test accuracy under a gap, scored on the run that is open."""
-    st.markdown(
-        "**Reach the best test accuracy that you can, with a training recall gap under "
-        f"{100 * CHALLENGE_GAP:g} points.** Keep the data and the seed, and turn anything else. "
-        "Whoever opens your link gets the same run and the same score."
-    )
-    run = playback.run
-    roles = part_of(run.experiment.differences(), TABLE_SETTINGS).keys() - {"flips"}
-    if run.experiment.data not in BUILT_IN or roles:
-        st.info(
-            "No score: the challenge is played on a built-in data set, with its own outcome, "
-            "groups and inputs."
-        )
-        data = run.experiment.data if run.experiment.data in BUILT_IN else "loans"
-        page.offer("Use the challenge's problem", data=data, **dict.fromkeys(TABLE_SETTINGS))
+    st.markdown(f"**{TASK}** Keep the data and the seed, and turn anything else.")
+    experiment = playback.run.experiment
+    in_a_room = open_board()
+    if not is_a_challenge(experiment):
+        st.info(f"No score: {ONLY_BUILT_IN}")
+        if not in_a_room:
+            data = experiment.data if experiment.data in BUILT_IN else "loans"
+            page.offer("Use the challenge's problem", data=data, **dict.fromkeys(TABLE_SETTINGS))
     elif not playback.summary:
         st.info(UNFINISHED)
     else:
-        gap = float(uniform(run).performance("train").recall_gap)
-        accuracy = float(uniform(run).performance("test").accuracy)
-        entry = f"{run.dataset.story.title}, seed {run.experiment.seed}: gap {100 * gap:.2f} points"
-        if gives_one_answer(uniform(run)):
-            st.warning(plain(f"No score. {ONE_ANSWER} {entry}."))
-        elif gap < CHALLENGE_GAP:
-            st.success(plain(f"Score: {accuracy:.2%}. {entry}. Hand in this link:"))
+        _show_score(playback.run, with_link=not in_a_room)
+    if in_a_room:
+        show_entry_form(page, *in_a_room)
+
+
+def _show_score(run: Run, with_link: bool) -> None:
+    score = Score.of(run)
+    problem = f"{run.dataset.story.title}, seed {run.experiment.seed}"
+    entry = f"{problem}: gap {100 * score.gap:.2f} points"
+    if score.gives_one_answer:
+        st.warning(plain(f"No score. {ONE_ANSWER} {entry}."))
+    elif not score.counts:
+        st.warning(plain(f"No score: {score.accuracy:.2%} accurate, but too unequal. {entry}."))
+    else:
+        st.success(plain(f"Score: {score.accuracy:.2%}. {entry}."))
+        if with_link:
+            st.markdown("Hand in this link. Whoever opens it gets the same run and the same score.")
             st.code(current_address(), language=None, wrap_lines=True)
-        else:
-            st.warning(plain(f"No score: {accuracy:.2%} accurate, but too unequal. {entry}."))
 
 
 def export(page: Page, playback: Playback) -> None:

@@ -1,0 +1,1 @@
+"""The room, on the projector and on the students' phones."""
