@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ntk_game.experiment import Experiment
 from ntk_game.settings import Settings, as_text
+from ntk_game.site.options import SiteOptions
 from ntk_game.studies.registry import all_studies
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -49,6 +50,9 @@ def _names(names: Iterable[str]) -> str:
 def _lines() -> Iterator[str]:
     yield PREFACE
     yield from _table(Experiment)
+    yield "\n## The site\n"
+    yield "These are flags of [`ntk-game site`](site.md).\n"
+    yield from _table(SiteOptions)
     yield "\n## Studies\n"
     yield "Each is `ntk-game study NAME` and `ntk_game.study(NAME)`."
     yield "In a chart's name, N is a number."

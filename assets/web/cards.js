@@ -76,8 +76,13 @@ class Card {
     for (const observer of this.observers) observer.observe(this.frame);
   }
 
-  // `share` is how much of each growing line to draw.
-  show(card, moment, summary, { config, colors }, share = 1) {
+  show(...what) {
+    this.prepare(...what);
+    this.redraw();
+  }
+
+  // Writes the words, and leaves the chart to `redraw`. `share` is how much of each growing line to draw.
+  prepare(card, moment, summary, { config, colors }, share = 1) {
     this.heading.textContent = card.heading;
     this.summary.textContent = this.heading.title = summary ?? "";
     this.number.textContent = moment.number;
@@ -93,7 +98,6 @@ class Card {
     const data = [...card.data.map(cut), ...moment.data];
     setHtml(this.legend, data.filter((trace) => trace.legendHtml).map(legendEntry).join(""));
     this.figure = { ...card, data, config, colors, summary, creases: moment.creases };
-    this.redraw();
   }
 
   showOffers(offers) {

@@ -11,6 +11,7 @@ const likesMotion = () => !matchMedia("(prefers-reduced-motion: reduce)").matche
 
 class Player {
   cards = new Map();
+  undrawn = [];
   requests = 0;
   due = 0;
   patience = RETRY_MS;
@@ -155,6 +156,7 @@ class Player {
     // While playing, new data waits for the next frame rather than causing a drawing of its own.
     const repeat = this.playing && this.drawn === `${this.run.token} ${this.shown} true`;
     if (this.stale && !repeat) this.draw();
+    else if (this.undrawn.length) this.drawCharts(1);
   }
 
   fetchAhead() {
@@ -186,9 +188,18 @@ class Player {
     for (const card of run.cards) {
       const summary = run.summaries.frame === shown ? run.summaries.texts[card.name] : run.summaries.otherwise;
       const share = (frame.checkpoint + 1) / run.checkpoints;
-      this.cards.get(card.name).show(card, frame.cards[card.name], summary, run, share);
+      this.cards.get(card.name).prepare(card, frame.cards[card.name], summary, run, share);
     }
-    Object.assign(root.dataset, { frame: shown, finished: Boolean(outcomeHtml) && !run.busy });
+    this.undrawn = [...this.cards.values()];
+    this.state = { frame: shown, finished: Boolean(outcomeHtml) && !run.busy };
+    // A control is answered with the new numbers at once. The charts, which take longer, follow one by one.
+    if (this.playing || this.drawnToken === run.token) this.drawCharts(Infinity);
+    this.drawnToken = run.token;
+  }
+
+  drawCharts(count) {
+    for (const card of this.undrawn.splice(0, count)) card.redraw();
+    if (!this.undrawn.length) Object.assign(this.root.dataset, this.state);
   }
 
   arrange(names) {

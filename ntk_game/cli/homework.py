@@ -1,11 +1,11 @@
 """The actions ``homework`` and ``mark`` of ``ntk-game lessons``."""
 
-import os
-from contextlib import suppress
 import argparse
 import json
+import os
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname

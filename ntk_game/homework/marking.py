@@ -51,7 +51,9 @@ def read_answers(
             "as [kappa-1], in its title."
         )
     if not 0 < len(rows) <= MOST_ROWS:
-        raise InputError(f"{quoted(path)} has {len(rows):,} rows of answers, and must have 1 to {MOST_ROWS:,}.")
+        raise InputError(
+            f"{quoted(path)} has {len(rows):,} rows of answers, and must have 1 to {MOST_ROWS:,}."
+        )
     roles = [None if asked(title) else role_of(title) for title in titles]
     if "seed" not in roles and not any(student.name for student in students):
         raise InputError("No column is called seed. Add one, or give the class list as --students.")

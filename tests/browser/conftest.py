@@ -3,7 +3,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.browser.harness import CHROMIUM, PROJECTOR, chromium, serve, settle
+from ntk_game.cli.main import main
+from tests.browser.harness import CAMPUS, CHROMIUM, PROJECTOR, chromium, serve, settle
 
 
 @pytest.fixture(scope="session")
@@ -21,23 +22,32 @@ def server(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The folder of a small site."""
+    folder = tmp_path_factory.mktemp("host") / "a course"
+    grid = "--data=loans", "--widths=201", "--radii=10", "--caps=0,1", "--frames=10"
+    assert main(["site", str(folder), *grid, "--lessons=kappa"]) == 0
+    return folder
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, request):
     """Open a link as a new visitor. The test fails on a script error or an outside request."""
     contexts, faults = [], []
 
-    def note_outside(request):
-        if urlsplit(request.url).hostname not in ("localhost", None):
-            faults.append(f"request to {request.url}")
+    def note_outside(asked):
+        if urlsplit(asked.url).hostname not in ("localhost", CAMPUS, None):
+            faults.append(f"request to {asked.url}")
 
-    def open_link(link="/", address=server, **context):
+    def open_link(link="/", address=None, wait=settle, **context):
         contexts.append(browser.new_context(**{"viewport": PROJECTOR, **context}))
         page = contexts[-1].new_page()
         page.set_default_timeout(90_000)
         page.on("request", note_outside)
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(address + link)
-        settle(page)
+        page.goto((address or request.getfixturevalue("server")) + link)
+        wait(page)
         return page
 
     yield open_link

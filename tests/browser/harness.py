@@ -10,44 +10,68 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from urllib.parse import parse_qs, urlsplit
 
+import psutil
+import pytest
+
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
+CAMPUS = "campus.test"
+"""Chromium finds it on loopback. Streamlit trusts localhost, which would hide a proxy's faults."""
+CLASSROOM = ("--classroom", "--address=localhost")
+
+
+def program(*names):
+    """The first of these that is installed. Without one, a test is skipped, or in CI fails."""
+    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    if not (found := next(filter(None, (shutil.which(name, path=path) for name in names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {names[0]} on PATH")
+    return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 @contextmanager
-def serve(command=(sys.executable, "-m", "ntk_game"), base_path="", **popen):
-    """Start the app on a free loopback port. Yields its address and its process."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    address = f"http://localhost:{port}{base_path}"
+def running(command, answering_at, **popen):
+    """Start a server and wait until it answers. Yields its process, and ends its children too."""
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | popen.pop("env", {})
-    process = subprocess.Popen(
-        [*command, "app", f"--port={port}", f"--base-path={base_path}"],
-        env=environment,
-        stdout=subprocess.DEVNULL,
-        **popen,
-    )
+    process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, **popen)
     try:
         for _ in range(1200):
             with suppress(OSError):
-                urllib.request.urlopen(f"{address}/_stcore/health", timeout=5).close()
+                urllib.request.urlopen(answering_at, timeout=5).close()
                 break
             assert process.poll() is None, "the server stopped"
             time.sleep(0.05)
-        yield address, process
+        yield process
     finally:
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            for each in [process, *process.children(recursive=True)]:
+                each.kill()
         process.wait()
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "ntk_game"), base_path="", flags=(), **popen):
+    """Start the app on a free loopback port. Yields its address and its process."""
+    port = free_port()
+    address = f"http://localhost:{port}{base_path}"
+    words = [*command, "app", f"--port={port}", f"--base-path={base_path}", *flags]
+    with running(words, f"{address}/_stcore/health", **popen) as process:
+        yield address, process
 
 
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 
+    flags = ["--disable-gpu", f"--host-resolver-rules=MAP {CAMPUS} 127.0.0.1"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         yield browser
         browser.close()
 
@@ -58,6 +82,11 @@ def settle(page):
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
     assert not page.locator('[data-testid="stException"]').all_inner_texts()
+
+
+def shown(page):
+    """Wait until a page of the site shows what its link says."""
+    page.wait_for_selector('main[aria-busy="false"]')
 
 
 def slide(page, setting, stops):

@@ -1,7 +1,6 @@
 """Play and the story in Firefox and WebKit, driven by Selenium."""
 
 import os
-import shutil
 import subprocess
 from contextlib import contextmanager
 
@@ -12,7 +11,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.browser.harness import PROJECTOR
+from tests.browser.harness import PROJECTOR, program
 
 pytestmark = pytest.mark.slow
 
@@ -20,12 +19,6 @@ NOTE_FAULTS = "window.faults = []; addEventListener('error', e => faults.push(e.
 INKED = """const canvas = document.querySelector('.card[data-name="boundary"] canvas');
 const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
 return data.filter((value, index) => index % 4 === 3 && value).length / (data.length / 4)"""
-
-
-def program(*names):
-    if not (found := next(filter(None, map(shutil.which, names)), None)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {names[0]} on PATH")
-    return found
 
 
 @contextmanager

@@ -145,7 +145,7 @@ def test_a_refused_setting_leaves_the_run_alone(visit):
     assert link(page) == {"constraint": "g-mean"}
 
 
-def test_a_teachers_link_hides_controls_and_has_a_qr_code(visit):
+def test_a_teachers_link_hides_controls_and_has_no_qr_code_that_cannot_work(visit):
     page = visit("/?hide=width,more,seed&projector=true")
     finish(page)
     assert not page.locator(".st-key-control_width").count()
@@ -154,7 +154,8 @@ def test_a_teachers_link_hides_controls_and_has_a_qr_code(visit):
     menu = page.get_by_test_id("stExpandSidebarButton").bounding_box()
     assert menu["x"] + menu["width"] <= page.locator(".st-key-share").bounding_box()["x"]
     press(page, "Copy link")
-    expect(page.get_by_alt_text("A QR code of the link")).to_be_visible()
+    expect(page.get_by_text("opens only on this computer")).to_be_visible()
+    expect(page.get_by_alt_text("A QR code of the link")).to_have_count(0)
     expect(page.get_by_text("?projector=true&hide=width,more,seed")).to_be_visible()
 
 

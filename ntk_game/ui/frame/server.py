@@ -4,7 +4,7 @@ import asyncio
 import functools
 import gc
 import gzip
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.resources import files
 
@@ -59,20 +59,33 @@ def _get_ready() -> None:
             card.at(-1)
 
 
-def _free_closed_tabs() -> None:
+def _take_over_sweeping() -> Callable[[], None]:
+    """Gives the function that removes unused files, which Streamlit then no longer calls.
+
+    It sweeps after every run of anyone's script, and a download that was just made survives one
+    sweep. In a class it would be gone before its browser could fetch it. No option changes that.
+    """
+    media = runtime.get_instance().media_file_mgr
+    sweep = media.remove_orphaned_files
+    media.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    return sweep
+
+
+def _free_closed_tabs(sweep: Callable[[], None]) -> None:
     """Left alone, Streamlit frees a closed tab only when other visitors come and go."""
-    server = runtime.get_instance()
-    server._session_mgr.list_sessions()  # looking drops the expired ones; there is no public way
-    server.media_file_mgr.remove_orphaned_files()  # download buttons hold their tables
+    # Looking drops the expired ones; there is no public way.
+    runtime.get_instance()._session_mgr.list_sessions()
+    sweep()  # download buttons hold their tables
     cache.expire()
     gc.collect()  # a closed tab's objects refer to each other
     pyarrow.default_memory_pool().release_unused()
 
 
 async def _tidy() -> None:
+    sweep = _take_over_sweeping()
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        _free_closed_tabs()
+        _free_closed_tabs(sweep)
 
 
 @asynccontextmanager
