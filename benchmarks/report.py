@@ -17,6 +17,8 @@ PARTS = (
     "commands",
     "screen",
     "classroom",
+    "room",
+    "site",
 )
 
 

@@ -16,7 +16,8 @@ class Student:
         self.socket, self.code = socket, code
         self.page_hash, self.buttons = "", {}
         self.has_ballot = asyncio.Event()
-        self.tasks = [asyncio.create_task(self.listen())]
+        self.asking = None
+        self.listening = asyncio.create_task(self.listen())
 
     @classmethod
     async def join(cls, address, code):
@@ -37,7 +38,9 @@ class Student:
             if "vote_" in button.id:
                 self.buttons[button.label] = button.id, message.delta.fragment_id
             if message.HasField("auto_rerun"):
-                self.tasks.append(asyncio.create_task(self.keep_asking(message.auto_rerun)))
+                if self.asking:
+                    self.asking.cancel()
+                self.asking = asyncio.create_task(self.keep_asking(message.auto_rerun))
             if message.HasField("script_finished") and self.buttons:
                 self.has_ballot.set()
 
@@ -60,8 +63,8 @@ class Student:
         await self.send(*list(self.buttons.values())[choice])
 
     async def leave(self):
-        for task in self.tasks:
-            task.cancel()
+        self.asking.cancel()
+        self.listening.cancel()
         await self.socket.close()
 
 
@@ -84,7 +87,7 @@ def vote_at_once(teacher, address, code, choices):
         return voted
 
     with ThreadPoolExecutor(1) as thread:
-        voting = thread.submit(asyncio.run, asyncio.wait_for(take_part(), 90))
+        voting = thread.submit(asyncio.run, asyncio.wait_for(take_part(), 180))
         try:
             everyone = f"{len(choices)} of {len(choices)} have answered"
             teacher.wait_for_function(

@@ -46,7 +46,7 @@ def webkit():
 
 
 @pytest.mark.parametrize("launch", [firefox, webkit])
-def test_play_and_the_story(launch, server):
+def test_play_and_the_story_in_the_app_and_on_a_site(launch, server, site):
     with launch() as driver:
         wait = WebDriverWait(driver, 90, 0.1, [StaleElementReferenceException])
 
@@ -83,3 +83,9 @@ def test_play_and_the_story(launch, server):
         find(".st-key-outcome", "Too much!")
         find('.player[data-finished="true"] [data-name="recalls"] .barlayer .point')
         assert driver.execute_script("return faults") == []
+
+        driver.get(f"{site.as_uri()}/index.html")
+        find('.player[data-finished="true"] [data-name="rates"] .labels', "Newcomers")
+        find('[data-control="kappa"] input').send_keys(Keys.HOME)
+        find(".player .caption", "nothing enforces")
+        assert driver.current_url.endswith("?kappa=0")

@@ -119,15 +119,18 @@ def test_the_board_ranks_each_players_best_by_what_the_api_finds(room, desk, boa
     assert board_chart(standings).layers[0].x == pytest.approx([100 * gap] * 2, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [{"seed": 1}, {"data": "compas"}, {"keep": "group"}, {"constraint": "recall", "target": 1}],
-    ids=str,
-)
-def test_an_entry_that_breaks_a_rule_is_refused(room, board, settings):
-    with pytest.raises(InputError, match=r"The room plays on|cannot be entered"):
-        room.join("a").enter(board, entry(**{"kappa": 100} | settings))
+@pytest.mark.parametrize("settings", [{"seed": 1}, {"data": "compas"}, {"keep": "group"}], ids=str)
+def test_an_entry_on_another_problem_is_refused(room, board, settings):
+    with pytest.raises(InputError, match="The room plays on Loan applicants, seed 0"):
+        room.join("a").enter(board, entry(**settings))
     assert board.size == 0
+
+
+def test_one_answer_for_everyone_is_refused(room, desk):
+    desk.show(Board("screening", seed=0))
+    lazy = entry(data="screening", constraint="demographic-parity", radius=5, steps=2000)
+    with pytest.raises(InputError, match="the same answer"):
+        room.join("a").enter(room.open, lazy)
 
 
 def test_an_entry_is_trained_on_the_servers_own_table(room, board):

@@ -90,7 +90,11 @@ def test_each_figure_is_on_screen_and_none_is_the_same_for_everyone(name):
     seeded = SeededLesson(read_lesson(name), 1, Runner.of(Experiment()))
     gauges = [seeded.gauges(stop).values() for stop in seeded.lesson.control.stops]
     screens = " ".join([*(each.text for each in seeded.conclusions()), *map(" ".join, gauges)])
-    assert [figure for figure in figures(name, 1) if figure not in screens] == []
+    # One with leeway is worked out from the screen by the student.
+    read_off = [
+        seeded.fill(each.value) for each in seeded.lesson.homework.figures if not each.leeway
+    ]
+    assert [figure for figure in read_off if figure not in screens] == []
 
 
 def test_neighbouring_seeds_share_no_split():

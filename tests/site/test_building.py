@@ -28,17 +28,26 @@ def contents(folder):
 
 def test_an_own_table_leaves_no_row_and_no_path_unless_rows_are_asked_for(cli, tmp_path):
     random = np.random.default_rng(0)
-    pay, years = random.permutation(np.arange(7001, 7999, 2))[:300], random.normal(size=300)
+    pay, years = random.normal(700, 30, 300).round(1), random.normal(size=300)
     table = {"pay": pay, "years": years, "sex": random.choice(["f", "m"], 300)}
     hired = np.where(years + random.normal(size=300) > 0, "yes", "no")
     pd.DataFrame(table | {"hired": hired}).to_csv(tmp_path / "staff.csv", index=False)
     site = tmp_path / "site"
-    command = "site", site, *SMALL, "--data", tmp_path / "staff.csv", "--label=hired", "--group=sex"
+    command = (
+        "site",
+        site,
+        *SMALL,
+        "--data",
+        tmp_path / "staff.csv",
+        "--label=hired",
+        "--group=sex",
+        "--drop=sex",
+    )
 
     def people_shown():
         text = contents(site)
         assert str(tmp_path) not in text
-        return sum(f"{each}.0," in text or f",{each}," in text for each in pay)
+        return sum(f",{each}," in text for each in pay)
 
     assert cli(*command, "--show-rows")[0] == 0
     assert people_shown() > 100

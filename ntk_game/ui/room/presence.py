@@ -16,6 +16,7 @@ from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import Link, visitor
 
 WATCH_SECONDS = 1.5
+STUDENTS_A_STEP = 75
 
 
 def my_room() -> Room | None:
@@ -49,15 +50,21 @@ def way_to_the_room() -> None:
     st.page_link(script("room"), label="Room", icon=":material/groups:", query_params=link)
 
 
+def pace(room: Room) -> float:
+    """The seconds between a page's looks at the room. A larger class looks less often."""
+    return WATCH_SECONDS * (1 + len(room.seats) // STUDENTS_A_STEP)
+
+
 def watch(room: Room) -> None:
     """Draw the page again when the teacher moves on. Call it before reading the room."""
 
     def state() -> tuple[Any, ...]:
-        return rooms.is_open(room), room.open, isinstance(room.open, Poll) and room.open.is_revealed
+        is_revealed = isinstance(room.open, Poll) and room.open.is_revealed
+        return rooms.is_open(room), room.open, is_revealed, pace(room)
 
     drawn = state()
 
-    @st.fragment(run_every=WATCH_SECONDS)
+    @st.fragment(run_every=pace(room))
     def look() -> None:
         if state() != drawn:
             st.rerun()
@@ -78,3 +85,11 @@ def refusals_shown() -> Iterator[None]:
         yield
     except InputError as error:
         st.warning(plain(error))
+
+
+def attempt(act: Callable[..., object], *arguments: object) -> None:
+    """For a callback. A refusal is shown at the top of the page when that is next drawn."""
+    try:
+        act(*arguments)
+    except InputError as error:
+        visitor().messages.append(("warning", str(error)))

@@ -12,10 +12,9 @@ from ntk_game.studies.play import challenge
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.room.door import show_ways_in
-from ntk_game.ui.room.presence import link_with, live, refusals_shown
+from ntk_game.ui.room.presence import attempt, link_with, live, pace, refusals_shown
 from ntk_game.ui.room.results import show_room_chart, show_standings, show_votes
 
-BOARD_SECONDS = 3
 LEADERS = 5
 
 
@@ -56,18 +55,14 @@ def _poll(seat: Seat, poll: Poll) -> None:
 @st.fragment
 def _ballot(seat: Seat, poll: Poll) -> None:
     """A fragment, so that a whole class can vote at once."""
-    choices = poll.lesson.prediction.choices
-    keys = {number: f"vote_{number}_{id(poll)}" for number, _ in enumerate(choices, 1)}
-    for number, key in keys.items():
-        if st.session_state.get(key):
-            with refusals_shown():
-                seat.vote(poll, number)
     own = poll.vote_of(seat.number)
-    for number, choice in enumerate(choices, 1):
+    for number, choice in enumerate(poll.lesson.prediction.choices, 1):
         is_own = number == own
         st.button(
             choice,
-            key=keys[number],
+            key=f"vote_{number}_{id(poll)}",
+            on_click=attempt,
+            args=(seat.vote, poll, number),
             type="primary" if is_own else "secondary",
             icon=":material/check:" if is_own else None,
             width="stretch",
@@ -90,7 +85,7 @@ def _board(seat: Seat, board: Board) -> None:
     st.markdown(f"{challenge.TASK} The room plays on {plain(board.title)}.")
     link = link_with(panel="challenge", data=board.data, seed=board.seed, hide="data,seed")
     st.page_link(script("play"), label="Play the challenge →", query_params=link)
-    live(standings, BOARD_SECONDS)
+    live(standings, 3 * pace(seat.room))
 
 
 def _shared_chart(page: Page, seat: Seat, chart: SharedChart) -> None:

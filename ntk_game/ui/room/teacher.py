@@ -12,7 +12,6 @@ from ntk_game.classroom.room import Activity, Desk
 from ntk_game.classroom.rooms import rooms
 from ntk_game.classroom.shared_chart import SharedChart
 from ntk_game.data.builtin import BUILT_IN, built_in_table
-from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.export.spreadsheet import csv_bytes
 from ntk_game.lessons.course import read_lesson, read_lessons
@@ -23,10 +22,9 @@ from ntk_game.ui.frame import browser
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.page import Page
-from ntk_game.ui.frame.visitor import visitor
 from ntk_game.ui.room.door import LIMITS
 from ntk_game.ui.room.invitation import show_invitation
-from ntk_game.ui.room.presence import link_with, live
+from ntk_game.ui.room.presence import attempt, link_with, live
 from ntk_game.ui.room.results import show_room_chart, show_standings, show_votes
 
 COUNT_SECONDS = 0.5
@@ -53,7 +51,7 @@ def show_teacher(page: Page, desk: Desk) -> None:
                 "Ask the room",
                 KINDS,
                 label_visibility="collapsed",
-                **bound("activity", kind, partial(_steer, partial(_begin, desk))),
+                **bound("activity", kind, partial(attempt, partial(_begin, desk))),
             )
             _manage(page, desk)
         match room.open:
@@ -69,14 +67,6 @@ def show_teacher(page: Page, desk: Desk) -> None:
                     st.title("Scan the code to join", anchor=False)
                     st.markdown("Whatever the teacher chooses above appears on every phone.")
                     st.caption(LIMITS)
-
-
-def _steer(act: Callable[..., object], *arguments: object) -> None:
-    """For a callback, whose refusal is shown at the top of the page."""
-    try:
-        act(*arguments)
-    except InputError as error:
-        visitor().messages.append(("warning", str(error)))
 
 
 def _begin(desk: Desk, name: str | None) -> None:
@@ -108,7 +98,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
         titles,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **bound("polled_lesson", poll.name, partial(_steer, ask)),
+        **bound("polled_lesson", poll.name, partial(attempt, ask)),
     )
     story.markdown(poll.lesson.story)
     with question, st.container(border=True, key="card_poll"):
@@ -119,7 +109,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
             link = link_with(lesson=poll.name, hide="guess")
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.page_link(script("lessons"), label="Run the experiment →", query_params=link)
-                st.button("Ask again", on_click=_steer, args=(desk.ask_again, poll))
+                st.button("Ask again", on_click=attempt, args=(desk.ask_again, poll))
         else:
             st.markdown("\n".join(f"- {choice}" for choice in prediction.choices))
             with st.container(key="answered"):
@@ -129,7 +119,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
 
 def _board(desk: Desk, board: Board) -> None:
     def choose(data: str = board.data, seed: int = board.seed) -> None:
-        _steer(lambda: desk.show(Board(data, Experiment(seed=seed).seed)))
+        attempt(lambda: desk.show(Board(data, Experiment(seed=seed).seed)))
 
     def results() -> None:
         standings = desk.room.standings(board)
