@@ -43,7 +43,7 @@ def _in_the_browser(folder: Path) -> dict[str, float]:
         files = {url2pathname(urlsplit(url).path) for url in asked if url.startswith("file:")}
         seconds = []
         for move in MOVES:
-            page.wait_for_timeout(1000)
+            page.wait_for_timeout(2000)
             seconds.append(page.evaluate(TIME_A_MOVE, list(move)))
     numbers, charts = np.median(seconds, axis=0)
     return {

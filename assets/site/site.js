@@ -3,6 +3,7 @@
 const plan = JSON.parse(document.querySelector("#plan").textContent);
 const VIEW = ["hide", "projector", "embed"];
 const MOST_LISTED = 12;
+const NEIGHBOURS_AFTER_MS = 1000; // by then the charts on screen are drawn
 const BROKEN = "Part of this site could not be loaded. Reload the page. On disk, the folder ntk-game must lie beside it.";
 const main = document.querySelector("main");
 const share = document.querySelector("#share");
@@ -87,7 +88,8 @@ async function show() {
     await showFigures(figures);
     if (showing !== showings) return;
     main.ariaBusy = false;
-    setTimeout(() => showing === showings && loadNeighbours(showing), 300);
+    await plotly;
+    setTimeout(() => showing === showings && loadNeighbours(showing), NEIGHBOURS_AFTER_MS);
   } catch (error) {
     say([BROKEN]);
     throw error;
@@ -142,7 +144,6 @@ async function showFigures(figures) {
 async function loadNeighbours(showing) {
   const beside = (slider) => [-1, 1].map((step) => JSON.parse(slider.dataset.stops)[Number(slider.value) + step]);
   const buttons = all("[data-choose]:enabled").map((button) => JSON.parse(button.dataset.choose));
-  await plotly;
   for (const changes of [...all("input[data-stops]").flatMap(beside), ...buttons].filter(Boolean)) {
     if (showing !== showings) return;
     const settings = changed(changes);

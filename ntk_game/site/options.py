@@ -31,7 +31,7 @@ class SiteOptions(Settings):
         (1, 3, 10), "Radii D", "On Play.", min_length=1, max_length=MOST_STOPS
     )
     caps: RisingList[float] = setting(
-        (0, 0.03, 0.1, 0.3, 1), "Caps κ", "On Play.", min_length=1, max_length=MOST_STOPS
+        (0, 0.03, 0.1, 1), "Caps κ", "On Play.", min_length=1, max_length=MOST_STOPS
     )
     play_seeds: Annotated[SeedList, Field(min_length=1)] = setting(
         (0,), "Seeds of every page", "Play, the story and the lessons hold their runs on each."

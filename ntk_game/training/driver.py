@@ -1,5 +1,6 @@
 """The one training loop. Pages, sweeps, the command line and the API all call `advance`."""
 
+import functools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,7 +14,7 @@ import numpy as np
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from ntk_game.compiled import compiled, program
+from ntk_game.compiled import program
 from ntk_game.runner.cache import cache
 from ntk_game.training.algorithm import Algorithm, Move
 from ntk_game.training.run import Checkpoint, Run
@@ -57,16 +58,21 @@ def _take_steps(segment: _Segment, state: Any) -> Any:
     return unpack(*jax.lax.fori_loop(0, segment.length, take, pack(state)))
 
 
-@compiled
-def _watch_steps(segment: _Segment, state: Any) -> tuple[Any, Any]:
-    def take_and_log(index: Array, carry: tuple[Any, Any]) -> tuple[Any, Any]:
-        state, logs = carry
-        state, info = segment.algorithm.step(state, segment.draws[index])
-        return state, jax.tree.map(lambda log, entry: log.at[index].set(entry), logs, info)
+@functools.cache
+def _watching(part: Callable[[Any], Any]) -> Callable[[_Segment, Any], tuple[Any, Any]]:
+    """Takes a segment's steps, and logs this part of each one's Info."""
 
-    _, shapes = jax.eval_shape(segment.algorithm.step, state, segment.draws[0])
-    logs = jax.tree.map(lambda leaf: jnp.zeros((BLOCK, *leaf.shape), leaf.dtype), shapes)
-    return jax.lax.fori_loop(0, segment.length, take_and_log, (state, logs))
+    def take_and_log(segment: _Segment, state: Any) -> tuple[Any, Any]:
+        def take(index: Array, carry: tuple[Any, Any]) -> tuple[Any, Any]:
+            state, logs = carry
+            state, info = segment.algorithm.step(state, segment.draws[index])
+            return state, jax.tree.map(lambda log, new: log.at[index].set(new), logs, part(info))
+
+        _, shapes = jax.eval_shape(segment.algorithm.step, state, segment.draws[0])
+        logs = jax.tree.map(lambda leaf: jnp.zeros((BLOCK, *leaf.shape), leaf.dtype), part(shapes))
+        return jax.lax.fori_loop(0, segment.length, take, (state, logs))
+
+    return take_and_log
 
 
 def _algorithm_at(run: Run, step: int) -> Algorithm:
@@ -122,13 +128,18 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
     return replace(run, step=step, state=state, checkpoints=tuple(checkpoints))
 
 
-def watch(run: Run, steps: int) -> Any:
-    """Replay the next ``steps`` steps, and return the Info of each, stacked as NumPy arrays."""
+def watch(run: Run, steps: int, part: Callable[[Any], Any] = lambda info: info) -> Any:
+    """Replay the next ``steps`` steps, and return the Info of each, stacked as NumPy arrays.
+
+    Asking for a ``part`` of it is quicker. Each new function is compiled anew.
+    """
+    options = run.algorithm.compiler_options(run.batches.rows_per_step)
     state = run.state
     infos = []
     for segment in _segments(run, steps):
-        state, logs = _watch_steps(segment, state)
-        infos.append(jax.tree.map(itemgetter(slice(segment.length)), jax.device_get(logs)))
+        state, logs = program(_watching(part), (segment, state), options)(segment, state)
+        logs = jax.tree.map(np.asarray, logs)
+        infos.append(jax.tree.map(itemgetter(slice(segment.length)), logs))
     return jax.tree.map(lambda *parts: np.concatenate(parts), *infos)
 
 

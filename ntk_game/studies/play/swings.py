@@ -6,6 +6,7 @@ that are not there. Replaying each interval gives its true highs and lows.
 
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -21,10 +22,13 @@ MOST_OPERATIONS = 2e9
 """An interval that costs more to replay would hold up Pause, and is left as its checkpoint."""
 
 
+_PRICES = attrgetter("multipliers")
+
+
 def _extremes(run: Run, index: int, checkpoint: Checkpoint) -> np.ndarray:
     """(2, J + K): each price's lowest and highest on the way to a checkpoint, in their order."""
     before = run.rewound(index - 1)
-    replayed = watch(before, checkpoint.step - before.step).multipliers
+    replayed = watch(before, checkpoint.step - before.step, _PRICES)
     prices = np.vstack([np.hstack(replayed), np.hstack(checkpoint.state.multipliers)])[1:]
     moments = np.sort([prices.argmin(axis=0), prices.argmax(axis=0)], axis=0)
     return np.take_along_axis(prices, moments, axis=0)
