@@ -1,5 +1,6 @@
 """The default site: how long it takes to build, how large it is, and how fast it answers."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,8 @@ import numpy as np
 from tests.browser.harness import PROJECTOR, chromium
 
 DRAWN = '.player[data-finished="true"]'
-MOVES = [("kappa", 3), ("kappa", 2), ("width", 3), ("width", 4), ("radius", 1), ("radius", 0)]
+MOVES = [("kappa", 2), ("kappa", 1), ("width", 3), ("width", 1), ("radius", 1), ("radius", 0)]
+"""Each is a slider, and another stop than the one that it is on."""
 # From a slider's event to the paints that show the new numbers, and the last of the charts.
 TIME_A_MOVE = """async ([name, stop]) => {
   const player = document.querySelector('.player');
@@ -54,10 +56,11 @@ def _in_the_browser(folder: Path) -> dict[str, float]:
 
 
 def measure() -> list[dict[str, Any]]:
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as cache:
         began = time.perf_counter()
         command = [sys.executable, "-m", "ntk_game", "site", name]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        cold = os.environ | {"JAX_COMPILATION_CACHE_DIR": cache}
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=cold)
         built = {
             "build, s": time.perf_counter() - began,
             "size, MB": sum(file.stat().st_size for file in Path(name).rglob("*.*")) / 1e6,

@@ -25,7 +25,7 @@ class SiteOptions(Settings):
         max_length=8,
     )
     widths: RisingList[int] = setting(
-        (8, 32, 201, 512, 2048), "Widths m", "On Play.", min_length=1, max_length=MOST_STOPS
+        (8, 32, 201, 1024), "Widths m", "On Play.", min_length=1, max_length=MOST_STOPS
     )
     radii: RisingList[float] = setting(
         (1, 3, 10), "Radii D", "On Play.", min_length=1, max_length=MOST_STOPS

@@ -3,7 +3,6 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ntk_game.cli.main import main
 from tests.browser.harness import CAMPUS, CHROMIUM, PROJECTOR, chromium, serve, settle
 
 
@@ -20,15 +19,6 @@ def browser():
 def server(browser):
     with serve() as (address, _):
         yield address
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """The folder of a small site."""
-    folder = tmp_path_factory.mktemp("host") / "a course"
-    grid = "--data=loans", "--widths=201", "--radii=10", "--caps=0,1", "--frames=10"
-    assert main(["site", str(folder), *grid, "--lessons=kappa"]) == 0
-    return folder
 
 
 @pytest.fixture

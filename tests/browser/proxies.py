@@ -12,7 +12,9 @@ from ntk_game.resources import ROOT
 from tests.browser.harness import CAMPUS, finish, free_port, link, press, program, running, slide
 
 TOKEN = "for-this-test"
-ROWS = "".join(f"{n % 37},{'ab'[n % 2]},{'yes' if n % 37 > 15 else 'no'}\n" for n in range(200_000))
+ROWS = "".join(
+    f"{n % 37},{'ab'[n % 2] * 60},{'yes' if n % 37 > 15 else 'no'}\n" for n in range(20_000)
+)
 """More than the 1 MB that nginx takes by default."""
 
 
@@ -75,7 +77,7 @@ def use_the_app(open_link):
     page.locator('input[type="file"]').set_input_files(table)
     page.wait_for_url("**data=own*")
     page.reload()
-    expect(page.get_by_text("200,000").first).to_be_visible()
+    expect(page.get_by_text("20,000").first).to_be_visible()
     page.get_by_role("link", name="Lessons").click()
     finish(page)
     assert page.url == f"{home}lessons" and not link(page)

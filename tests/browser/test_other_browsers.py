@@ -46,7 +46,9 @@ def webkit():
 
 
 @pytest.mark.parametrize("launch", [firefox, webkit])
-def test_play_and_the_story_in_the_app_and_on_a_site(launch, server, site):
+def test_play_and_the_story_in_the_app_and_on_a_site(launch, server, cli, tmp_path):
+    grid = "--data=loans", "--widths=8", "--radii=10", "--caps=0,1", "--steps=200", "--frames=2"
+    cli("site", tmp_path, "--pages=play", *grid)
     with launch() as driver:
         wait = WebDriverWait(driver, 90, 0.1, [StaleElementReferenceException])
 
@@ -84,7 +86,7 @@ def test_play_and_the_story_in_the_app_and_on_a_site(launch, server, site):
         find('.player[data-finished="true"] [data-name="recalls"] .barlayer .point')
         assert driver.execute_script("return faults") == []
 
-        driver.get(f"{site.as_uri()}/index.html")
+        driver.get(f"{tmp_path.as_uri()}/index.html")
         find('.player[data-finished="true"] [data-name="rates"] .labels', "Newcomers")
         find('[data-control="kappa"] input').send_keys(Keys.HOME)
         find(".player .caption", "nothing enforces")

@@ -10,10 +10,20 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from ntk_game.cli.main import main
 from ntk_game.lessons.story import story
 from tests.browser.harness import PHONE, card, finish, link, press, shown
 
 expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The folder of a small site."""
+    folder = tmp_path_factory.mktemp("host") / "a course"
+    grid = "--data=loans", "--widths=201", "--radii=10", "--caps=0,1", "--frames=10"
+    assert main(["site", str(folder), *grid, "--lessons=kappa"]) == 0
+    return folder
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.homework.roster import read_class_list, seed_in
 from ntk_game.homework.typed_numbers import is_right
-from ntk_game.lessons.course import lesson_files, read_lesson
+from ntk_game.lessons.course import read_lesson
 from ntk_game.lessons.formula import measure
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
@@ -80,21 +80,6 @@ def test_a_number_may_be_typed_in_many_ways(value, unit, right, wrong):
     shown = measure(f"{{{{a.b | {unit}}}}}", lambda name: value)
     assert [text for text in right + wrong if is_right(text, shown)] == right
     assert is_right(f"{right[0]} or 7", shown) is None
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", lesson_files())
-def test_each_figure_is_on_screen_and_none_is_the_same_for_everyone(name):
-    for one_question in zip(*(figures(name, seed) for seed in (0, 1, 2)), strict=True):
-        assert len(set(one_question)) > 1
-    seeded = SeededLesson(read_lesson(name), 1, Runner.of(Experiment()))
-    gauges = [seeded.gauges(stop).values() for stop in seeded.lesson.control.stops]
-    screens = " ".join([*(each.text for each in seeded.conclusions()), *map(" ".join, gauges)])
-    # One with leeway is worked out from the screen by the student.
-    read_off = [
-        seeded.fill(each.value) for each in seeded.lesson.homework.figures if not each.leeway
-    ]
-    assert [figure for figure in read_off if figure not in screens] == []
 
 
 def test_neighbouring_seeds_share_no_split():

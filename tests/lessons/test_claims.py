@@ -30,6 +30,18 @@ def test_every_claim_holds(name, seed):
     assert all(re.search(r"\d", text) and not re.search("–|{{", text) for text in texts)
 
 
+@pytest.mark.parametrize("name", lesson_files())
+def test_each_homework_figure_is_on_screen_and_differs_between_students(name):
+    students = [seeded(name, seed) for seed in (0, 1, 2)]
+    own = students[0]
+    gauges = [" ".join(own.gauges(stop).values()) for stop in own.lesson.control.stops]
+    screens = " ".join([*(each.text for each in own.conclusions()), *gauges])
+    for figure in own.lesson.homework.figures:
+        assert len({student.fill(figure.value) for student in students}) > 1
+        # One with leeway is for the student to work out.
+        assert figure.leeway or own.fill(figure.value) in screens
+
+
 def test_settings_chosen_elsewhere_do_not_reach_a_lesson():
     elsewhere = {"data": "adult", "width": 2, "seed": 9, "constraint": "recall", "group": "race"}
     assert seeded("kappa", 1, **elsewhere).conclusions() == seeded("kappa", 1).conclusions()
