@@ -5,7 +5,7 @@ from typing import get_origin
 
 import pytest
 
-from ntk_game.cli.lessons import Roster
+from ntk_game.cli.roster import Roster
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.settings import as_text

@@ -123,12 +123,12 @@ class Desk:
 
     room: Room
 
-    def show(self, activity: Activity | None) -> None:
+    def show(self, activity: Activity) -> None:
         """If the room has answers on the same subject, it goes back to those."""
         room = self.room
         with room.lock:
             answered = [each for each in room.activities if each.size]
-            same = [each for each in answered if activity and each.subject == activity.subject]
+            same = [each for each in answered if each.subject == activity.subject]
             self._open(same[-1] if same else activity)
 
     def reveal(self, poll: Poll) -> None:
@@ -169,10 +169,10 @@ class Desk:
                 rows += activity.rows()
         return pd.DataFrame(rows or {"activity": []}, dtype=object)
 
-    def _open(self, activity: Activity | None) -> None:
+    def _open(self, activity: Activity) -> None:
         room = self.room
         kept = [each for each in room.activities if each.size]
-        if activity and activity not in kept:
+        if activity not in kept:
             if len(kept) >= MOST_ACTIVITIES:
                 raise InputError(
                     f"A room holds {MOST_ACTIVITIES} questions. Download its CSV, and reset it."

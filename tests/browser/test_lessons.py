@@ -65,7 +65,7 @@ def test_the_explanation_has_this_seeds_numbers_and_travels_in_the_link(visit):
     predict(page, 1)
     stop(page, "0.1").click()
     page.wait_for_url(re.compile("value=0.1"))
-    expect(control(page)).to_contain_text("Choose 100")
+    expect(control(page)).to_contain_text("Choose “100”")
     stop(page, "100").click()
     expect(explanation(page)).to_contain_text("You said “Fairer, but less accurate”")
     stop(page, "0").click()

@@ -129,7 +129,8 @@ def test_the_board_and_the_shared_chart_fill_in_and_a_nickname_can_go(teacher, s
     teacher.reload()
     settle(teacher)
 
-    teacher.get_by_text("One chart, together").click()
+    press(teacher, "One chart, together")
+    expect(teacher.get_by_text("0 networks")).to_be_visible()
     follow(phone, "Room")
     press(phone, "Train it")
     expect(teacher.locator(".scatterlayer .point")).to_have_count(1)

@@ -17,9 +17,11 @@ def teacher(monkeypatch):
     return Tab("room", "teacher").press("Open a room")
 
 
-def ask(teacher, what):
-    teacher.controls["activity"].set_value(what)
-    return teacher._run()
+def steer(teacher, **values):
+    for name, value in values.items():
+        key = next(key for key in teacher.controls if key.startswith(name))
+        teacher.set(**{key: value})
+    return teacher
 
 
 def test_without_the_flag_there_is_no_room():
@@ -28,10 +30,10 @@ def test_without_the_flag_there_is_no_room():
 
 
 def test_the_teachers_own_link_gives_another_browser_no_power(teacher):
-    ask(teacher, "A prediction")
+    teacher.press("A prediction")
     student = teacher.copy("student")
-    assert "activity" not in student.controls
-    assert "Reveal the votes" not in [button.label for button in student.app.button]
+    labels = {button.label for button in student.app.button}
+    assert labels.isdisjoint(["The challenge", "Reveal the votes"])
     student.press("Halve it").copy().press("Close it")
     assert "**1 of 1** have answered" in teacher.reload().said()
     assert "Your vote is counted" in Tab("room", "student").said()
@@ -43,15 +45,15 @@ def test_a_wrong_code_or_no_cookie_gets_a_message(teacher):
 
 
 def test_a_student_on_another_seed_is_led_to_the_rooms_problem(teacher):
-    ask(teacher, "The challenge").set(board_data="compas").set(board_seed=4)
+    steer(teacher.press("The challenge"), data="compas", seed=4)
     teacher.copy("student")
     student = Tab("play?panel=challenge&width=32", "student")
     assert "the room plays on COMPAS, seed 4" in student.said("info")
     student.press("Use the room's problem").press("Enter this run")
     assert student.link == {"data": "compas", "width": "32", "seed": "4", "panel": "challenge"}
     assert teacher.reload().app.table[0].value["Player"].tolist() == ["Player 1"]
-    assert "No entry yet" in teacher.set(board_seed=5).said()
-    assert teacher.set(board_seed=4).app.table
+    assert "No entry yet" in steer(teacher, seed=5).said()
+    assert steer(teacher, seed=4).app.table
 
 
 def test_on_localhost_the_invitation_has_the_networks_address_or_says_that_there_is_none(

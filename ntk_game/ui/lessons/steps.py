@@ -54,14 +54,16 @@ def predict(page: Page, attempt: Attempt) -> None:
 
 def _guess_control(page: Page, attempt: Attempt) -> None:
     choices = attempt.lesson.prediction.choices
-    st.radio(
+    # Each lesson has its own, or the same choice as in the last would be taken for an echo of it.
+    key = f"guess_{page.options(Place).name}"
+    st.container(key="control_guess").radio(
         "Your prediction",
         range(1, len(choices) + 1),
         index=None,
         format_func=lambda number: choices[number - 1],
         label_visibility="collapsed",
         disabled=attempt.is_locked,
-        **bound("control_guess", attempt.guess, lambda new: page.choose(guess=new)),
+        **bound(key, attempt.guess, lambda new: page.choose(guess=new)),
     )
 
 

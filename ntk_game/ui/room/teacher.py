@@ -45,14 +45,10 @@ def show_teacher(page: Page, desk: Desk) -> None:
         show_invitation(room)
         live(lambda: st.markdown(f"Joined: **{len(room.seats)}**"), CHART_SECONDS)
     with stage:
-        kind = next((name for name, each in KINDS.items() if isinstance(room.open, each)), None)
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
-            st.pills(
-                "Ask the room",
-                KINDS,
-                label_visibility="collapsed",
-                **bound("activity", kind, partial(attempt, partial(_begin, desk))),
-            )
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, kind in KINDS.items():
+                _kind_button(desk, name, kind)
+            st.space("stretch")
             _manage(page, desk)
         match room.open:
             case Poll() as poll:
@@ -69,9 +65,23 @@ def show_teacher(page: Page, desk: Desk) -> None:
                     st.caption(LIMITS)
 
 
-def _begin(desk: Desk, name: str | None) -> None:
+def _key(name: str, activity: Activity) -> str:
+    """Each activity has widgets of its own, or a look at the room could bring back an old value."""
+    return f"{name}_{id(activity)}"
+
+
+def _kind_button(desk: Desk, name: str, kind: type[Activity]) -> None:
+    is_open = isinstance(desk.room.open, kind)
+    st.button(
+        name,
+        type="primary" if is_open else "secondary",
+        icon=":material/check:" if is_open else None,
+        on_click=None if is_open else partial(attempt, _begin, desk, kind),
+    )
+
+
+def _begin(desk: Desk, kind: type[Activity]) -> None:
     """Go back to the room's latest activity of this kind, or start its first."""
-    kind = KINDS.get(name or "")
     earlier = [each for each in desk.room.activities if type(each) is kind]
     if earlier:
         desk.show(earlier[-1])
@@ -80,7 +90,7 @@ def _begin(desk: Desk, name: str | None) -> None:
     elif kind is Board:
         desk.show(Board(LANDING["data"], seed=0))
     else:
-        desk.show(SharedChart() if kind else None)
+        desk.show(SharedChart())
 
 
 def _poll(desk: Desk, poll: Poll) -> None:
@@ -98,7 +108,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
         titles,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **bound("polled_lesson", poll.name, partial(attempt, ask)),
+        **bound(_key("lesson", poll), poll.name, partial(attempt, ask)),
     )
     story.markdown(poll.lesson.story)
     with question, st.container(border=True, key="card_poll"):
@@ -138,10 +148,10 @@ def _board(desk: Desk, board: Board) -> None:
         "Data",
         BUILT_IN,
         format_func=lambda name: built_in_table(name).story.title,
-        **bound("board_data", board.data, choose),
+        **bound(_key("data", board), board.data, choose),
     )
     with seed:
-        control(Experiment, "seed", board.seed, choose, key="board_seed")
+        control(Experiment, "seed", board.seed, choose, key=_key("seed", board))
     live(results, CHART_SECONDS)
 
 
