@@ -118,6 +118,7 @@ def test_a_reader_may_stop_early(folder):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_cut_off_entry_in_the_compile_cache_is_replaced(tmp_path, monkeypatch):
     monkeypatch.delenv("JAX_COMPILATION_CACHE_MAX_SIZE")  # so that the product's own limit is used
 

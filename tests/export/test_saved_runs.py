@@ -148,6 +148,7 @@ def test_damaged_and_future_files_get_a_message():
 
 
 @pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.slow
 def test_a_flipped_bit_gets_a_message_or_changes_nothing(version):
     good = (HERE / f"format_{version}" / "game.ntk").read_bytes()
     theta, directory = read_run(good).state.theta, good.index(b"PK\x01\x02")

@@ -61,6 +61,7 @@ def test_default_steps_meet_the_constraint(settings, within, least_accuracy):
     ("constraint", "kappa", "least_accuracy"),
     [("equal-opportunity", 1, 0.84), ("g-mean:0.8", 3, 0.825), ("h-mean:0.8", 3, 0.825)],
 )
+@pytest.mark.slow
 def test_adult(constraint, kappa, least_accuracy):
     excess, accuracy = outcome(uniform(train(data="adult", constraint=constraint, kappa=kappa)))
     assert excess <= 0.01

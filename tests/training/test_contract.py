@@ -148,6 +148,7 @@ def test_a_run_with_another_model_is_measured_and_trained_as_that_model():
     assert (history(trained).loss != history(replace(trained, model=swapped.model)).loss).any()
 
 
+@pytest.mark.slow
 def test_a_trained_model_crosses_to_another_process():
     trained = ntk.train(constraint=",".join(CATALOGUE), width=8, steps=100, checkpoints=5)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

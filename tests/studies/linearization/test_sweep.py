@@ -222,6 +222,7 @@ def test_a_scheduler_is_no_setting_so_no_link_can_hold_one():
         ntk_game.sweep(scheduler="anything")
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_table(cli, tmp_path, jobs, anew):
     distributed = pytest.importorskip("distributed")
     local, remote = tmp_path / "local.csv", tmp_path / "remote.csv"
