@@ -1,6 +1,7 @@
 """Where the app's files are: inside the package in a wheel, beside it in a checkout."""
 
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -17,3 +18,8 @@ def script(page: str) -> Path:
 def web_file(name: str) -> str:
     """The text of a script, style sheet or drawing in assets/web/."""
     return (ASSETS / "web" / name).read_text("utf-8")
+
+
+def plotly_script() -> bytes:
+    """The plotly.js that comes with the Python package."""
+    return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()

@@ -42,6 +42,8 @@ EARLIER = TAN
 """The run before this one."""
 
 
+STUDY_SCALE = 1.1
+"""How much larger type and lines are in a study's chart than in the player's cards."""
 PROJECTOR_SCALE = 1.35
 """How much larger type and lines are on a projector."""
 

@@ -36,9 +36,9 @@ class Poll:
             raise InputError(f"This question has no choice {choice}.")
         self._votes[seat] = choice
 
-    def vote_of(self, seat: int | None) -> int | None:
+    def vote_of(self, seat: int) -> int | None:
         """None until the seat has answered."""
-        return None if seat is None else self._votes.get(seat)
+        return self._votes.get(seat)
 
     def counts(self) -> list[int]:
         """For each choice, in order."""

@@ -9,6 +9,7 @@ import pandas as pd
 from ntk_game.charts.axes import log_axis, width_axis
 from ntk_game.charts.chart import Chart, Series
 from ntk_game.charts.style import FAINT, LIMIT
+from ntk_game.data.builtin import built_in_table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.models.relu import bounds
@@ -100,7 +101,7 @@ class SharedChart:
             layers.append(
                 Series("One network", dots["width"], errors, "points", weight=1.4, notes=seeds)
             )
-        data = Runner.of(EXPERIMENT).dataset.story.title
+        data = built_in_table(EXPERIMENT.data).story.title
         return Chart(
             "The room's bound against width",
             replace(width_axis(WIDTHS), range=(WIDTHS[0] / 1.3, WIDTHS[-1] * 1.3)),

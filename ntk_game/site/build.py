@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib.resources import files
 from math import prod
 from typing import Any
 
@@ -16,7 +15,7 @@ from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.lessons.course import read_lesson
 from ntk_game.lessons.lesson import Lesson
 from ntk_game.progress import Progress
-from ntk_game.resources import ASSETS, web_file
+from ntk_game.resources import ASSETS, plotly_script, web_file
 from ntk_game.runner.pool import local_workers, run_jobs
 from ntk_game.runner.runner import Runner
 from ntk_game.site.folder import Manifest, SiteFolder, digest, page_files
@@ -162,12 +161,11 @@ def _add_shared_files(folder: SiteFolder) -> dict[str, str]:
     scripts += own("files.js", "morph.js", "replay.js", "site.js")
     styles = [theme_style(), *map(web_file, ("cards.css", "player.css", "terms.css"))]
     styles += own("site.css")
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
     return {
         "script": folder.add("\n".join(scripts).encode(), ".js"),
         "style": folder.add("\n".join(styles).encode(), ".css"),
         "icon": folder.add(web_file("icon.svg").encode(), ".svg"),
-        "plotly": folder.add_packed(plotly),
+        "plotly": folder.add_packed(plotly_script()),
     }
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from ntk_game.charts.chart import Chart
+from ntk_game.charts.style import STUDY_SCALE
 from ntk_game.charts.to_plotly import CONFIG, Json, plotly_json
 from ntk_game.runner.cost import estimated_seconds
 from ntk_game.runner.runner import Runner
@@ -97,4 +98,4 @@ def still_cards(runner: Runner, stage: Stage) -> list[Json]:
 
 def figure_json(chart: Chart) -> Json:
     """A study's chart, as the app draws it."""
-    return plotly_json(chart, 1.1) | {"config": CONFIG}
+    return plotly_json(chart, STUDY_SCALE) | {"config": CONFIG}

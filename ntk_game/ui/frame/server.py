@@ -6,7 +6,6 @@ import gc
 import gzip
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from importlib.resources import files
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
@@ -18,6 +17,7 @@ from streamlit import runtime
 
 from ntk_game.data.limits import MAX_BYTES
 from ntk_game.experiment import Experiment
+from ntk_game.resources import plotly_script
 from ntk_game.runner.cache import cache, chosen_limit
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.deck import Deck, Stage, picture_name
@@ -36,7 +36,7 @@ MultiPartParser.spool_max_size = 2 * MAX_BYTES
 @functools.cache
 def _packed_plotly() -> bytes:
     """Compressed once. Streamlit would do it for each visitor, and make the others wait."""
-    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
+    return gzip.compress(plotly_script(), 3)
 
 
 def _plotly(request: Request) -> Response:

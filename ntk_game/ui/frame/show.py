@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ntk_game.charts.chart import Chart
-from ntk_game.charts.style import PROJECTOR_SCALE
+from ntk_game.charts.style import PROJECTOR_SCALE, STUDY_SCALE
 from ntk_game.charts.to_plotly import CONFIG, plotly_json
 from ntk_game.export.study_result import FORMATS, IDLE, StudyResult
 from ntk_game.ui.frame.text import plain
@@ -72,7 +72,7 @@ def show_chart(
 
 def draw(chart: Chart, key: str, height: int, **plot: Any) -> None:
     """The figure alone."""
-    figure = plotly_json(chart, 1.1 * chart_scale())
+    figure = plotly_json(chart, STUDY_SCALE * chart_scale())
     st.plotly_chart(
         figure, height=height, config=CONFIG, key=f"plot_{key}", alt=chart.title, **plot
     )

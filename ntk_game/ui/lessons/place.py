@@ -69,10 +69,15 @@ def _title(name: str) -> str:
         return f"{name} (has a fault)"
 
 
+def lesson_titles() -> dict[str, str]:
+    """Name → numbered title, for a list to choose from."""
+    return {name: f"{n}. {_title(name)}" for n, name in enumerate(lesson_files(), 1)}
+
+
 def show_heading(page: Page) -> None:
     """The lesson's title, the list of lessons and the seed."""
     name = page.options(Place).name
-    titles = {key: f"{n}. {_title(key)}" for n, key in enumerate(lesson_files(), 1)}
+    titles = lesson_titles()
     row = st.container(key="lesson_heading")
     heading, menu, seed = row.columns([8, 5, 3], vertical_alignment="center")
     heading.title(plain(titles[name]), anchor=False)

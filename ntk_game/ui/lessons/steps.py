@@ -16,7 +16,8 @@ from ntk_game.ui.room.elsewhere import offer_to_ask, revealed_poll
 from ntk_game.ui.room.results import show_votes
 
 
-def _say(paragraph: Paragraph) -> None:
+def say(paragraph: Paragraph) -> None:
+    """With its lead in the accent colour."""
     lead = f":violet[**{paragraph.lead}**] " if paragraph.lead else ""
     st.markdown(lead + paragraph.text)
 
@@ -41,7 +42,7 @@ def show_export(page: Page, lesson: Lesson) -> None:
 
 def predict(page: Page, attempt: Attempt) -> None:
     """The question, whose answer is locked once the explanation is open."""
-    _say(attempt.question)
+    say(attempt.question)
     name = page.options(Place).name
     poll = revealed_poll(name, attempt.lesson)
     if page.shows("guess"):
@@ -72,7 +73,7 @@ def turn(page: Page, attempt: Attempt) -> None:
     positions = attempt.lesson.control.positions
     field = attempt.lesson.turned
     if not attempt.has_acted:
-        _say(attempt.instruction)
+        say(attempt.instruction)
     if not page.shows("value"):
         st.markdown(plain(attempt.setting_in_words))
         return
@@ -119,7 +120,7 @@ def explain(page: Page, attempt: Attempt) -> None:
     if explanation.comparison:
         st.caption(plain(explanation.comparison))
     for paragraph in explanation.paragraphs:
-        _say(paragraph)
+        say(paragraph)
     names = list(lesson_files())
     later = names[names.index(place.name) + 1 :]
     with st.container(horizontal=True):

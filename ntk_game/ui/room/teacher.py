@@ -14,6 +14,7 @@ from ntk_game.classroom.shared_chart import SharedChart
 from ntk_game.data.builtin import BUILT_IN, built_in_table
 from ntk_game.experiment import Experiment
 from ntk_game.export.spreadsheet import csv_bytes
+from ntk_game.lessons.attempt import Attempt
 from ntk_game.lessons.course import read_lesson, read_lessons
 from ntk_game.resources import script
 from ntk_game.studies.play import challenge
@@ -22,6 +23,8 @@ from ntk_game.ui.frame import browser
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.page import Page
+from ntk_game.ui.lessons.place import lesson_titles
+from ntk_game.ui.lessons.steps import say
 from ntk_game.ui.room.door import LIMITS
 from ntk_game.ui.room.invitation import show_invitation
 from ntk_game.ui.room.presence import attempt, link_with, live
@@ -100,8 +103,8 @@ def _poll(desk: Desk, poll: Poll) -> None:
     def count() -> None:
         st.markdown(f"**{poll.size} of {len(desk.room.seats)}** have answered")
 
-    lessons = read_lessons((), []) | {poll.name: poll.lesson}
-    titles = {name: f"{n}. {each.title}" for n, (name, each) in enumerate(lessons.items(), 1)}
+    titles = lesson_titles()
+    titles.setdefault(poll.name, poll.lesson.title)  # its file may be gone
     story, question = st.columns(2, gap="medium")
     story.selectbox(
         "Lesson",
@@ -112,8 +115,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
     )
     story.markdown(poll.lesson.story)
     with question, st.container(border=True, key="card_poll"):
-        prediction = poll.lesson.prediction
-        st.markdown(f":violet[**Predict.**] {prediction.question}")
+        say(Attempt(poll.lesson).question)
         if poll.is_revealed:
             show_votes(poll)
             link = link_with(lesson=poll.name, hide="guess")
@@ -121,7 +123,7 @@ def _poll(desk: Desk, poll: Poll) -> None:
                 st.page_link(script("lessons"), label="Run the experiment →", query_params=link)
                 st.button("Ask again", on_click=attempt, args=(desk.ask_again, poll))
         else:
-            st.markdown("\n".join(f"- {choice}" for choice in prediction.choices))
+            st.markdown("\n".join(f"- {choice}" for choice in poll.lesson.prediction.choices))
             with st.container(key="answered"):
                 live(count, COUNT_SECONDS)
             st.button("Reveal the votes", type="primary", on_click=desk.reveal, args=(poll,))
