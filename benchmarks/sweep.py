@@ -17,7 +17,7 @@ from ntk_game.experiment import Experiment
 from ntk_game.models.relu.bounds import random_squared_error
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
-from ntk_game.studies.linearization.sweep.cells import measured_rows
+from ntk_game.studies.linearization.sweep.cells import Method
 from ntk_game.studies.linearization.sweep.study import Lab, Sweep
 
 RACE = Sweep(widths=[2**n for n in range(4, 17)], radii=[1], seeds=8, directions=["random"])
@@ -46,7 +46,8 @@ def warm_seconds() -> tuple[float, np.ndarray]:
     times = []
     for _ in range(4):
         runner = replace(first, table=replace(first.table))
-        rows = [measured_rows(runner.using(seed=s), "test", RACE.points) for s in range(RACE.seeds)]
+        method = Method("network", RACE.points, "test")
+        rows = [method.measured_rows(runner.using(seed=s)) for s in range(RACE.seeds)]
         began = time.perf_counter()
         RACE.report(runner)
         times.append(time.perf_counter() - began)

@@ -43,6 +43,33 @@ class Change(NamedTuple):
         return f"{self.step}:{self.name}:{as_text(self.value)}"
 
 
+class Scale(NamedTuple):
+    """The two settings that say how long the first weights are."""
+
+    alpha: float = 1.0
+    scaling: str = "ntk"
+
+    @property
+    def is_papers(self) -> bool:
+        """Whether they are as long as in the paper, at every width."""
+        return self == PAPERS_SCALE
+
+    @property
+    def is_mean_field(self) -> bool:
+        """Whether they shorten as the network widens."""
+        return self.scaling == "mean-field"
+
+    def at(self, width: Any) -> Any:
+        """The α of a network of this width, or of each in an array of widths."""
+        return self.alpha / width ** (0.5 if self.is_mean_field else 0)
+
+    def __str__(self) -> str:
+        return f"α = {self.alpha:.3g}{'/√m' if self.is_mean_field else ''}"
+
+
+PAPERS_SCALE = Scale()
+
+
 def _parse_change(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -175,6 +202,21 @@ class Experiment(Settings):
         le=1000,
         stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 50, 100),
     )
+    alpha: float = setting(
+        1.0,
+        "Starting scale α",
+        "How long the first weights are. Long ones hardly turn, so the network stays close to "
+        "linear; short ones turn freely. The function that it starts from is the same.",
+        ge=0.001,
+        le=1000,
+        stops=(0.01, 0.03, 0.1, 0.3, 1, 4, 10, 30, 100),
+    )
+    scaling: Literal["ntk", "mean-field"] = setting(
+        "ntk",
+        "Scaling with width",
+        "The paper keeps α as the network widens. Mean-field scaling divides it by √m.",
+        names={"ntk": "The paper's (NTK)", "mean-field": "Mean-field"},
+    )
     kappa: float = setting(
         1.0,
         "Multiplier cap κ",
@@ -293,6 +335,11 @@ class Experiment(Settings):
                 raise ValueError(f"changes: step {change.step} is not between 0 and {self.steps}.")
             Experiment().replace(**{change.name: change.value})
         return self
+
+    @property
+    def scale(self) -> Scale:
+        """How long the first weights are."""
+        return Scale(self.alpha, self.scaling)
 
     def without_folder(self) -> Self:
         """As it is written into an export, which names the data's file but not where it lies."""

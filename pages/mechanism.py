@@ -1,4 +1,4 @@
-"""Why it happens: kinks, the tangent kernel, and the same game at infinite width."""
+"""Why it happens: kinks, the tangent kernel, the same game at infinite width, and where it ends."""
 
 import streamlit as st
 
@@ -7,9 +7,15 @@ from ntk_game.studies.linearization.kernel import Kernel
 from ntk_game.studies.linearization.kinks import Kinks
 from ntk_game.studies.linearization.same_game import SameGame
 from ntk_game.studies.linearization.widths import WidthComparison
+from ntk_game.studies.play.side_by_side import SideBySide
 from ntk_game.ui.frame.page import open_page
 from ntk_game.ui.frame.show import show_chart, show_charts
-from ntk_game.ui.sections.mechanism import MechanismView, show_each_width, show_kinks
+from ntk_game.ui.sections.mechanism import (
+    MechanismView,
+    show_each_width,
+    show_kinks,
+    show_side_by_side,
+)
 
 page = open_page(
     "Why is a wide network nearly linear?",
@@ -22,9 +28,14 @@ page = open_page(
     SameGame,
     defaults=WidthComparison.experiment_defaults,
     pinned={"model": "network", "algorithm": "game"},
+    sections={"turning": SideBySide},
 )
 page.controls("section", buttons=True)
 section = page.options(MechanismView).section
+if section == "turning":
+    show_side_by_side(page)
+    st.stop()
+
 others = ["constraint", "kappa", "steps", "seed"]
 if section != "kinks":
     others.append("seeds")

@@ -85,12 +85,13 @@ CLASSIFIER_NAMES = {
     "unconstrained": "Unconstrained",
 }
 
-Scale = Literal["sequential", "region"]
+Scale = Literal["sequential", "tint", "region"]
 SCALES: dict[Scale, tuple[str, ...]] = {
     "sequential": ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"),
+    "tint": ("#7c66e80a", "#7c66e8b4"),
     "region": ("#7c66e800", "#7c66e838"),
 }
-"""Evenly spaced colours. ``region`` is a see-through tint, for under a scatter of points."""
+"""Evenly spaced colours. ``tint`` and the fainter ``region`` are see-through, for under marks."""
 
 SPLIT_NAMES = {"train": "Training rows", "test": "Test rows"}
 

@@ -1,4 +1,4 @@
-"""Draw a `Chart` for print, at the width of one journal column, without a browser."""
+"""Draw a `Chart` for print or for a slide, without a browser."""
 
 import io
 import logging
@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 import numpy as np
-from matplotlib import style
+from matplotlib import rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -16,24 +16,35 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from ntk_game.charts.chart import Axis, Chart, Field, Rule, Series, Span
 from ntk_game.charts.fonts import fonts_for
+from ntk_game.charts.sizes import SIZES, USUAL_SIZE, Size
 from ntk_game.charts.style import SCALES
 from ntk_game.wording import listed
 
-COLUMN_INCHES = 3.4
-_STYLE: dict[Any, Any] = {
+_POINTS = {
     "font.size": 7,
     "axes.titlesize": 8,
-    "axes.titleweight": "bold",
+    "axes.labelpad": 4,
     "axes.linewidth": 0.5,
+    "grid.linewidth": 0.3,
+    "legend.fontsize": 6,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.2,
+    "lines.markeredgewidth": 0.5,
+    "xtick.major.size": 3.5,
+    "ytick.major.size": 3.5,
+}
+"""Lengths, which grow with a size's zoom."""
+_STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "legend.fontsize": 6,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # embedded TrueType, which publishers ask for
     "svg.fonttype": "path",
-    "savefig.dpi": 400,
 }
+TITLE_LETTERS_PER_INCH = 13
+MOST_BESIDE = 12
+"""A legend with more entries would be taller than the picture."""
 _STYLE_LOCK = threading.Lock()  # Matplotlib's style is global
 _DASHES: dict[str, Any] = {
     "solid": "-",
@@ -59,10 +70,16 @@ def _text(text: str, width: int = 60) -> str:
     return textwrap.fill(text, width).replace("$", r"\$")
 
 
-def _draw_series(axes: Axes, series: Series, bars: list[Series]) -> None:
+def _thin() -> float:
+    """The width of rules and error bars."""
+    return 0.64 * rcParams["lines.linewidth"]
+
+
+def _draw_series(axes: Axes, series: Series, bars: list[Series], letters: int) -> None:
+    """``letters`` is how many fit on a line of the legend."""
     x = np.asarray(series.x)
     y = np.asarray(series.y)
-    label = _text(series.name) if series.legend else None
+    label = _text(series.name, letters) if series.legend else None
     common: dict[str, Any] = {"color": series.color, "alpha": series.opacity, "label": label}
     if series.kind == "area":
         axes.fill(x, y, linewidth=0.5, color=series.color, alpha=0.2, label=label)
@@ -80,17 +97,17 @@ def _draw_series(axes: Axes, series: Series, bars: list[Series]) -> None:
             x,
             y,
             linestyle="none" if series.kind == "points" else _DASHES[series.dash],
-            linewidth=1.1 * series.weight,
+            linewidth=rcParams["lines.linewidth"] * series.weight,
             drawstyle="steps-pre" if series.kind == "steps" else "default",
             marker=_MARKERS[series.marker.removesuffix("-open")] if "points" in series.kind else "",
-            markersize=3.2 * series.weight,
-            markeredgewidth=0.5 if series.marker.endswith("-open") else 0,
+            markersize=rcParams["lines.markersize"] * series.weight,
+            markeredgewidth=None if series.marker.endswith("-open") else 0,
             fillstyle="none" if series.marker.endswith("-open") else "full",
             **common,
         )
     if series.low is not None and series.kind in ("points", "bars"):
         color = "black" if series.kind == "bars" else series.color
-        axes.vlines(x, series.low, series.high, color=color, linewidth=0.7)
+        axes.vlines(x, series.low, series.high, color=color, linewidth=_thin())
     elif series.low is not None:
         axes.fill_between(x, series.low, series.high, color=series.color, alpha=0.2, linewidth=0)
 
@@ -113,13 +130,18 @@ def _draw_field(figure: Figure, axes: Axes, field: Field) -> None:
 
 
 def _draw_mark(axes: Axes, mark: Rule | Span) -> None:
-    words: dict[str, Any] = {"s": _text(mark.name), "color": mark.color, "size": 6, "clip_on": True}
+    words: dict[str, Any] = {
+        "s": _text(mark.name),
+        "color": mark.color,
+        "size": rcParams["legend.fontsize"],
+        "clip_on": True,
+    }
     upright: dict[str, Any] = {"y": 0.99, "va": "top", "transform": axes.get_xaxis_transform()}
     if isinstance(mark, Span):
         axes.axvspan(mark.start, mark.stop, color=mark.color, alpha=0.1, linewidth=0)
         axes.text(mark.start, **upright, **words)
         return
-    line = {"color": mark.color, "linestyle": _DASHES[mark.dash], "linewidth": 0.7}
+    line = {"color": mark.color, "linestyle": _DASHES[mark.dash], "linewidth": _thin()}
     if mark.x is not None:
         axes.axvline(mark.x, **line)
         axes.text(mark.x, **upright, **words)
@@ -145,19 +167,21 @@ def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
         axes.set(**{f"{name}lim": axis.range})
 
 
-def picture(chart: Chart, kind: str, description: str) -> bytes:
+def picture(chart: Chart, kind: str, description: str, size: Size = SIZES[USUAL_SIZE]) -> bytes:
     """A ``pdf``, ``svg`` or ``png`` file, with ``description`` in its metadata."""
     fonts = fonts_for(frozenset(_words(chart)))
-    lettering: dict[str, Any] = {"font.family": fonts.families}
+    own: dict[Any, Any] = {name: size.zoom * points for name, points in _POINTS.items()}
+    own |= {f"figure.constrained_layout.{side}_pad": 0.04 * size.zoom**1.5 for side in "wh"}
+    own["font.family"] = fonts.families
     if len(fonts.families) > 1:
-        lettering["pdf.fonttype"] = 3  # an installed font may not be TrueType
-    with _STYLE_LOCK, style.context(["default", _STYLE, lettering]):  # not the user's own style
-        figure = _figure(chart)
+        own["pdf.fonttype"] = 3  # an installed font may not be TrueType
+    with _STYLE_LOCK, style.context(["default", _STYLE, own]):  # not the user's own style
+        figure = _figure(chart, size)
         if fonts.lacking:
             _spell_out(figure, fonts.lacking)
         file = io.BytesIO()
         key = "Subject" if kind == "pdf" else "Description"
-        figure.savefig(file, format=kind, metadata={key: description})
+        figure.savefig(file, format=kind, dpi=size.dots_per_inch, metadata={key: description})
     return file.getvalue()
 
 
@@ -187,17 +211,25 @@ def _spell_out(figure: Figure, lacking: frozenset[str]) -> None:
     )
 
 
-def _figure(chart: Chart) -> Figure:
+def _figure(chart: Chart, size: Size) -> Figure:
     named = [layer.name for layer in chart.layers if isinstance(layer, Series) and layer.legend]
-    columns = 2 if max(map(len, named), default=0) <= 28 else 1
     bars = [layer for layer in chart.layers if isinstance(layer, Series) and layer.kind == "bars"]
-    figure = Figure((COLUMN_INCHES, 2.6 + 0.13 * len(named) / columns), layout="constrained")
+    width, height = size.inches
+    is_beside = size.legend_beside and len(named) <= MOST_BESIDE
+    columns = 1 if is_beside or max(map(len, named), default=0) > 28 else 2
+    if size.legend_beside and not is_beside:
+        columns += 1
+    if not size.legend_beside:
+        height += 0.13 * len(named) / columns
+
+    figure = Figure((width, height), layout="constrained")
     axes = figure.subplots()
-    axes.set_title(_text(chart.title, 44))
-    axes.grid(linewidth=0.3, alpha=0.5)
+    title = _text(chart.title, int(TITLE_LETTERS_PER_INCH * width / size.zoom))
+    figure.suptitle(title, size=rcParams["axes.titlesize"], weight="bold")
+    axes.grid(alpha=0.5)
     for layer in chart.layers:
         if isinstance(layer, Series):
-            _draw_series(axes, layer, bars)
+            _draw_series(axes, layer, bars, letters=28 if is_beside else 60)
         elif isinstance(layer, Field):
             _draw_field(figure, axes, layer)
         else:
@@ -205,5 +237,6 @@ def _figure(chart: Chart) -> Figure:
     _set_axis(axes, "x", chart.x)
     _set_axis(axes, "y", chart.y)
     if named:
-        figure.legend(loc="outside lower center", ncols=columns, handlelength=3)
+        place: Any = "outside right center" if is_beside else "outside lower center"
+        figure.legend(loc=place, ncols=columns, handlelength=3)
     return figure

@@ -109,7 +109,7 @@ class SharedChart:
             layers,
             f"{counted(len(dots), 'network')}, trained on {data} for {EXPERIMENT.steps} steps at "
             f"D = {EXPERIMENT.radius:g}, and measured on test rows. {_slopes(means)}The bound is "
-            "drawn with constant 1, which is not fitted.",
+            "drawn with constant 1, which is not fitted, and its Assumption 7 fails on this data.",
         )
 
 

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
+from ntk_game.charts.sizes import SIZES, USUAL_SIZE
 from ntk_game.settings import Settings, as_text
 
 
@@ -32,6 +33,13 @@ def add_settings(
 def given(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
     """The settings that were typed."""
     return {name: value for name, value in vars(arguments).items() if name in settings.model_fields}
+
+
+def add_size(parser: argparse.ArgumentParser) -> None:
+    """The flag of a command that writes pictures."""
+    parser.add_argument(
+        "--size", choices=SIZES, default=USUAL_SIZE, help="Of a .pdf, .svg or .png picture."
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

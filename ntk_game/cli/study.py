@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.flags import add_json, add_settings, add_size, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.data.dataset import data_file
 from ntk_game.data.schema.overview import remarks
@@ -25,8 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--show", metavar="NAME", help="One chart or table, to write or print."
         )
         command.add_argument(
-            "--out", metavar="FILE", help="A .pdf, .svg, .png, .html or .csv file."
+            "--out", metavar="FILE", help="A .pdf, .svg, .png, .html, .csv or .tex file."
         )
+        add_size(command)
         add_json(command)
         add_settings(command, study)
         add_settings(command, Experiment)
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         print_notes(remarks(runner.dataset))
         result = StudyResult.compute(study, runner)
     if arguments.out:
-        result.save(arguments.out, shown)
+        result.save(arguments.out, shown, arguments.size)
     report = result.report
     tables = report.tables
     charts = report.charts

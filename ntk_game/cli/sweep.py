@@ -6,7 +6,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from ntk_game.cli.flags import add_json, add_settings, given
+from ntk_game.cli.flags import add_json, add_settings, add_size, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.compiled import compile_log
 from ntk_game.data.dataset import data_file
@@ -35,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--plot", metavar="FILE", help="A .pdf, .svg, .png or .html figure.")
     parser.add_argument("--show", choices=CHARTS, default=CHARTS[0], help="The chart to plot.")
+    add_size(parser)
+    parser.add_argument("--slopes", metavar="FILE", help="The fitted slopes, as .tex or .csv.")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     add_json(parser)
     add_settings(parser, Sweep)
@@ -45,9 +47,15 @@ def run(arguments: argparse.Namespace) -> None:
     """Measure the cells that no journal has yet, then write and print them."""
     sweep, experiment = configure(Sweep, given(arguments, Sweep) | given(arguments, Experiment))
     journal = Path(f"{arguments.out}.partial").expanduser() if arguments.out else None
-    outputs = {"the table": arguments.out, "the plot": arguments.plot, "the journal": journal}
+    outputs = {
+        "the table": arguments.out,
+        "the plot": arguments.plot,
+        "the slopes": arguments.slopes,
+        "the journal": journal,
+    }
     check_outputs(outputs, {"the data": data_file(experiment)})
     check_export(sweep, arguments.show, arguments.plot)
+    check_export(sweep, "slopes", arguments.slopes)
 
     with terminal_progress() as progress:
         runner = Runner.of(experiment, progress=progress)
@@ -62,7 +70,9 @@ def run(arguments: argparse.Namespace) -> None:
     if journal:
         write_file(arguments.out, result.table_file("cells"))
     if arguments.plot:
-        result.save(arguments.plot, arguments.show)
+        result.save(arguments.plot, arguments.show, arguments.size)
+    if arguments.slopes:
+        result.save(arguments.slopes, "slopes")
     if journal:
         journal.unlink(missing_ok=True)
 

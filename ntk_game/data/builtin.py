@@ -48,6 +48,7 @@ BUILT_IN: dict[str, Callable[[], Table]] = {
     "loans": synthetic.loans,
     "screening": synthetic.screening,
     "orchards": synthetic.orchards,
+    "bread": synthetic.bread,
     "compas": compas,
     "adult": adult,
 }

@@ -108,3 +108,22 @@ def orchards() -> Table:
         group = "Hill farms" if centre[0] < 14 else "Valley farms"
         clusters.append(Cluster(group, False, 110, centre, (1, 7)))
     return plane_table(story, ("Warmth (°C)", "Rain (cm a year)"), clusters, test_copies=4)
+
+
+def bread() -> Table:
+    """A thin slanted band, which takes neurons that turn until their creases run along it."""
+    story = Story(
+        "Bread",
+        "A baker predicts which loaves will rise. The water must match the flour closely, so the "
+        "good loaves lie in a thin band. The loaves are invented.",
+        positive="rises",
+        negative="stays flat",
+    )
+    clusters = []
+    spread = (22, 15.4)
+    for flour in np.linspace(400, 1200, 13):
+        group = "Home ovens" if flour <= 800 else "Bakeries"
+        for surplus, rows in ((0, 80), (-70, 40), (70, 40)):
+            centre = (flour + surplus, 0.7 * (flour - surplus))
+            clusters.append(Cluster(group, not surplus, rows, centre, spread))
+    return plane_table(story, ("Flour (g)", "Water (g)"), clusters, test_copies=4)

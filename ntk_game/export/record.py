@@ -27,7 +27,7 @@ class Record(BaseModel):
     chart: str | None = None
     table: str | None = None
     numbers: list[float | None] | None = None
-    """What a picture shows. A table needs none: its own cells are compared."""
+    """What a picture or LaTeX shows. A CSV needs none: its own cells are compared."""
 
 
 def make_record(experiment: Experiment, source: Table, **details: Any) -> Record:

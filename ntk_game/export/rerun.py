@@ -131,7 +131,9 @@ def rerun(content: bytes, data: Path | None = None, progress: Progress = silent)
 
 def _study_numbers(study: Study, record: Record, runner: Runner) -> np.ndarray:
     result = StudyResult.compute(study, runner)
-    if record.table:
+    if record.table and record.numbers is not None:
+        _, numbers = _read_export(result.latex(record.table).encode())
+    elif record.table:
         _, numbers = _table_numbers(result.table_file(record.table))
     else:
         _, numbers = _table_numbers(result.chart_file(record.chart, "csv"))

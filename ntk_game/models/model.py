@@ -48,6 +48,10 @@ class Errors(NamedTuple):
     switched_share: np.ndarray | None = None
     """The share of gates that are not as they were at θ⁰, if the model has gates."""
 
+    def scaled(self, alpha: float) -> "Errors":
+        """The errors at the scale α, after a move that is α times as long."""
+        return self._replace(distance=alpha * self.distance, output=alpha * self.output)
+
 
 class Model:
     """A function y(θ; x), frozen at its random start. Make each subclass a `pytree`."""
@@ -60,6 +64,8 @@ class Model:
     """Whether the paper's bounds, and the laws in `relu.bounds`, are about this model."""
     has_worst_case: ClassVar[bool] = False
     """Whether it gives `worst_errors`."""
+    has_adversaries: ClassVar[bool] = False
+    """Whether it gives `one_sided_errors` and `searched_errors`."""
 
     # What every model gives
 
@@ -145,6 +151,18 @@ class Model:
 
     def worst_errors(self, radii: Sequence[float], x: np.ndarray, check: Check) -> list[Errors]:
         """For each radius, the largest errors that any θ in the ball has at each row."""
+        raise NotImplementedError
+
+    def one_sided_errors(
+        self, radii: Sequence[float], seed: int, x: np.ndarray, check: Check
+    ) -> list[Errors]:
+        """Like `random_errors`, in a direction along which the neurons' errors share a sign."""
+        raise NotImplementedError
+
+    def searched_errors(
+        self, radius: float, fitting_rows: np.ndarray, x: np.ndarray, check: Check
+    ) -> Errors:
+        """At ``x``, for the θ in the ball with the largest error found on ``fitting_rows``."""
         raise NotImplementedError
 
 

@@ -48,8 +48,7 @@ class LabPage:
 
             return fork("shown_radius", grid.radii, Lab().shown_radius, by_measure)
 
-        seconds = sum(map(Costs.of(grid, runner).seconds, grid.groups(grid.places())))
-        return Job(work, seconds, "Bound against width")
+        return Job(work, Costs.of(grid, runner).of_grid(grid), "Bound against width")
 
     def _screen(self, data: str, report: Report, radius: float, measure: str) -> Json:
         view = LabView.of({"measure": measure})
@@ -64,7 +63,7 @@ class LabPage:
                 "measure", LabView.model_fields["measure"], _measures(report), measure
             ),
             radius=Control.of("shown_radius", Lab.model_fields["shown_radius"], radii, radius),
-            remarks=view.remarks(report),
+            remarks=[*wording.ladder(report), *view.remarks(report)],
             has_bound=report.numbers["constant"] is not None,
             is_about_gates=view.is_about_gates,
         )

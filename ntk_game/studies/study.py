@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
@@ -16,8 +16,15 @@ from ntk_game.wording import LONGEST
 
 OWN_VALUES = "the study tries values of its own"
 NOT_TRAINED = "nothing is trained"
-COUNTS_SEEDS = ("seeds", "splits", "repeats", "starts")
+COUNTS_SEEDS = ("seeds", "map_seeds", "splits", "repeats", "starts")
 """The names that a study may give to its number of seeds."""
+
+
+class Typeset(NamedTuple):
+    """A table as a paper would print it."""
+
+    table: pd.DataFrame
+    caption: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +37,8 @@ class Report:
     """Findings as plain sentences, with this study's numbers."""
     numbers: dict[str, Any] = field(default_factory=dict)
     """Headline values, for lessons and tests."""
+    typeset: dict[str, Typeset] = field(default_factory=dict)
+    """The tables that can be exported as LaTeX, as they are then printed."""
 
 
 class Study(Settings):
@@ -42,6 +51,7 @@ class Study(Settings):
     """What ``ntk-game study`` and `ntk_game.study` call it."""
     chart_names: ClassVar[tuple[str, ...]] = ()
     table_names: ClassVar[tuple[str, ...]] = ()
+    typeset_names: ClassVar[tuple[str, ...]] = ()
     """All that its report may hold, so that a slip is refused before the work. N is any number."""
     experiment_defaults: ClassVar[dict[str, Any]] = {}
     """Where its experiment's defaults differ from `Experiment`'s."""

@@ -1,6 +1,7 @@
 """Which settings a run has no use for."""
 
-from ntk_game.experiment import Experiment
+from ntk_game.experiment import Experiment, Scale
+from ntk_game.models.model import model_class
 from ntk_game.parts import ALGORITHMS
 from ntk_game.problems.levels import named_constraints
 from ntk_game.training.algorithm import algorithm_class
@@ -14,6 +15,8 @@ def idle_settings(experiment: Experiment) -> list[str]:
         reasons["flips"] = "only the counterfactual constraint uses it"
     if experiment.objective == "loss" and names == ["counterfactual"]:
         reasons["surrogates"] = "the counterfactual constraint is smooth and needs none"
+    if model_class(experiment).is_linear:
+        reasons |= dict.fromkeys(Scale._fields, "a linear model is the same at every α")
     given = experiment.differences()
     return [f"{name} has no effect here: {why}." for name, why in reasons.items() if name in given]
 

@@ -12,7 +12,8 @@ from ntk_game.data.dataset import Dataset, load_dataset
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
-from ntk_game.models.model import Model, model_class, size_of
+from ntk_game.models.model import Model, size_of
+from ntk_game.models.scaled import create_model
 from ntk_game.problems.rates import Constraint
 from ntk_game.problems.task import Task, build_task
 from ntk_game.training.algorithm import Algorithm, Batches, algorithm_class
@@ -118,7 +119,7 @@ def start(
     _refuse_if_too_wide(experiment, task.dataset.features, batches.rows_per_step)
 
     inputs = task.rows["train"].inputs
-    model = model_class(experiment).create(inputs, experiment.width, experiment.seed)
+    model = create_model(experiment, inputs)
     state = algorithm.create(experiment, task, model, batches).init()
 
     period = algorithm.period(experiment)

@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-NO_BOUND = "Proposition 8 is about the paper's ReLU network, so no bound is drawn for this model."
+NO_BOUND = (
+    "Proposition 8 is about the paper's ReLU network with α = 1, so no bound is drawn for this "
+    "model."
+)
 
 Numbers = Any
 """A number or a NumPy array."""
@@ -42,6 +45,19 @@ def explicit_constant(density: float, features: int) -> float:
 def random_squared_error(radius: Numbers, width: Numbers, features: int) -> Numbers:
     """The mean of e² along a random direction, once m ≫ D²d: 2D³/(3πd·m^1.5)."""
     return 2 * radius**3.0 / (3 * pi * features * width**1.5)
+
+
+def one_sided_squared_error(radius: Numbers, width: Numbers, features: int) -> Numbers:
+    """The mean of e² if only neurons with b = +1 move at random, once m ≫ D²d: D⁴/(8πd·m)."""
+    return radius**4.0 / (8 * pi * features * width)
+
+
+def turning_slope(features: Numbers) -> Numbers:
+    """The slope in m of the mean of e² on a sphere, if the shortest neurons are turned round.
+
+    It is −d/(d + 2) as m → ∞. The worst single θ can fall no faster.
+    """
+    return -features / (features + 2)
 
 
 def random_switched_share(radius: Numbers, width: Numbers) -> Numbers:

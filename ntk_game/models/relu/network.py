@@ -1,6 +1,7 @@
 """The two-layer ReLU network (4), and its linearization at θ⁰."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import ClassVar
@@ -11,9 +12,11 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import pytree
-from ntk_game.models.model import FEW_ROWS, Check, Errors, PullBack, by_row_blocks
+from ntk_game.models.model import FEW_ROWS, Check, Errors, Model, PullBack, by_row_blocks
+from ntk_game.models.relu.search import search
 from ntk_game.models.relu.switched_gates import Step, errors_along
 from ntk_game.models.relu.worst_case import worst_cases
+from ntk_game.models.scaled import unscaled
 from ntk_game.models.two_layer import TwoLayer
 from ntk_game.randomness import stream
 
@@ -79,6 +82,7 @@ class Network(Gated):
     """y(θ; x) = m^(−1/2) Σᵢ bᵢ·max(0, aᵢᵀx)."""
 
     has_worst_case: ClassVar[bool] = True
+    has_adversaries: ClassVar[bool] = True
 
     def activations(self, sums: Array, x: Array) -> tuple[Array, Array]:
         return jnp.maximum(sums, 0), sums > 0
@@ -106,7 +110,7 @@ class Network(Gated):
 
         return by_row_blocks(of_block, x, self.width)
 
-    def errors_at(self, theta: Array, x: np.ndarray, check: Check) -> Errors:
+    def errors_at(self, theta: Array | np.ndarray, x: np.ndarray, check: Check) -> Errors:
         move = np.ascontiguousarray(np.asarray(theta).T)
         (overshoot,), (switched,) = errors_along(
             *self._neurons, move, [Step(self.width, 1.0)], x, check
@@ -135,6 +139,25 @@ class Network(Gated):
         cases = zip(radii, np.concatenate(pieces, axis=-1), strict=True)
         return [self._errors(self.width, radius, *case) for radius, case in cases]
 
+    def one_sided_errors(
+        self, radii: Sequence[float], seed: int, x: np.ndarray, check: Check
+    ) -> list[Errors]:
+        """Only the neurons with b = +1 move, or all of them if there is no such neuron."""
+        initial, signs = self._neurons
+        direction = random_direction(x.shape[1], self.width, seed)
+        direction[signs < signs.max()] = 0
+        length = _length(direction)
+        steps = [Step(self.width, radius / length) for radius in radii]
+        cases = zip(radii, *errors_along(initial, signs, direction, steps, x, check), strict=True)
+        return [self._errors(self.width, *case) for case in cases]
+
+    def searched_errors(
+        self, radius: float, fitting_rows: np.ndarray, x: np.ndarray, check: Check
+    ) -> Errors:
+        initial, signs = self._neurons
+        move = search(initial.T, signs, fitting_rows, radius, check)
+        return self.errors_at(move.T, x, check)
+
     @property
     def _neurons(self) -> tuple[np.ndarray, np.ndarray]:
         """The (d, m) first weights and the signs bᵢ, on the host."""
@@ -150,6 +173,23 @@ class Network(Gated):
         gain = np.abs(np.asarray(self.output)[0]) / np.float32(self.output_scale(self.width))
         scale = float(gain) * self.output_scale(width)
         return Errors(distance, scale * overshoot, scale**2 * switched, switched / width)
+
+
+def has_gates(model: Model) -> bool:
+    """Whether it is the ReLU network, at any scale α."""
+    return isinstance(unscaled(model)[0], Network)
+
+
+def gates_of(model: Model) -> Network:
+    """For a model that `has_gates`: the plain network that has the same ones at every θ.
+
+    Its first weights are αθ⁰, and its outputs differ from the model's by a function of x alone.
+    """
+    base, alpha = unscaled(model)
+    assert isinstance(base, Network)
+    if alpha == 1:
+        return base
+    return replace(base, initial=jax.device_put(alpha * np.asarray(base.initial)))
 
 
 def random_direction(features: int, width: int, seed: int) -> np.ndarray:

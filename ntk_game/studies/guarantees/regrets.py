@@ -13,6 +13,7 @@ import numpy as np
 from ntk_game.compiled import as_leaf
 from ntk_game.errors import InputError
 from ntk_game.evaluation.history import Performance, history, multipliers
+from ntk_game.experiment import PAPERS_SCALE
 from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
@@ -27,6 +28,7 @@ ASSUMED = {
     "surrogates": "corrected",
     "eliminate_xi": False,
     "changes": (),
+    **PAPERS_SCALE._asdict(),
 }
 """The settings for which the theory is stated."""
 

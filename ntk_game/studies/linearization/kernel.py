@@ -35,7 +35,7 @@ class Kernel(SeededWidthComparison):
         gaps = {}
         drifts = {}
         for width, part in runner.each(self.widths, "Network"):
-            drifts[width] = kernel_drift(*trained_network(part, width), x)
+            drifts[width] = kernel_drift(trained_network(part, width), x)
             networks = (Network.create(x, width, seed) for seed in runner.seeds(self.seeds))
             kernels = [empirical_on(network, x) for network in networks]
             first[width] = kernels[0]

@@ -7,7 +7,7 @@ from jax import Array
 from ntk_game.compiled import compiled
 from ntk_game.data.dataset import Dataset
 from ntk_game.models.relu.kernel import both_open, empirical_kernel, limit_kernel
-from ntk_game.models.relu.network import Network
+from ntk_game.models.relu.network import Network, gates_of
 from ntk_game.training.run import Run
 
 KERNEL_ROWS = 60
@@ -45,8 +45,9 @@ def expected_gap(x: np.ndarray, widths: np.ndarray) -> np.ndarray:
     return np.sqrt((cosine**2 * chance * (1 - chance)).sum() / widths) / np.linalg.norm(limit_on(x))
 
 
-def kernel_drift(network: Network, run: Run, x: np.ndarray) -> tuple[list[int], list[float]]:
+def kernel_drift(run: Run, x: np.ndarray) -> tuple[list[int], list[float]]:
     """Some steps after the first, and how far the kernel is then from where it started."""
+    network = gates_of(run.model)
     first = empirical_on(network, x)
     stride = max(1, len(run.checkpoints) // DRIFT_CHECKPOINTS)
     later = run.checkpoints[:0:-stride][::-1]  # counted from the end, so that the last is in it

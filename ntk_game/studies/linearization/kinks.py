@@ -7,7 +7,7 @@ from ntk_game.charts.grid_2d import grid_2d
 from ntk_game.compiled import compiled
 from ntk_game.errors import InputError
 from ntk_game.models.model import scores_of
-from ntk_game.models.relu.network import Network
+from ntk_game.models.relu.network import Network, gates_of
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.kink_charts import (
@@ -37,7 +37,7 @@ class Kinks(WidthComparison):
         if not dataset.axes_2d:
             raise InputError(
                 "Kinks can be drawn only when the inputs are two numbers. Set data to loans, "
-                "screening or orchards."
+                "screening, orchards or bread."
             )
         grid = grid_2d(dataset)
         star = Followed.point(dataset, self.across, self.up)
@@ -46,9 +46,10 @@ class Kinks(WidthComparison):
         charts = {}
         errors = {}
         for index, (width, part) in enumerate(runner.each(self.widths, "Network"), 1):
-            network, run = trained_network(part, width)
+            run = trained_network(part, width)
+            network = gates_of(run.model)
             theta = run.state.theta
-            scores = scores_of(network, theta, rows)
+            scores = scores_of(run.model, theta, rows)
             errors[width] = np.asarray(compiled(Network.linearization_error)(network, theta, rows))
             charts[f"kinks-{index}"] = kink_chart(dataset, Neurons.of(network, theta), star)
             charts[f"slice-{index}"] = slice_chart(

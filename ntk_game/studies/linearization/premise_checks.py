@@ -14,6 +14,8 @@ from ntk_game.training.run import Run
 
 THICKNESSES = np.logspace(-5, 0, 21)
 """Half-widths γ of a slab. Below these, float32 rows could not be told from its centre."""
+CROWDED_SHARE = 0.01
+CROWDED_ROWS = 5
 
 
 def slab_shares(x: np.ndarray, seed: int) -> dict[str, np.ndarray]:
@@ -35,6 +37,14 @@ def slab_shares(x: np.ndarray, seed: int) -> dict[str, np.ndarray]:
         name: np.searchsorted(np.sort(np.abs(rows @ e)), THICKNESSES, side="right") / len(x)
         for name, e in directions.items()
     }
+
+
+def share_on_one_plane(x: np.ndarray) -> float:
+    """The most rows found on one plane through 0, or 0 if they are too few to mean anything."""
+    share = max(float(shares[0]) for shares in slab_shares(x, seed=0).values())
+    on_any_plane = x.shape[1] - 1
+    is_crowded = share * len(x) - on_any_plane >= max(CROWDED_SHARE * len(x), CROWDED_ROWS)
+    return share if is_crowded else 0.0
 
 
 @compiled

@@ -8,7 +8,9 @@ import pandas as pd
 from ntk_game.charts.chart import Axis, Chart, Rule, Series
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, look
 from ntk_game.evaluation.history import setting_at_checkpoints
+from ntk_game.experiment import PAPERS_SCALE, Scale
 from ntk_game.models.relu import bounds
+from ntk_game.models.relu.network import gates_of
 from ntk_game.runner.cost import estimate
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
@@ -118,7 +120,7 @@ class Premises(Study):
     """Assumption 7, Proposition 3 (|y| < 2D) and Proposition 8.1 (‖∇y‖ ≤ 1), on your data."""
 
     name = "premises"
-    sets_itself = ("model",)
+    sets_itself = ("model", *Scale._fields)
     chart_names = ("assumption-7", "gradient", "output", "output-chance")
     experiment_defaults: ClassVar[dict[str, Any]] = Lab.experiment_defaults
 
@@ -138,8 +140,8 @@ class Premises(Study):
         seconds = estimate(operations=2 * self.starts * x.size * width)
         runner.refuse_if_longer(seconds, "Lower starts or width.")
 
-        network, run = trained_network(runner, width)
-        largest = largest_along(network, run, x)
+        run = trained_network(runner.using(**PAPERS_SCALE._asdict()), width)
+        largest = largest_along(gates_of(run.model), run, x)
         starts = runner.each(runner.seeds(self.starts), "Start")
         outputs = np.array([first_outputs(x, width, seed) for seed, _ in starts])
         slabs, least_c = _slabs(dataset.train.x[:SLAB_ROWS], runner.experiment.seed)

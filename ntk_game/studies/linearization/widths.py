@@ -1,10 +1,9 @@
 """What the studies of the paper's network at a few widths share."""
 
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from ntk_game.models.relu.network import Network
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.study import Study
@@ -36,7 +35,6 @@ class SeededWidthComparison(WidthComparison):
     )
 
 
-def trained_network(runner: Runner, width: int) -> tuple[Network, Run]:
-    """The experiment's run for the paper's network, whose gates these studies are about."""
-    run = runner.using(model="network", width=width).run()
-    return cast(Network, run.model), run
+def trained_network(runner: Runner, width: int) -> Run:
+    """The experiment's run for the ReLU network, whose gates these studies are about."""
+    return runner.using(model="network", width=width).run()

@@ -1,7 +1,7 @@
 """What the player draws: cards, each with a chart and what changes on it from frame to frame."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from ntk_game.charts.chart import Chart, Layer
@@ -41,3 +41,8 @@ class Card:
     offers: Sequence[Offer] = ()
     is_map: bool = False
     """A map has no grid, whose lines would pass for creases."""
+
+    def still(self) -> Chart:
+        """Its chart at the latest checkpoint, for an export."""
+        assert self.chart
+        return replace(self.chart, layers=[*self.chart.layers, *self.at(-1).layers])

@@ -11,12 +11,13 @@ from ntk_game.runner.runner import Runner
 from ntk_game.studies.play import pictures, questions
 from ntk_game.studies.play.card import Card, Extra
 from ntk_game.studies.play.neurons import has_neurons
+from ntk_game.studies.play.side_by_side import Pair
 from ntk_game.studies.play.swings import replaying
 from ntk_game.studies.play.timeline import Timeline, rate_chart_names
 from ntk_game.studies.play.tried_widths import TriedWidths
 from ntk_game.training.run import Run
 
-Layout = Literal["row", "questions", "beside", "story"]
+Layout = Literal["row", "questions", "beside", "story", "pair"]
 USUAL_EXTRAS: tuple[Extra, ...] = ("rate prices", "previous run")
 
 
@@ -34,6 +35,8 @@ class Stage:
     picks: bool = False
     """Whether a click on a picture picks whom to follow."""
     suggests_widths: bool = False
+    other_alpha: float | None = None
+    """For the cards of a `Pair`, whose runs the page must have finished."""
     starts_itself: bool = False
     """Whether each new run is played at once, for those who have not asked for less motion."""
     seconds: float = 20
@@ -43,7 +46,7 @@ class Stage:
     def signature(self) -> str:
         """Differs between two stages whose frames differ."""
         followed = self.followed and (self.followed.name, self.followed.place)
-        return repr((self.cards, self.extras, followed))
+        return repr((self.cards, self.extras, followed, self.other_alpha))
 
 
 def picture_name(run: Run, may_show_rows: bool = True) -> str:
@@ -97,7 +100,14 @@ class Deck:
             "recalls": partial(questions.recall_bars, timeline),
             "error": partial(questions.linear, timeline),
             "distance": partial(questions.moved, timeline),
-            "people": partial(pictures.people_by_score, run, stage.followed, stage.picks),
+            # The map, if there is one, has named the people's shapes already.
+            "people": partial(
+                pictures.people_by_score,
+                run,
+                stage.followed,
+                stage.picks,
+                names_shapes=not run.dataset.axes_2d,
+            ),
         }
         for number, name in enumerate(rate_chart_names(run) if run.task.constraints else ()):
             makers[name] = partial(questions.constrained, timeline, number)
@@ -113,6 +123,8 @@ class Deck:
             makers["widths"] = partial(questions.against_width, self.tried, stage.suggests_widths)
         if stage.followed:
             makers["followed"] = partial(pictures.followed_card, run, stage.followed)
+        if stage.other_alpha:
+            makers |= Pair.of(self.runner, stage.other_alpha).makers(len(run.checkpoints) - 1)
         return makers
 
 

@@ -1,6 +1,6 @@
 """The paper's network, neuron by neuron: where each one bends, and how far it has moved."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -12,7 +12,7 @@ from ntk_game.charts.grid_2d import GRID, grid_2d
 from ntk_game.compiled import compiled
 from ntk_game.evaluation.drift import PROBE_ROWS
 from ntk_game.evaluation.history import at_checkpoints
-from ntk_game.models.relu.network import Network
+from ntk_game.models.relu.network import Network, gates_of, has_gates
 from ntk_game.training.run import Run
 
 DRAWN = 128
@@ -48,12 +48,12 @@ class Movement(NamedTuple):
 
 def has_neurons(run: Run) -> bool:
     """Whether the model has gates that training can switch."""
-    return isinstance(run.model, Network)
+    return has_gates(run.model)
 
 
 def creases(run: Run, index: int) -> Creases:
     """At one checkpoint, on two-dimensional data."""
-    network = cast(Network, run.model)
+    network = gates_of(run.model)
     inputs = grid_2d(run.dataset).inputs
     start = np.asarray(network.initial)[:, :DRAWN]
     now = start + np.asarray(run.checkpoints[index].state.theta)[:, :DRAWN]
@@ -91,7 +91,7 @@ def movement(run: Run, index: int) -> Movement:
     x = run.dataset.test.x[:PROBE_ROWS]
 
     def measure(state: Any) -> np.ndarray:
-        return np.array(_measure(cast(Network, run.model), state.theta, x))
+        return np.array(_measure(gates_of(run.model), state.theta, x))
 
     (found,) = at_checkpoints(run, "neurons", measure, [index])
     distances, shares = found[1:].reshape(2, -1)
@@ -113,10 +113,11 @@ def neuron_dots(run: Run, index: int) -> list[Layer]:
 def movement_summary(run: Run) -> str:
     """Of the latest checkpoint."""
     share, distances, _ = movement(run, -1)
+    length = run.experiment.scale.at(run.experiment.width)
     return (
         f"Neurons drawn: {len(distances)} of {run.experiment.width:,}. Their median move "
-        f"is {np.median(distances):.2g}, from a starting length of about 1. On up to {PROBE_ROWS} "
-        f"test rows, {share:.1%} of all gates have flipped."
+        f"is {np.median(distances):.2g}, from a starting length of about {length:.2g}. On up to "
+        f"{PROBE_ROWS} test rows, {share:.1%} of all gates have flipped."
     )
 
 

@@ -8,6 +8,8 @@ from ntk_game.evaluation.verdict.verdict import judge
 from ntk_game.experiment import Experiment
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
+from ntk_game.studies.play.neurons import has_neurons
+from ntk_game.studies.play.pictures import neuron_cloud, people_by_score
 from ntk_game.studies.play.summary import summary_sentence
 from ntk_game.studies.play.timeline import Timeline
 from ntk_game.studies.study import Report, Study
@@ -19,7 +21,7 @@ class OneRun(Study):
     name = "run"
     chart_names = (
         *("rates", "rates-N", "multipliers", "loss", "distance", "error"),
-        *("orbit", "boundary", "infeasible", "residual", "surrogates"),
+        *("orbit", "boundary", "infeasible", "residual", "surrogates", "neurons", "people"),
     )
     table_names = ("classifiers", "history")
     at: int | None = setting(None, "Step shown", "By default, the last.", ge=0, le=10_000_000)
@@ -50,5 +52,8 @@ class OneRun(Study):
         charts = Timeline(run).charts(self.show_surrogates)
         if run.dataset.axes_2d:
             charts["boundary"] = boundary_chart(run)
+        if has_neurons(run):
+            charts["neurons"] = neuron_cloud(run).still()
+        charts["people"] = people_by_score(run, None, picks=False, names_shapes=True).still()
         tables = {"classifiers": classifier_table(run), "history": history_table(run)}
         return Report(charts, tables, notes)

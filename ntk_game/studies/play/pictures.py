@@ -91,7 +91,7 @@ def neuron_cloud(run: Run) -> Card:
     return Card("How much have the neurons changed?", neurons.neurons_chart(run), at)
 
 
-def people_by_score(run: Run, followed: Followed | None, picks: bool) -> Card:
+def people_by_score(run: Run, followed: Followed | None, picks: bool, names_shapes: bool) -> Card:
     """Each person at their y⁰ and their y. A linear model puts them all on the diagonal."""
     x = run.dataset.train.x[:SHOWN_ROWS]
 
@@ -115,8 +115,7 @@ def people_by_score(run: Run, followed: Followed | None, picks: bool) -> Card:
 
     def at(index: int) -> Moment:
         people = people_at(run.dataset, places(index))
-        # The map, if there is one, has named the shapes already.
-        layers: list[Layer] = [replace(each, legend=not run.dataset.axes_2d) for each in people]
+        layers: list[Layer] = [replace(each, legend=names_shapes) for each in people]
         if followed:
             layers.append(star(tuple(places(index, followed.x)[0])))
         return Moment(note, "", layers)

@@ -22,6 +22,7 @@ from ntk_game.wording import capitalised
 SYMBOLS = {
     "width": "m",
     "radius": "D",
+    "alpha": "α",
     "kappa": "κ",
     "eta_theta": "η(θ)",
     "eta_xi": "η(ξ)",

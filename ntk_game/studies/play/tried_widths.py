@@ -83,7 +83,7 @@ class TriedWidths:
                 "Present width", [experiment.width], [own], "points", marker="circle-open"
             )
             layers.append(replace(ring, weight=2.4, legend=False))
-        if model_class(experiment).in_paper:
+        if model_class(experiment).in_paper and experiment.scale.is_papers:
             bound = error_bound(self.radius, ends)
             layers.append(
                 Series(BOUND, ends, bound, color=style.LIMIT, dash="dash", end_label="Bound")

@@ -25,7 +25,7 @@ from ntk_game.studies.selection.table_one_measures import (
     over_seeds,
     papers_figures,
 )
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import Report, Study, Typeset
 
 
 def _cell(row: pd.Series) -> str:
@@ -44,6 +44,18 @@ def _printed(summary: pd.DataFrame, split: str) -> pd.DataFrame:
     for mixture in ("shrunk", "uniform"):
         names[mixture] += f" ({PAPER_NAMES[mixture]})"
     return table.rename(names).rename_axis(columns=None).reset_index(names="Model")
+
+
+def _typeset(printed: dict[str, pd.DataFrame], data: str, reading: str) -> dict[str, Typeset]:
+    """Both splits in one table, as in the paper, and then each alone."""
+    both = pd.concat(
+        {SPLIT_NAMES[split]: table for split, table in printed.items()}, names=["Rows"]
+    )
+    typeset = {"summary": Typeset(both.reset_index("Rows"), f"Five models on {data}. {reading}")}
+    for split, table in printed.items():
+        caption = f"Five models on {data}, {SPLIT_NAMES[split].lower()}. {reading}"
+        typeset[split] = Typeset(table, caption)
+    return typeset
 
 
 def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
@@ -87,6 +99,7 @@ class TableOne(Study):
     name = "table-1"
     chart_names = ("gap", "accuracy")
     table_names = ("train", "test", "sizes", "summary", "seeds")
+    typeset_names = ("summary", "train", "test")
     seeds: int = setting(
         10,
         "Seeds",
@@ -113,20 +126,21 @@ class TableOne(Study):
         numbers: dict[str, Any] = {"comparable": comparable}
         for model, split, key in product(PAPER_NAMES, SPLITS, measures):
             numbers[f"{model}_{split}_{key}"] = float(summary["mean"][model, split, measures[key]])
+        printed: dict[str, pd.DataFrame] = {split: _printed(summary, split) for split in SPLITS}
         return Report(
             charts={
                 "gap": _comparison_chart(summary, GAP if has_gap else "Recall"),
                 "accuracy": _comparison_chart(summary, ACCURACY),
             },
             tables={
-                "train": _printed(summary, "train"),
-                "test": _printed(summary, "test"),
+                **printed,
                 "sizes": group_sizes(runner.dataset),
                 "summary": summary.reset_index(),
                 "seeds": seeds,
             },
             notes=notes,
             numbers=numbers,
+            typeset=_typeset(printed, runner.dataset.story.title, notes["reading"]),
         )
 
     def _how_to_read(self, comparable: bool) -> str:

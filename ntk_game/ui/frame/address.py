@@ -11,6 +11,7 @@ from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.problems.levels import check_levels
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings, as_text, unknown_setting
+from ntk_game.studies.study import Study
 from ntk_game.ui.frame.table_store import KEPT_HOURS, OwnData, TableStore
 from ntk_game.ui.frame.visitor import Link, View
 from ntk_game.wording import typed
@@ -44,6 +45,15 @@ class PageSettings:
     """Where this page's experiment differs from `Experiment`'s defaults."""
     pinned: Mapping[str, Any] = field(default_factory=dict)
     """Settings that this page fixes."""
+    sections: Mapping[str, type[Study]] = field(default_factory=dict)
+    """The sections that show a study with defaults of its own. It is an option class too."""
+
+    def at(self, link: Mapping[str, Any]) -> "PageSettings":
+        """Under the defaults of the link's section."""
+        if not (study := self.sections.get(link.get("section", ""))):
+            return self
+        classes = (study, *self.option_classes)
+        return PageSettings(classes, study.experiment_defaults, self.pinned)
 
     @property
     def classes(self) -> tuple[type[Settings], ...]:
@@ -67,7 +77,8 @@ class PageSettings:
         """The page's defaults, then the table's roles, the link and what is pinned."""
         own = own_data(link, tables)
         given = {name: value for name, value in link.items() if name != TABLE and self.takes(name)}
-        return Experiment(**{**self.defaults, **(own.roles if own else {}), **given, **self.pinned})
+        defaults = self.at(link).defaults
+        return Experiment(**{**defaults, **(own.roles if own else {}), **given, **self.pinned})
 
     def runner(self, link: Mapping[str, Any], tables: TableStore) -> Runner:
         """The app's only way to a table, so that no link can name a file on the server."""
@@ -96,7 +107,7 @@ class PageSettings:
         check_levels(experiment, given)
         link = self._data_part(given, tables)
         # A setting that follows the visitor is kept at its default too: other pages have others.
-        changed = experiment.differences(self.experiment({}, tables))
+        changed = experiment.differences(self.experiment(part_of(given, ["section"]), tables))
         named = changed.keys() | part_of(given, FOLLOWING).keys()
         for name, value in experiment:
             if name in named and name not in OF_THE_DATA and self.takes(name):

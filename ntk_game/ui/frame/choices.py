@@ -50,9 +50,13 @@ class Choices:
         """The link's values of one class of settings."""
         return kind.of(visitor().link)
 
+    def owner(self, name: str) -> type[Settings]:
+        """The class that declares a setting, for the section that is open."""
+        return self.page_settings.at(visitor().link).owner(name)
+
     def value(self, name: str) -> Any:
         """A setting as it stands at the step that is on screen."""
-        kind = self.page_settings.owner(name)
+        kind = self.owner(name)
         if kind is not Experiment:
             return getattr(self.options(kind), name)
         experiment = self.experiment

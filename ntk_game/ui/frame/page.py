@@ -89,7 +89,7 @@ class Page(Choices):
         if name in LEVELS:
             constraints = constraints_with(name, self.experiment)
             return [partial(level_control, each, self.experiment, choose) for each in constraints]
-        kind = self.page_settings.owner(name)
+        kind = self.owner(name)
         value = self.value(name)
         refused = {}
         if name in TRIED_FIRST:
@@ -186,6 +186,7 @@ def open_page(
     *options: type[Settings],
     defaults: Mapping[str, Any] | None = None,
     pinned: Mapping[str, Any] | None = None,
+    sections: Mapping[str, type[Study]] | None = None,
     trains: bool = True,
 ) -> Page:
     """Read the address, draw the heading, and say what is to be said. Every page starts with this.
@@ -194,7 +195,9 @@ def open_page(
     """
     me = visitor()
     offered = me.page.offered if me.page and me.link_path == me.path else set()
-    page = Page(PageSettings(options, defaults or {}, pinned or {}), trains)
+    sections = sections or {}
+    classes = (*options, *sections.values())
+    page = Page(PageSettings(classes, defaults or {}, pinned or {}, sections), trains)
     me.page = page
     page.arrive()
     if me.playback and OneRun in options:

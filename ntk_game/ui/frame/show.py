@@ -1,6 +1,6 @@
 """Put a study's charts, tables and notes on the page, each with its downloads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 import streamlit as st
 
 from ntk_game.charts.chart import Chart
+from ntk_game.charts.sizes import SIZES, USUAL_SIZE
 from ntk_game.charts.style import PROJECTOR_SCALE, STUDY_SCALE
 from ntk_game.charts.to_plotly import CONFIG, plotly_json
-from ntk_game.export.study_result import FORMATS, IDLE, StudyResult
+from ntk_game.export.study_result import FORMATS, IDLE, PICTURES, StudyResult
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
 
@@ -20,28 +21,39 @@ def chart_scale() -> float:
     return PROJECTOR_SCALE if visitor().view.projector else 1.0
 
 
+def _files(result: StudyResult, name: str, size: str) -> dict[str, Callable[[], bytes | str]]:
+    """What builds the file, for each format that this chart or table has."""
+    if name in result.report.charts:
+        kinds = (*PICTURES, "html", "csv")
+        return {kind: partial(result.chart_file, name, kind, size) for kind in kinds}
+    files: dict[str, Callable[[], bytes | str]] = {"csv": partial(result.table_file, name)}
+    if name in result.report.typeset:
+        files["tex"] = partial(result.latex, name)
+    return files
+
+
+@st.fragment
 def downloads(result: StudyResult, name: str, key: str) -> None:
     """Buttons that build each file on a click, and the code that gives the same numbers."""
-    is_chart = name in result.report.charts
+    size = USUAL_SIZE
+    if name in result.report.charts:
+        size = st.pills(
+            "Picture size",
+            list(SIZES),
+            default=USUAL_SIZE,
+            required=True,
+            format_func=lambda each: SIZES[each].title,
+            key=f"{key}_size",
+        )
     with st.container(horizontal=True, gap="small"):
-        for kind in FORMATS if is_chart else ["csv"]:
-            make = (
-                partial(result.chart_file, name, kind)
-                if is_chart
-                else partial(result.table_file, name)
-            )
-            st.download_button(
-                kind.upper(),
-                make,
-                f"{name}.{kind}",
-                FORMATS[kind],
-                f"{key}_{kind}",
-                on_click="ignore",
-            )
+        for kind, make in _files(result, name, size).items():
+            label = "LaTeX" if kind == "tex" else kind.upper()
+            file = f"{name}.{kind}" if size == USUAL_SIZE else f"{name}-{size}.{kind}"
+            st.download_button(label, make, file, FORMATS[kind], f"{key}_{kind}", on_click="ignore")
     st.caption("Copy as Python")
-    st.code(result.as_python(name), wrap_lines=True, width=460)
+    st.code(result.as_python(name, size), wrap_lines=True, width=460)
     st.caption("Copy as command")
-    st.code(result.as_command(name), language="bash", wrap_lines=True, width=460)
+    st.code(result.as_command(name, size), language="bash", wrap_lines=True, width=460)
 
 
 def _card_heading(title: str, result: StudyResult, name: str, key: str) -> None:

@@ -70,7 +70,7 @@ def show_slider(page: Page, step: Step) -> None:
 def show_ways_on(page: Page) -> None:
     """Where to go after the last step."""
     st.page_link(script("play"), label="Play with all three →")
-    st.page_link(script("lessons"), label="Take the twelve lessons →")
+    st.page_link(script("lessons"), label="Take the lessons →")
     link = lab_link(page, page.value("tried"))
     st.page_link(script("lab"), label="Make your figure in the lab →", query_params=link)
 

@@ -33,7 +33,8 @@ from ntk_game.ui.player.player import steer
 
 MORE_SETTINGS = {
     "The problem": ("constraint", "slack", "target", "objective", "loss", "surrogates"),
-    "The training": ("algorithm", "model", "steps", "batch_size", "seed"),
+    "The training": ("algorithm", "steps", "batch_size", "seed"),
+    "The network": ("model", "alpha", "scaling"),
 }
 
 
@@ -102,7 +103,7 @@ def _more_settings(page: Page) -> None:
         return
     more = st.popover("More settings", type="tertiary", key="more", on_change="rerun")
     if more.open:
-        cells = more.container(width=680, key="more_settings").columns(3, gap="medium")
+        cells = more.container(width=880, key="more_settings").columns(len(sections), gap="medium")
         for cell, (title, names) in zip(cells, sections.items(), strict=True):
             with cell:
                 st.markdown(f"**{title}**")

@@ -4,18 +4,22 @@ import streamlit as st
 
 from ntk_game.export.study_result import StudyResult
 from ntk_game.resources import script
-from ntk_game.studies.linearization.sweep.view import GRADIENT, WHY, LabView
+from ntk_game.studies.linearization.sweep.view import GRADIENT, WHY, LabView, ladder
 from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page
 from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.frame.text import plain
-from ntk_game.ui.sections.sweep import HEIGHT, held_control
+from ntk_game.ui.sections.sweep import HEIGHT, directions_control, held_control
+
+MAPS_IN_A_ROW = 3
 
 
 def show_maps(page: Page, found: StudyResult) -> None:
     """The error at every width and radius, and every slope."""
+    directions_control(page)
     if maps := [name for name in found.report.charts if name.startswith("map-")]:
-        show_charts(found, *maps)
+        for first in range(0, len(maps), MAPS_IN_A_ROW):
+            show_charts(found, *maps[first : first + MAPS_IN_A_ROW])
     else:
         st.info("A map needs two widths and two radii. Add some under “Change the sweep”.")
     show_notes(found, "not-reached", "zeros")
@@ -31,6 +35,7 @@ def show_curves(page: Page, found: StudyResult) -> None:
     has_bound = found.report.numbers["constant"] is not None
     figure, side = st.columns([5, 3], gap="medium")
     with side, dock():
+        directions_control(page)
         page.controls("measure", buttons=True)
         held_control(page, "shown_radius" if by_width else "shown_width")
     if name not in found.report.charts:
@@ -39,6 +44,8 @@ def show_curves(page: Page, found: StudyResult) -> None:
     with figure:
         show_chart(found, name, height=HEIGHT)
     with side:
+        for sentence in ladder(found.report) if name == "squared-error" else ():
+            st.markdown(plain(sentence))
         for remark in view.remarks(found.report):
             st.markdown(plain(remark))
         if has_bound and view.is_about_gates:
@@ -54,11 +61,32 @@ def show_curves(page: Page, found: StudyResult) -> None:
         side.page_link(script("mechanism"), label="See it happen", icon=":material/arrow_forward:")
 
 
+def show_dimensions(page: Page, found: StudyResult) -> None:
+    """The searched slope against d, and the curves that it is fitted to."""
+    show_charts(found, "slope", "errors", height=HEIGHT)
+    show_notes(found)
+    show_table(found, "slopes", "The slope in each dimension")
+
+
+def show_laziness(page: Page, found: StudyResult) -> None:
+    """Both scalings, and the map."""
+    show_charts(found, *found.report.charts, height=HEIGHT)
+    show_notes(found)
+    st.page_link(
+        script("mechanism"),
+        label="Watch neurons turn, and what it gains",
+        icon=":material/arrow_forward:",
+        query_params={"section": "turning"},
+    )
+
+
+_SECTIONS = {"map": show_maps, "dimension": show_dimensions, "laziness": show_laziness}
+
+
 def show_results(page: Page, found: StudyResult) -> None:
     """The open section of a finished sweep."""
-    if page.value("section") == "map":
-        show_maps(page, found)
-    else:
-        show_curves(page, found)
+    _SECTIONS.get(page.value("section"), show_curves)(page, found)
     with st.expander("Every cell"):
-        show_table(found, "cells", "One row for each kind of θ, width, radius and seed")
+        show_table(found, "cells", "One row for each network that was measured")
+        if "map-cells" in found.tables:
+            show_table(found, "map-cells", "The same for the map")

@@ -1,6 +1,5 @@
 """The sweep's charts: each measure beside the matching power of each bound."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,17 +7,37 @@ import numpy as np
 
 from ntk_game.charts.axes import log_axis, spaced_ticks, width_axis
 from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series, Span
-from ntk_game.charts.style import BLUE, FAINT, LIMIT, MEASURED, ORANGE, PINK, Look, Marker
+from ntk_game.charts.style import (
+    BLUE,
+    FAINT,
+    GREEN,
+    LIMIT,
+    MEASURED,
+    ORANGE,
+    PINK,
+    TAN,
+    Look,
+    Marker,
+)
 from ntk_game.models.relu import bounds
 from ntk_game.models.relu.bounds import NO_BOUND
 from ntk_game.studies.linearization.seed_bands import seed_band
 from ntk_game.studies.linearization.sweep.cells import Direction
-from ntk_game.studies.linearization.sweep.measures import KINDS, Measure, signed, slope_text
+from ntk_game.studies.linearization.sweep.measures import (
+    KINDS,
+    Measure,
+    held_at,
+    signed,
+    slope_text,
+)
+from ntk_game.studies.linearization.sweep.setup import Setup
 from ntk_game.studies.linearization.sweep.slopes import Against, SweepTable
 
 LOOKS: dict[Direction, Look] = {
     "trained": {"color": MEASURED, "dash": "solid", "marker": "circle"},
     "random": {"color": BLUE, "dash": "solid", "marker": "square"},
+    "one-sided": {"color": GREEN, "dash": "solid", "marker": "diamond"},
+    "searched": {"color": PINK, "dash": "solid", "marker": "triangle-down"},
     "worst": {"color": ORANGE, "dash": "solid", "marker": "triangle-up"},
 }
 _HALO: dict[str, Any] = {"color": FAINT, "weight": 2.4, "opacity": 0.55}
@@ -32,17 +51,18 @@ class SweepCharts:
     results: SweepTable
     constant: float | None
     """The factor in front of Proposition 8's rates. None if it is not about this model."""
-    sample: str
-    """What the means are over."""
-    kinds: Mapping[Direction, str]
-    """A sentence that defines each kind of θ."""
+    setup: Setup
 
     @property
     def method(self) -> str:
         """The sentences that let a caption stand alone."""
-        kinds = " ".join(self.kinds[kind] for kind in self.results.grid.directions)
-        bands = "; bands span the seeds" if len(self.results.grid.seeds) > 1 else ""
-        return f"Means over {self.sample}{bands}. {kinds}"
+        bands = " Bands span the seeds." if len(self.results.grid.seeds) > 1 else ""
+        return f"{self.setup.method}{bands}"
+
+    @property
+    def _doubt(self) -> str:
+        """Follows the bound's name, since a picture travels without its caption."""
+        return " (Assumption 7 fails here)" if self.setup.premise.fails else ""
 
     def measure(self, measure: Measure, against: Against, held: float) -> Chart:
         """One measure along ``against``, with the other of m and D at ``held``."""
@@ -67,14 +87,15 @@ class SweepCharts:
         if self.constant is not None:
             layers += self._theory(measure, self.constant, x, widths, radii)
             theory = (
-                f"Proposition 8 is drawn with constant {self.constant:.3g}, which is not fitted."
+                f"Proposition 8 is drawn with constant {self.constant:.3g}, which is not fitted. "
+                f"{self.setup.premise.sentence}"
             )
 
-        at = f"D = {held:g}" if against == "width" else f"m = {held:,}"
+        at = held_at(against, held)
         intervals = ", with 95% intervals" if "±" in "".join(slopes) else ""
         fit = f"Slopes over the shaded range{intervals}: {'; '.join(slopes)}. "
         return Chart(
-            f"{measure.title} at {at}",
+            f"{measure.title} at {at}, on {self.setup.subject}",
             width_axis(results.grid.widths) if against == "width" else self._distance_axis(),
             log_axis(measure.axis, layers),
             layers,
@@ -102,11 +123,16 @@ class SweepCharts:
         factor = "" if constant == 1 else f"{constant:.3g}·"
         paper = constant * paper
         power = measure.power
-        lines = [Series(measure.bound.format(factor), x, paper**power, color=LIMIT, dash="dash")]
+        name = measure.bound.format(factor) + self._doubt
+        lines = [Series(name, x, paper**power, color=LIMIT, dash="dash")]
         if measure.column == "gradient_error":
-            lines.append(Series(f"8.3 as printed: {factor}D/√m", x, paper, "line", PINK, "dashdot"))
+            lines.append(Series(f"8.3 as printed: {factor}D/√m", x, paper, "line", TAN, "dashdot"))
         if "random" in directions:
             lines.append(Series(measure.law, x, law**power, dash="dot", **_HALO))
+        if "one-sided" in directions and measure.of_output:
+            name = "One-sided law D⁴/(8πd·m)" if power == 1 else "Root of the one-sided law"
+            one_sided = bounds.one_sided_squared_error(radii, widths, features)
+            lines.append(Series(name, x, one_sided**power, dash="dashdot", **_HALO))
         if "worst" in directions:
             name = "Data-free bound" if power == 1 else "Root of the data-free bound"
             lines.append(Series(name, x, free**power, dash="longdash", **_HALO))
@@ -129,16 +155,16 @@ class SweepCharts:
                 seed_band(KINDS[direction], widths, values / bound[:, None], LOOKS[direction])
             )
             ends.append(f"{KINDS[direction].lower()} {values[-1].mean() / bound[-1]:.2g}")
+        name = f"Equal to the bound{self._doubt}"
+        equal = Series(name, widths, np.ones(len(widths)), "line", LIMIT, "dash")
         return Chart(
-            f"Measured ÷ bound at D = {radius:g}",
+            f"Measured ÷ bound at D = {radius:g}, on {self.setup.subject}",
             width_axis(results.grid.widths),
             Axis("Mean of (y − y⁰)² ÷ bound", log=True),
-            [
-                *layers,
-                Series("Equal to the bound", widths, np.ones(len(widths)), "line", LIMIT, "dash"),
-            ],
-            f"The mean squared error divided by {constant:.3g}·D³/√m. A tight rate would "
-            f"give a level line. At m = {widths[-1]:,.0f}: {'; '.join(ends)}. {self.method}",
+            [*layers, equal],
+            f"The mean squared error divided by {constant:.3g}·D³/√m. The bound is about the "
+            "worst single θ, which would give a level line if its rate were tight. At m = "
+            f"{widths[-1]:,.0f}: {'; '.join(ends)}. {self.method}",
         )
 
     def distance(self, width: int) -> Chart:
@@ -150,7 +176,7 @@ class SweepCharts:
         trained = seed_band("Trained", radii, values, LOOKS["trained"])
         lines = [trained, edge if len(radii) > 1 else _as_point(edge)]
         return Chart(
-            f"How far training went at m = {width:,}",
+            f"How far training went at m = {width:,}, on {self.setup.subject}",
             Axis("Radius D", log=True, ticks=spaced_ticks(self.results.grid.radii)),
             log_axis("Distance travelled ‖θ − θ⁰‖", lines),
             lines,
@@ -173,12 +199,12 @@ class SweepCharts:
         y = np.log2(grid.radii)
         mean = means[direction]
         return Chart(
-            f"{KINDS[direction]}: every width and radius",
+            f"{KINDS[direction]}: every width and radius, on {self.setup.subject}",
             Axis("Width m (log₂)", ticks=list(x), tick_labels=[f"{m:,}" for m in grid.widths]),
             Axis("Radius D (log₂)", ticks=list(y), tick_labels=[f"{r:g}" for r in grid.radii]),
             [Field("log₁₀ of mean (y − y⁰)²", x, y, logs[direction], range=span)],
-            f"The mean squared error over {self.sample} runs from {mean.min():.2g} to "
-            f"{mean.max():.2g}. {self.kinds[direction]}",
+            f"The mean squared error over {self.setup.sample} runs from {mean.min():.2g} to "
+            f"{mean.max():.2g}. {self.setup.kinds[direction]}",
         )
 
 

@@ -4,9 +4,17 @@ from math import ceil
 from typing import NamedTuple
 
 from ntk_game.studies.linearization.sweep.cells import Direction
-from ntk_game.studies.linearization.sweep.slopes import Slope
+from ntk_game.studies.linearization.sweep.slopes import Against, Slope
 
-KINDS: dict[Direction, str] = {"trained": "Trained", "random": "Random", "worst": "Worst case"}
+KINDS: dict[Direction, str] = {
+    "trained": "Trained",
+    "random": "Random",
+    "one-sided": "One-sided",
+    "searched": "Searched (lower estimate)",
+    "worst": "Worst case",
+}
+"""Each adversary among them is stronger than the one before."""
+SYMBOLS: dict[Against, str] = {"width": "m", "radius": "D"}
 
 
 class Measure(NamedTuple):
@@ -14,6 +22,7 @@ class Measure(NamedTuple):
 
     column: str
     title: str
+    short_title: str
     axis: str
     of_output: bool
     """About y − y⁰, as opposed to the gates."""
@@ -22,11 +31,17 @@ class Measure(NamedTuple):
     bound: str
     law: str
 
+    def bounds_slope(self, against: Against) -> float:
+        """The slope that Proposition 8 has for this measure, once its part 3 is corrected."""
+        in_radius = 3 if self.of_output else 1
+        return self.power * (-0.5 if against == "width" else in_radius)
+
 
 MEASURES = {
     "squared-error": Measure(
         column="mean_squared_error",
         title="Squared linearization error",
+        short_title="Squared error",
         axis="Mean of (y − y⁰)²",
         of_output=True,
         power=1,
@@ -36,6 +51,7 @@ MEASURES = {
     "error": Measure(
         column="mean_abs_error",
         title="Linearization error",
+        short_title="Error",
         axis="Mean of |y − y⁰|",
         of_output=True,
         power=0.5,
@@ -45,6 +61,7 @@ MEASURES = {
     "gradient-error": Measure(
         column="gradient_error",
         title="Gradient error",
+        short_title="Gradient error",
         axis="Mean of ‖∇y − ∇y⁰‖",
         of_output=False,
         power=0.5,
@@ -54,6 +71,7 @@ MEASURES = {
     "flips": Measure(
         column="flipped_share",
         title="Flipped gates",
+        short_title="Flipped gates",
         axis="Share of gates flipped",
         of_output=False,
         power=1,
@@ -61,6 +79,11 @@ MEASURES = {
         law="Random law ≈ D/(π√m)",
     ),
 }
+
+
+def held_at(against: Against, held: float) -> str:
+    """The value of whichever of m and D does not vary, such as "D = 1"."""
+    return f"D = {held:g}" if against == "width" else f"m = {held:,}"
 
 
 def signed(value: float) -> str:

@@ -2,42 +2,35 @@
 
 from typing import Any
 
-from ntk_game.experiment import Experiment
-from ntk_game.parts import MODELS
-from ntk_game.runner.runner import Runner
+from ntk_game.models.relu.bounds import NO_BOUND
 from ntk_game.studies.linearization.sweep.cells import Direction
 from ntk_game.studies.linearization.sweep.measures import (
     KINDS,
     MEASURES,
+    SYMBOLS,
     Measure,
+    held_at,
     signed,
     slope_text,
 )
-from ntk_game.studies.linearization.sweep.slopes import Against, Slope, SweepTable, asymptotic_width
-from ntk_game.wording import counted
+from ntk_game.studies.linearization.sweep.setup import Setup
+from ntk_game.studies.linearization.sweep.slopes import Against, Slope, SweepTable
 
-_SYMBOLS = {"width": "m", "radius": "D"}
-_ROWS = {"test": "test rows", "train": "training rows", "sphere": "points uniform on the sphere"}
-
-
-def method(results: SweepTable, runner: Runner) -> tuple[str, dict[Direction, str]]:
-    """What the means are over, and a sentence that defines each kind of θ."""
-    grid = results.grid
-    experiment = runner.experiment
-    algorithm = Experiment.choices("algorithm")[experiment.algorithm].lower()
-    kinds: dict[Direction, str] = {
-        "trained": f"Trained: the last θ after {counted(experiment.steps, 'step')} "
-        f"({algorithm}, {experiment.constraint}, κ = {experiment.kappa:g}).",
-        "random": "Random: a uniform direction of length D.",
-        "worst": "Worst case: the exact maximum over the ball, for each x on its own.",
-    }
-    model = "" if grid.model == Experiment().model else f"{MODELS[grid.model].title}, "
-    seeds = counted(len(grid.seeds), "seed")
-    sample = (
-        f"{results.cells['points'].iloc[0]:,} {_ROWS[grid.inputs]} ({model}"
-        f"{runner.table.story.title}, d = {results.features}) and {seeds}"
-    )
-    return sample, kinds
+REASONS: dict[Direction, str] = {
+    "random": "A random move also lets the errors cancel, and unlike training it is not aimed at "
+    "the rows",
+    "one-sided": "A one-sided move takes only neurons of one sign, so their errors add up",
+    "searched": "The search spends the whole move on a few neurons that flip for many x at once, "
+    "which is the case that Proposition 8 bounds",
+    "worst": "The worst case picks a new θ for every x, so each move has only one row to suit",
+}
+"""Why each kind of θ has the error that it has, beside the kinds before it."""
+_OWNERS: dict[Direction, str] = {
+    "trained": "the trained network's",
+    "random": "the random move's",
+    "one-sided": "the one-sided move's",
+    "searched": "the searched θ's",
+}
 
 
 def slope_note(results: SweepTable, measure: Measure, against: Against, held: Any) -> str:
@@ -45,18 +38,41 @@ def slope_note(results: SweepTable, measure: Measure, against: Against, held: An
     fits = _fits(results, measure.column, against, held)
     if not fits:
         return ""
-    at = f"D = {held:g}" if against == "width" else f"m = {held:,}"
+    at = held_at(against, held)
     slopes = "; ".join(f"{KINDS[kind].lower()} {slope_text(fit)}" for kind, fit in fits.items())
-    if not results.grid.model_class.in_paper:
-        return f"Slopes of the {measure.title.lower()} in {_SYMBOLS[against]}, at {at}: {slopes}."
+    if not results.grid.method.in_paper:
+        return f"Slopes of the {measure.title.lower()} in {SYMBOLS[against]}, at {at}: {slopes}."
 
-    in_radius = 3 if measure.of_output else 1
-    claimed = measure.power * (-0.5 if against == "width" else in_radius)
     bound = "The paper's bound" if measure.of_output else "The corrected bound"
     return (
-        f"{bound} on the {measure.title.lower()} has slope {signed(claimed)} in "
-        f"{_SYMBOLS[against]}. Measured at {at}: {slopes}."
+        f"{bound} on the {measure.title.lower()} has slope "
+        f"{signed(measure.bounds_slope(against))} in {SYMBOLS[against]}. Measured at {at}: "
+        f"{slopes}."
     )
+
+
+def _ladder(results: SweepTable, radius: float) -> dict[str, str]:
+    """A sentence for each kind of θ, which compares it with the largest of those before it."""
+    sentences = {}
+    earlier: dict[Direction, float] = {}
+    for kind in results.grid.directions:
+        error = results.curve("mean_squared_error", kind, "width", radius)[-1].mean()
+        comparison = ""
+        if any(earlier.values()):
+            rival = max(earlier, key=earlier.__getitem__)
+            comparison = (
+                f": at m = {results.grid.widths[-1]:,} its squared error is "
+                f"{_times(error / earlier[rival])} times {_OWNERS[rival]}"
+            )
+        if kind in REASONS:
+            sentences[f"why-{kind}"] = f"{REASONS[kind]}{comparison}."
+        earlier[kind] = error
+    return sentences
+
+
+def _times(ratio: float) -> str:
+    """Two significant digits, written out."""
+    return f"{float(f'{ratio:.2g}'):,.10g}"
 
 
 def _fits(results: SweepTable, column: str, against: Against, held: Any) -> dict[Direction, Slope]:
@@ -64,15 +80,16 @@ def _fits(results: SweepTable, column: str, against: Against, held: Any) -> dict
     return {kind: fit for kind, fit in fits.items() if fit}
 
 
-def sweep_notes(
-    results: SweepTable, held: dict[Against, Any], worst_ratio: float
-) -> dict[str, str]:
+def sweep_notes(setup: Setup, held: dict[Against, Any], worst_ratio: float) -> dict[str, str]:
     """``worst_ratio`` is the widest worst case over the bound, or 0 if there is none."""
+    results = setup.results
     notes = {}
     for against, value in held.items():
         notes[str(against)] = slope_note(results, MEASURES["squared-error"], against, value)
         notes[f"{against}-too-narrow"] = _too_narrow(results, against, value)
     notes["fit-from"] = _too_few_to_fit(results)
+    notes |= _ladder(results, held["width"])
+    notes["premise"] = setup.premise.sentence if results.grid.method.in_paper else NO_BOUND
     if worst_ratio > 1:
         notes["above"] = (
             f"At m = {results.grid.widths[-1]:,} the worst case is {worst_ratio:.2g} times the "
@@ -94,8 +111,8 @@ def _too_narrow(results: SweepTable, against: Against, held: Any) -> str:
         return ""
     radius = held if against == "width" else max(fit.fit_to for fit in fits)
     return (
-        f"These networks are too narrow for the limiting slopes in {_SYMBOLS[against]}: at D = "
-        f"{radius:g} those need m of {asymptotic_width(radius, results.features):,.0f} or more "
+        f"These networks are too narrow for the limiting slopes in {SYMBOLS[against]}: at D = "
+        f"{radius:g} those need m of {results.asymptotic_width(radius):,.0f} or more "
         "throughout the fitting range."
     )
 
@@ -122,5 +139,5 @@ def _not_reached(results: SweepTable) -> str:
     return (
         f"Training did not always reach the edge of the ball at D = {listed}: at D = "
         f"{short[0]:g} it went as little as {distance:.3g}."
-        f"{overdrawn if results.grid.model_class.in_paper else ''} Lower D, or take more steps."
+        f"{overdrawn if results.grid.method.in_paper else ''} Lower D, or take more steps."
     )

@@ -18,11 +18,8 @@ COLUMNS = ("mean_squared_error", "mean_abs_error", "gradient_error", "flipped_sh
 REACHED = 0.95
 """A θ this share of the radius from θ⁰ counts as being on the ball's edge."""
 FALLBACK_POINTS = 3
-
-
-def asymptotic_width(radius: float | np.ndarray, features: int) -> np.ndarray:
-    """The limiting slopes need m ≫ D²d, and enough neurons to average over."""
-    return np.maximum(10 * radius**2 * features, 100)
+FEWEST_NEURONS = 100
+"""Limiting slopes need enough neurons to average over."""
 
 
 class Slope(NamedTuple):
@@ -59,6 +56,12 @@ class SweepTable:
         shape = len(grid.directions), len(grid.widths), len(grid.radii), len(grid.seeds)
         return {name: full[name].to_numpy(float).reshape(shape) for name in full.columns}
 
+    def asymptotic_width(self, radius: float | np.ndarray) -> np.ndarray:
+        """The limiting slopes need mα² ≫ D²d. Under mean-field scaling, width does not help."""
+        scale = self.grid.method.scale
+        needed = 0 if scale.is_mean_field else 10 * self.features / scale.alpha**2
+        return np.maximum(needed * radius**2, FEWEST_NEURONS)
+
     def values(self, measure: str, direction: Direction) -> np.ndarray:
         """(widths, radii, seeds)"""
         return self._arrays[measure][self.grid.directions.index(direction)]
@@ -86,7 +89,7 @@ class SweepTable:
     def fitting_range(self, against: Against, held: float) -> np.ndarray:
         """Which points are fitted: the asymptotic ones, or failing that those nearest to it."""
         widths, radii = self.axes(against, held)
-        least = asymptotic_width(radii, self.features)
+        least = self.asymptotic_width(radii)
         chosen = widths >= (self.fit_from if self.fit_from and against == "width" else least)
         if chosen.sum() < 2:
             chosen[np.argsort(radii / widths)[:FALLBACK_POINTS]] = True
@@ -108,7 +111,7 @@ class SweepTable:
         centred = np.log(x) - np.log(x).mean()
         mean, low, high = map(float, interval(centred @ np.log(y) / (centred @ centred)))
         seeds = y.shape[1]
-        asymptotic = bool((widths >= asymptotic_width(radii, self.features))[chosen].all())
+        asymptotic = bool((widths >= self.asymptotic_width(radii))[chosen].all())
         slope = Slope(mean, low, high, seeds, float(x[0]), float(x[-1]), asymptotic)
         return slope if seeds > 1 else slope._replace(low=None, high=None)
 

@@ -2,26 +2,33 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
 import pandas as pd
 
-from ntk_game.experiment import TABLE_SETTINGS
+from ntk_game.experiment import TABLE_SETTINGS, Scale
 from ntk_game.runner.cache import Key, cache
 from ntk_game.runner.pool import Job, Workers, local_workers, run_jobs
 from ntk_game.runner.runner import Runner
-from ntk_game.studies.linearization.sweep.cells import Cell, CellGroup, Direction, Place, measure
+from ntk_game.studies.linearization.sweep.cells import (
+    VERDICT,
+    Cell,
+    CellGroup,
+    Direction,
+    Place,
+    measure,
+)
 from ntk_game.studies.linearization.sweep.grid import Costs, Grid, refuse_past_limits
 from ntk_game.training.idle_settings import idle_for_algorithm
 
 LOCAL_THREADS = 2
 """More would multiply the memory."""
 
-NOT_IN_A_RECIPE = {"data", "model", "width", "radius", "seed", "checkpoints"}
-"""The table, the grid or a cell's place stands for these, or they change nothing."""
+NOT_IN_A_RECIPE = {"data", "model", "width", "radius", "seed", *Scale._fields}
+"""The table, the grid or a cell's place stands for these."""
 
 
 class Cells:
@@ -45,35 +52,17 @@ class Cells:
         rows = [
             (*place, *self._found[place]) for place in self.grid.places() if place in self._found
         ]
-        return pd.DataFrame(rows, columns=[*Place._fields, *Cell._fields])
+        table = pd.DataFrame(rows, columns=[*Place._fields, *Cell._fields])
+        return table if self.grid.method.judges else table.drop(columns=list(VERDICT))
 
     def fill(
         self,
         workers: Workers | None = None,
         finished: Callable[[list[Place]], None] = lambda places: None,
     ) -> Self:
-        """Measure what is missing, narrowest first, and tell ``finished`` of each job's cells."""
-        workers = workers or local_workers(LOCAL_THREADS)
-        refuse_past_limits(self.grid, self.runner, workers.threads)
-        groups = self.grid.groups(self.missing())
-        costs = Costs.of(self.grid, self.runner)
-        jobs = [
-            Job(partial(self._measure, group), costs.seconds(group), f"Width {group.widths[-1]:,}")
-            for group in groups
-        ]
-
-        def keep(index: int, cells: dict[Place, Cell]) -> None:
-            for place, cell in cells.items():
-                self._keep(place, cell)
-            finished(groups[index].places)
-
-        run_jobs(self.runner, jobs, workers, keep)
+        """`fill_together`, for this grid alone."""
+        fill_together([self], workers, finished)
         return self
-
-    @staticmethod
-    def _measure(group: CellGroup, runner: Runner) -> dict[Place, Cell]:
-        """Visitors who ask for the same sweep at once share each group."""
-        return runner.fetch(group, partial(measure, group, runner))
 
     def dump(self, places: Iterable[Place]) -> str:
         """These cells as lines of JSON, each with the recipe that it was measured under."""
@@ -87,11 +76,12 @@ class Cells:
             with suppress(ValueError, TypeError):  # an interruption can tear a line
                 recipe, place, cell = json.loads(line)
                 if recipe == self._recipes.get(Place(*place).direction):
-                    self._keep(place, cell)
+                    self.keep(place, cell)
                     count += 1
         return count
 
-    def _keep(self, where: Iterable[Any], what: Iterable[Any]) -> None:
+    def keep(self, where: Iterable[Any], what: Iterable[Any]) -> None:
+        """Take one measured cell."""
         place, cell = Place(*where), Cell(*what)  # Dask and JSON both drop the fields' names
         self._found[place] = cell
         cache.put(self._key(place), cell)
@@ -105,8 +95,11 @@ class Cells:
 
         A setting at its default is not in it, so that a new setting leaves saved cells valid.
         """
+        method = self.grid.method
         experiment = self.runner.experiment
         given = experiment.differences().keys() - NOT_IN_A_RECIPE
+        if not method.judges:
+            given.discard("checkpoints")
         if direction == "trained":
             read = given - idle_for_algorithm(experiment).keys()
         else:
@@ -115,6 +108,39 @@ class Cells:
 
         table = self.runner.table
         meaning = sorted(table.defaults.items()), table.origin.categorical, table.test_only
-        grid = self.grid.model, self.grid.points, self.grid.inputs
-        parts = table.fingerprint, meaning, grid, settings
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+        data = () if method.dimension else (table.fingerprint, meaning, settings)
+        return hashlib.sha256(repr((method, data)).encode()).hexdigest()[:12]
+
+
+def fill_together(
+    parts: Sequence[Cells],
+    workers: Workers | None = None,
+    finished: Callable[[list[Place]], None] = lambda places: None,
+) -> None:
+    """Measure what is missing, narrowest first, and tell ``finished`` of each job's cells.
+
+    The parts share one runner.
+    """
+    runner = parts[0].runner
+    workers = workers or local_workers(LOCAL_THREADS)
+    refuse_past_limits([cells.grid for cells in parts], runner, workers.threads)
+    costs = {cells: Costs.of(cells.grid, runner) for cells in parts}
+    work = [(cells, group) for cells in parts for group in cells.grid.groups(cells.missing())]
+    work.sort(key=lambda each: each[1].widths[0])
+    jobs = [
+        Job(partial(_measure, group), costs[cells].seconds(group), f"Width {group.widths[-1]:,}")
+        for cells, group in work
+    ]
+
+    def keep(index: int, found: dict[Place, Cell]) -> None:
+        cells, group = work[index]
+        for place, cell in found.items():
+            cells.keep(place, cell)
+        finished(group.places)
+
+    run_jobs(runner, jobs, workers, keep)
+
+
+def _measure(group: CellGroup, runner: Runner) -> dict[Place, Cell]:
+    """Visitors who ask for the same sweep at once share each group."""
+    return runner.fetch(group, partial(measure, group, runner))

@@ -8,26 +8,32 @@ from pydantic import Field, field_validator
 
 from ntk_game.charts.chart import Chart
 from ntk_game.errors import InputError
-from ntk_game.experiment import TABLE_SETTINGS, Experiment
+from ntk_game.experiment import TABLE_SETTINGS, Experiment, Scale
 from ntk_game.models.model import model_class
 from ntk_game.models.relu import bounds
-from ntk_game.resources import ASSETS
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
-from ntk_game.studies.linearization.sweep.cells import Direction, Inputs
+from ntk_game.studies.linearization.sweep.cells import Direction, Inputs, Method
 from ntk_game.studies.linearization.sweep.charts import SweepCharts
-from ntk_game.studies.linearization.sweep.grid import Grid
+from ntk_game.studies.linearization.sweep.grid import Grid, seed_range
 from ntk_game.studies.linearization.sweep.measures import KINDS, MEASURES, Measure
-from ntk_game.studies.linearization.sweep.notes import method, slope_note, sweep_notes
+from ntk_game.studies.linearization.sweep.notes import slope_note, sweep_notes
+from ntk_game.studies.linearization.sweep.options import (
+    NOT_FOR_LINEAR,
+    GridStudy,
+    Widths,
+    bending_model,
+    directions_setting,
+    points_setting,
+    seeds_setting,
+    widths_setting,
+)
+from ntk_game.studies.linearization.sweep.setup import Setup
 from ntk_game.studies.linearization.sweep.slopes import Against, Slope, SweepTable
 from ntk_game.studies.linearization.sweep.store import Cells
-from ntk_game.studies.study import NOT_TRAINED, OWN_VALUES, Report, Study
+from ntk_game.studies.linearization.sweep.typeset import typeset_slopes
+from ntk_game.studies.study import NOT_TRAINED, OWN_VALUES, Report
 from ntk_game.typed_lists import CommaList, RisingList
-
-SAVED_CELLS = ASSETS / "lab" / "default-sweep.jsonl"
-"""`Lab`'s default cells, so that its page opens at once. Nothing but the page reads them."""
-
-NO_WORST_CASE = "The exact worst case is not known for this model."
 
 Radii = RisingList[Annotated[float, Field(ge=0.001, le=1000)]]
 
@@ -38,18 +44,7 @@ def _radii(default: tuple[float, ...]) -> Any:
     )
 
 
-def _seeds(default: int) -> Any:
-    return setting(
-        default,
-        "Seeds",
-        "How many, counting up from the seed setting.",
-        ge=1,
-        le=1_000_000,
-        stops=(1, 2, 3, 5, 8, 10, 20, 50),
-    )
-
-
-class Sweep(Study):
+class Sweep(GridStudy):
     """The linearization error against width and radius, beside its bounds."""
 
     name = "sweep"
@@ -60,38 +55,26 @@ class Sweep(Study):
         *(f"map-{kind}" for kind in KINDS),
     )
     table_names = ("cells", "slopes")
+    typeset_names = ("slopes",)
 
-    # Loose limits here let a sweep that is too large be refused with its cost.
-    widths: RisingList[Annotated[int, Field(ge=1, le=2**50)]] = setting(
-        (16, 64, 256, 1024, 4096, 16_384),
-        "Widths m",
-        "Such as 16,256,4096.",
-        min_length=1,
-        max_length=32,
-    )
+    widths: Widths = widths_setting()
     radii: Radii = _radii(())
-    seeds: int = _seeds(8)
-    points: int = setting(
-        1000,
-        "Points",
-        "The most x at which the error is measured.",
-        ge=1,
-        le=20_000,
-        stops=(100, 300, 1000, 3000, 10_000),
-    )
-    directions: CommaList[Direction] = setting(
-        tuple(KINDS),
-        "Kinds of θ",
-        "Where training ends; a random direction of length D; the worst θ for each x.",
-        names={str(kind): title for kind, title in KINDS.items()},
-        min_length=1,
-        max_length=10,
-    )
+    seeds: int = seeds_setting(8)
+    points: int = points_setting()
+    directions: CommaList[Direction] = directions_setting(("trained", "random", "worst"))
     inputs: Inputs = setting(
         "test",
         "Measured on",
         "On the sphere, Assumption 7 holds with a known constant.",
         names={"test": "Test rows", "train": "Training rows", "sphere": "A sphere"},
+    )
+    dimension: int | None = setting(
+        None,
+        "Sphere's dimension d",
+        "For errors measured on a sphere. On auto it is the data's.",
+        ge=2,
+        le=1000,
+        stops=(2, 3, 5, 10, 19, 50, 100),
     )
     constant: float | None = setting(
         None,
@@ -131,37 +114,66 @@ class Sweep(Study):
 
     def unused(self, experiment: Experiment) -> dict[str, str]:
         reasons = super().unused(experiment)
-        if "trained" not in self.directions:
-            read = ("data", *TABLE_SETTINGS, "model", "radius", "seed")
+        method = self._method(experiment)
+        if "trained" not in self.directions or method.dimension:
+            read = ("data", *TABLE_SETTINGS, *Scale._fields, "model", "radius", "seed")
             reasons = dict.fromkeys(Experiment.model_fields.keys() - read, NOT_TRAINED)
+        if method.dimension:
+            reasons |= dict.fromkeys(("data", *TABLE_SETTINGS), "the sphere has its own dimension")
         reasons["width"] = OWN_VALUES
         if self.radii:
             reasons["radius"] = OWN_VALUES
         if model_class(experiment).is_linear:
-            reasons["model"] = "a linear model has no linearization error"
+            reasons["model"] = NOT_FOR_LINEAR
         return reasons
 
+    def idle_settings(self, experiment: Experiment) -> dict[str, str]:
+        idle = super().idle_settings(experiment)
+        if self.dimension and self.inputs != "sphere":
+            idle["dimension"] = (
+                f"The dimension {self.dimension} is not used here: it is that of a sphere. Set "
+                "inputs to sphere."
+            )
+        return idle
+
+    def _method(self, experiment: Experiment) -> Method:
+        return Method(
+            model=bending_model(experiment),
+            points=self.points,
+            inputs=self.inputs,
+            dimension=self.dimension if self.inputs == "sphere" else None,
+            scale=experiment.scale,
+        )
+
+    def left_out(self, experiment: Experiment) -> dict[Direction, str]:
+        """The kinds of θ that were asked for and cannot be measured, each with why."""
+        method = self._method(experiment)
+        reasons: dict[Direction, str] = {}
+        if method.dimension:
+            reasons["trained"] = "A trained network has the data's dimension, not a chosen one."
+        if not method.model_class.has_adversaries:
+            reasons["one-sided"] = "A one-sided move is not defined for this model."
+            reasons["searched"] = "There is no search for this model's worst θ."
+        if not method.model_class.has_worst_case:
+            reasons["worst"] = "The exact worst case is not known for this model."
+        return {kind: why for kind, why in reasons.items() if kind in self.directions}
+
     def grid(self, experiment: Experiment) -> Grid:
-        """The cells to measure. A model that is linear gives way to the default one."""
-        seeds = range(experiment.seed, experiment.seed + self.seeds)
-        if seeds[-1] >= 2**32:
-            raise InputError("seed plus seeds passes the largest seed, 2³² − 1. Lower seed.")
-        if model_class(experiment).is_linear:
-            experiment = experiment.with_defaults(["model"])
-        directions = self.directions
-        if not model_class(experiment).has_worst_case:
-            directions = tuple(kind for kind in directions if kind != "worst")
+        """The cells to measure."""
+        left_out = self.left_out(experiment)
+        directions = tuple(kind for kind in self.directions if kind not in left_out)
         if not directions:
-            raise InputError(f"{NO_WORST_CASE} Set directions to trained or random.")
+            raise InputError(f"{' '.join(left_out.values())} Add random to directions.")
         return Grid(
-            model=experiment.model,
+            method=self._method(experiment),
             directions=directions,
             widths=self.widths,
             radii=self.radii or (experiment.radius,),
-            seeds=seeds,
-            points=self.points,
-            inputs=self.inputs,
+            seeds=seed_range(experiment.seed, self.seeds),
         )
+
+    def grids(self, experiment: Experiment) -> list[Grid]:
+        return [self.grid(experiment)]
 
     def held(self, grid: Grid) -> dict[Against, Any]:
         """The radius of the charts against width, and the width of those against radius."""
@@ -171,15 +183,15 @@ class Sweep(Study):
         }
 
     def report(self, runner: Runner) -> Report:
-        return self.describe(Cells(self.grid(runner.experiment), runner).fill())
+        return self.describe(*self.filled(runner))
 
     def charts(self, cells: Cells) -> SweepCharts:
         """Works on a sweep under way too, once it has a cell."""
         results = SweepTable(cells.grid, cells.table(), self.fit_from)
-        return SweepCharts(results, self._constant(results), *method(results, cells.runner))
+        return SweepCharts(results, self._constant(results), Setup(results, cells.runner))
 
     def _constant(self, results: SweepTable) -> float | None:
-        if not results.grid.model_class.in_paper:
+        if not results.grid.method.in_paper:
             return None
         if self.constant:
             return self.constant
@@ -212,14 +224,15 @@ class Sweep(Study):
             }
             for name, measure in measures.items()
         }
-        notes = sweep_notes(results, held, numbers.get("worst", {}).get("ratio", 0))
-        if cells.grid.directions != self.directions:
-            notes["no-worst-case"] = f"{NO_WORST_CASE} So it is left out."
+        notes = sweep_notes(draw.setup, held, numbers.get("worst", {}).get("ratio", 0))
+        for kind, why in self.left_out(cells.runner.experiment).items():
+            notes[f"no-{kind}"] = f"{why} So it is left out."
         return Report(
             charts=_every_chart(draw, measures, held),
             tables={"cells": table, "slopes": pd.DataFrame(slopes, columns=columns)},
             notes=notes,
             numbers=numbers,
+            typeset={"slopes": typeset_slopes(draw.setup, measures, held)},
         )
 
 
@@ -230,7 +243,7 @@ class Lab(Sweep):
     experiment_defaults: ClassVar[dict[str, Any]] = {"steps": 200, "radius": 1}
 
     radii: Radii = _radii((0.25, 0.5, 1, 2))
-    seeds: int = _seeds(5)
+    seeds: int = seeds_setting(5)
 
 
 def _nearest(values: tuple[Any, ...], wanted: float) -> Any:
@@ -265,4 +278,8 @@ def _headline(
     means = {name: float(widest[name].mean()) for name in ("ratio", "distance") if name in table}
     narrowest = table[cell & table["width"].eq(results.grid.widths[0])]
     means["narrowest"] = float(narrowest["mean_squared_error"].mean())
+    means["widest"] = float(widest["mean_squared_error"].mean())
+    if "flipped_share" in table:
+        means["flipped_narrowest"] = float(narrowest["flipped_share"].mean())
+        means["flipped_widest"] = float(widest["flipped_share"].mean())
     return {"slope": {column: fit and fit.slope for column, fit in fits.items()}, **means}
