@@ -209,7 +209,7 @@ class Experiment(Settings):
         "linear; short ones turn freely. The function that it starts from is the same.",
         ge=0.001,
         le=1000,
-        stops=(0.01, 0.03, 0.1, 0.3, 1, 4, 10, 30, 100),
+        stops=(0.01, 0.03, 0.1, 0.3, 1, 4, 10, 30, 100, 1000),
     )
     scaling: Literal["ntk", "mean-field"] = setting(
         "ntk",

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.harness import PHONE, settle, slide
+from tests.browser.harness import PHONE, card, finish, settle, slide
 
 
 def press(page, control, title):
@@ -14,13 +14,22 @@ def test_the_lab_opens_on_its_sweep_and_every_view_draws(visit):
     expect(page.locator(".st-key-card_lab_squared-error")).to_contain_text("trained −1.5")
     slide(page, "shown_radius", -1)
     press(page, "measure", "Gradient error")
-    card = page.locator(".st-key-card_lab_gradient-error")
-    expect(card).to_contain_text("Gradient error at D = 0.5")
-    expect(card).to_contain_text("8.3 as printed", timeout=30_000)
+    shown = page.locator(".st-key-card_lab_gradient-error")
+    expect(shown).to_contain_text("Gradient error at D = 0.5")
+    expect(shown).to_contain_text("8.3 as printed", timeout=30_000)
     assert "shown_radius=0.5" in page.url
+    shown.get_by_role("button", name="Export").click()
+    page.locator(".st-key-lab_gradient-error_size:visible").get_by_text("Slide").click()
+    expect(page.get_by_text("--size=slide")).to_be_visible()
+    with page.expect_download() as download:
+        page.locator(".st-key-lab_gradient-error_pdf button:visible").click()
+    assert b"/MediaBox [ 0 0 960 540 ]" in download.value.path().read_bytes()
+    page.keyboard.press("Escape")
     for title, name in {
         "Against radius": "lab_distance",
-        "Both at once": "lab_map-worst",
+        "Both at once": "lab_map-trained",
+        "Against dimension": "dimensions_slope",
+        "Where it ends": "laziness_map",
         "The small print": "premises_assumption-7",
     }.items():
         press(page, "section", title)
@@ -71,10 +80,26 @@ def test_a_changed_sweep_takes_the_old_figure_away_at_once(visit):
     page.get_by_text("Change the sweep").click()
     page.locator(".st-key-control_seed input").fill("100")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Squared linearization error at m = 16,384, so far")).to_be_visible(
-        timeout=60_000
-    )
+    expect(
+        page.get_by_text("Squared linearization error at m = 16,384, on COMPAS, so far")
+    ).to_be_visible(timeout=60_000)
     assert not export.count()
     page.get_by_role("button", name="Stop").last.click()
     expect(page.get_by_text("Stopped, with")).to_be_visible(timeout=60_000)
     assert not export.count()
+
+
+def test_two_scales_play_side_by_side_from_one_start(visit):
+    page = visit("/mechanism?section=turning")
+    finish(page)
+
+    def numbers(kind):
+        return [card(page, f"{kind}-{side}").locator(".number") for side in (1, 2)]
+
+    turning, lazy = (float(each.inner_text().rstrip("%")) for each in numbers("paths"))
+    assert turning > 20 > 1 > lazy
+    page.get_by_label("Timeline").fill("0")
+    for each in numbers("paths"):
+        expect(each).to_have_text("0.0%")
+    first, second = numbers("map")
+    assert first.inner_text() == second.inner_text()

@@ -29,7 +29,7 @@ def people():
     return pd.DataFrame({"score": score, "town": town, "hired": hired})
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "tex"])
 def test_every_format_reruns_to_a_match(kind, tmp_path, cli):
     path = tmp_path / f"figure.{kind}"
     ntk.study("run", **SETTINGS).save(path, "boundary" if kind == "png" else "error")

@@ -16,7 +16,7 @@ def own_lesson(tmp_path, monkeypatch):
         for old, new in edits:
             assert old in text
             text = text.replace(old, new)
-        (tmp_path / "13-slack.toml").write_text(text, "utf-8")
-        return tmp_path / "13-slack.toml"
+        (tmp_path / "50-slack.toml").write_text(text, "utf-8")
+        return tmp_path / "50-slack.toml"
 
     return write

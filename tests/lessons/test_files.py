@@ -97,7 +97,7 @@ def test_a_faulty_file_gets_one_message(own_lesson, cli, old, new, message):
     own_lesson((old, new))
     code, out, error = cli("lessons", "check", "slack", "--seeds=0")
     assert (code, out, error.count("\n")) == (2, "", 1)
-    assert error.startswith("ntk-game: 13-slack.toml has a fault.")
+    assert error.startswith("ntk-game: 50-slack.toml has a fault.")
     assert re.search(message, error)
 
 
@@ -110,10 +110,10 @@ def test_a_misspelt_folder_fails_the_check(tmp_path, monkeypatch, cli):
 
 def test_a_teachers_lessons_stand_beside_ours_in_the_order_of_their_numbers(own_lesson, cli):
     path = own_lesson()
-    for name in ("100-late.toml", "14-slack.toml", "03-kappa.toml"):
+    for name in ("100-late.toml", "51-slack.toml", "03-kappa.toml"):
         path.with_name(name).write_text(path.read_text("utf-8"), "utf-8-sig")
     names = list(lesson_files())
-    assert (names[0], names[11:]) == ("unfair", ["critical", "slack", "14-slack", "late"])
+    assert (names[0], names[-4:]) == ("unfair", ["critical", "slack", "51-slack", "late"])
     assert lesson_files()["kappa"].parent == path.parent
     assert "There is no lesson 'kapa'. Choose from unfair" in cli("lessons", "key", "kapa")[2]
 

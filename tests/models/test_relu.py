@@ -7,7 +7,7 @@ from scipy import optimize, special
 from ntk_game.models.relu import bounds
 from ntk_game.models.relu.network import Network, random_direction
 from ntk_game.models.relu.switched_gates import Step, errors_along
-from ntk_game.studies.linearization.sweep.cells import CellGroup, measure, measured_rows
+from ntk_game.studies.linearization.sweep.cells import CellGroup, Method, measure
 
 
 def unit_rows(count, features, seed=0):
@@ -45,17 +45,16 @@ def test_one_pass_gives_every_width_and_length():
 def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
     width, runner = 2**20, fresh()
     (cell,) = measure(
-        CellGroup("network", "random", 0, (width,), (1.0,), 1000, "sphere"), runner
+        CellGroup(Method("network", 1000, "sphere"), "random", 0, (width,), (1.0,)), runner
     ).values()
     law = bounds.random_squared_error(1, width, 19)
     assert cell.mean_squared_error == pytest.approx(law, rel=0.15)
 
-    (cell,) = measure(
-        CellGroup("network", "random", 0, (width,), (1.0,), 4, "test"), runner
-    ).values()
+    method = Method("network", 4, "test")
+    (cell,) = measure(CellGroup(method, "random", 0, (width,), (1.0,)), runner).values()
     moves = random_direction(19, width, 0).astype(float)
     moves /= np.linalg.norm(moves)
-    error, flips = slowly(Network.draw(19, width, 0), moves, measured_rows(runner, "test", 4))
+    error, flips = slowly(Network.draw(19, width, 0), moves, method.measured_rows(runner))
     assert cell.mean_squared_error == pytest.approx(np.mean(error**2), rel=1e-6, abs=0)
     assert cell.gradient_error == pytest.approx(np.sqrt(flips / width).mean())
 
@@ -63,7 +62,7 @@ def test_the_random_law_holds_at_a_million_neurons_and_float64_agrees(fresh):
 def test_a_trained_cell_measures_the_run_that_train_gives(fresh):
     runner = fresh(width=64, radius=2, steps=200, seed=3)
     (cell,) = measure(
-        CellGroup("network", "trained", 3, (64,), (2.0,), 1000, "test"), runner
+        CellGroup(Method("network", 1000, "test"), "trained", 3, (64,), (2.0,)), runner
     ).values()
     run = runner.run()
     moves, x = np.asarray(run.state.theta, float).T, run.dataset.test.x[:1000]

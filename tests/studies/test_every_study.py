@@ -24,6 +24,8 @@ OWN = {
     "compare": {"pins": "batch_size=4"},
     "ship": {"steps": 1000},
     "guarantees": {"steps": 20},
+    "dimensions": {"dimensions": "2,3"},
+    "laziness": {"widths": "8,32", "alphas": "4"},
     "regret-terms": {"values": "8"},
 }
 OTHER_VALUES = {
@@ -36,6 +38,7 @@ OTHER_VALUES = {
     "steps": 200,
     "seed": 4,
     "step_sizes": "theorem-printed",
+    "alpha": 2,
     # Every option of every study.
     "seeds": 3,
     "repeats": 2,
@@ -72,6 +75,11 @@ OTHER_VALUES = {
     "show_orbit": True,
     "epsilon": 0.5,
     "opened": "last",
+    "dimension": 3,
+    "dimensions": "4",
+    "alphas": "2",
+    "map_seeds": 2,
+    "other_alpha": 4,
 }
 EXPERIMENT = [name for name in OTHER_VALUES if name in ntk.Experiment.model_fields]
 
@@ -112,6 +120,7 @@ def test_an_export_is_declared_and_reruns_on_another_seed(name):
     result, study = small(name), all_studies()[name]
     assert all(map(study.may_draw, result.report.charts))
     assert set(result.tables) <= set(study.table_names)
+    assert tuple(result.report.typeset) == study.typeset_names
     content = result.chart_file(None, "csv")
     cache.forget(result.source)
     del result  # or the rerun would be this very report

@@ -64,8 +64,8 @@ def test_a_released_link_to_own_data_opens_the_latest_table(uploaded):
 def test_a_drawing_a_saved_run_and_an_upload_stand_side_by_side(uploaded):
     uploaded.go("data", {"source": "draw"}).press("Train on this drawing")
     uploaded.go("saved").upload("run.ntk", run_bytes(ntk.train("compas", steps=300).run))
-    assert uploaded.controls["data"].options[3:5] == ["COMPAS", "Adult income"]
-    assert len(set(uploaded.controls["data"].options)) == 8
+    assert uploaded.controls["data"].options[4:6] == ["COMPAS", "Adult income"]
+    assert len(set(uploaded.controls["data"].options)) == 9
 
 
 def test_the_oldest_table_goes_with_a_word_and_all_can_be_forgotten(monkeypatch):

@@ -113,8 +113,8 @@ def small_work(monkeypatch):
     """Every page's defaults are made small. Nothing else about them changes."""
     of = Settings.of.__func__
 
-    def page_settings(options, defaults, pinned):
-        return PageSettings(options, {**defaults, **SMALL_RUNS}, pinned)
+    def page_settings(options, defaults, pinned, sections):
+        return PageSettings(options, {**defaults, **SMALL_RUNS}, pinned, sections)
 
     monkeypatch.setattr(page, "PageSettings", page_settings)
     monkeypatch.setattr(Settings, "of", classmethod(lambda c, v: of(c, SMALL_OPTIONS | dict(v))))

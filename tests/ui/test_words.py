@@ -34,7 +34,7 @@ SENTENCES = [
     ("table-1", {"steps": 200, "seeds": 1}, "quote the paper", {}, {"data": "loans"}),
     ("figure-2", {"steps": 200}, "chase each other", {}, {"eliminate_xi": True}),
     ("sweep", SWEEP, "95% intervals", {}, {"seeds": 1}),
-    ("sweep", SWEEP, "bands span", {}, {"seeds": 1}),
+    ("sweep", SWEEP, "Bands span", {}, {"seeds": 1}),
     ("sweep", SWEEP, "Fewer than two widths reach", {"fit_from": 64}, {"fit_from": 16}),
     ("sweep", SWEEP, "too narrow", {}, {"widths": "256,1024"}),
     ("sweep", SWEEP, "did not always reach", {"radius": 30}, {"radius": 0.1}),

@@ -8,6 +8,7 @@ present one, and the ascent needs no step size. It cannot wake a neuron whose ga
 row, so much depends on where it starts.
 """
 
+from itertools import product
 from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
@@ -22,6 +23,8 @@ TRIAL_STEPS = 4
 FINALISTS = 2
 FINAL_STEPS = 16
 """The best starts take so many more, on all the rows."""
+MULTIPLES = (1, 2)
+"""Each kind of start moves the best number of neurons for one x, and then twice as many."""
 CROWDED_ROWS = 2
 CANDIDATE_ROWS = 300
 NEARNESS = 32
@@ -57,7 +60,7 @@ def search(
 def search_operations(width: int, features: int, radius: float, rows: int) -> float:
     """About how many floating-point operations a `search` on so many rows is worth."""
     neurons = min(width / 2, 2 * (radius * width * features**0.5 / 10) ** (2 / 3))
-    starts = 2 * (3 + CROWDED_ROWS)
+    starts = 2 * len(MULTIPLES) * (2 + CROWDED_ROWS)
     passes = starts * TRIAL_STEPS * min(rows, TRIAL_ROWS) + FINALISTS * FINAL_STEPS * rows
     return passes * neurons * (6 * features + 100)
 
@@ -100,14 +103,14 @@ def _starts(
 
         # Turning a neuron round switches its gate at every x, and costs least if it is short.
         lengths = np.linalg.norm(own, axis=1)
-        for multiple in (1, 2):
+        for multiple in MULTIPLES:
             chosen = _cheapest(lengths, radius, multiple)
             yield _of_length(radius, neurons[chosen], -own[chosen] / lengths[chosen, None])
 
         # The worst θ for one x does nearly as well at the rows around it.
-        for target in targets:
+        for target, multiple in product(targets, MULTIPLES):
             sums = own @ target
-            chosen = _cheapest(np.abs(sums), radius, multiple=2)
+            chosen = _cheapest(np.abs(sums), radius, multiple)
             pushes = np.where(sums[chosen] > 0, -1, 1)
             yield _of_length(radius, neurons[chosen], np.outer(pushes, target))
 

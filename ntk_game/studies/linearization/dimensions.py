@@ -159,11 +159,11 @@ def _findings(slopes: dict[int, Slope]) -> dict[str, str]:
         notes["one-seed"] = "One seed gives no interval, so the slopes are not judged."
     else:
         paper = dict.fromkeys(slopes, PAPERS_SLOPE)
-        notes["paper"] = f"Beside the paper's −1/2, {_compared(slopes, paper)}."
+        notes["paper"] = _compared(slopes, paper, "the paper's −1/2")
         turning = {dimension: bounds.turning_slope(dimension) for dimension in slopes}
         notes["construction"] = (
-            f"Beside −d/(d + 2), {_compared(slopes, turning)}. That figure is a limit for very "
-            "wide networks, and it is not proven that no θ falls more slowly."
+            f"{_compared(slopes, turning, '−d/(d + 2)')} That is the slope from turning short "
+            "neurons round, in very wide networks. Nobody has proved that no θ does better."
         )
     if narrow := [str(d) for d, slope in slopes.items() if not slope.asymptotic]:
         notes["too-narrow"] = (
@@ -173,19 +173,19 @@ def _findings(slopes: dict[int, Slope]) -> dict[str, str]:
     return notes
 
 
-def _compared(slopes: dict[int, Slope], expected: dict[int, float]) -> str:
+def _compared(slopes: dict[int, Slope], expected: dict[int, float], name: str) -> str:
     """Where each expected slope lies against the measured 95% interval."""
     sides: dict[str, list[str]] = {}
     for dimension, slope in slopes.items():
         assert slope.low is not None and slope.high is not None
-        side = "cannot be told from it"
+        side = "agrees with"
         if slope.high < expected[dimension]:
-            side = "falls faster"
+            side = "is steeper than"
         elif slope.low > expected[dimension]:
-            side = "falls more slowly"
+            side = "is shallower than"
         sides.setdefault(side, []).append(str(dimension))
-    clauses = (f"{side} at d = {', '.join(found)}" for side, found in sides.items())
-    return f"the searched error {'; it '.join(clauses)}"
+    clauses = (f"{side} {name} at d = {', '.join(found)}" for side, found in sides.items())
+    return f"By its 95% interval, the searched slope {'; it '.join(clauses)}."
 
 
 def _typeset(slopes: dict[int, Slope], method: str) -> Typeset:

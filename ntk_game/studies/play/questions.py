@@ -148,6 +148,11 @@ def against_width(tried: TriedWidths, suggests: bool) -> Card:
             "Theory says that the more neurons a network has, the closer it stays to its linear "
             "twin. Check it: each width that you try leaves a dot on a chart here."
         )
+        if tried.runner.experiment.scale.is_mean_field:
+            note = (
+                "Under mean-field scaling, more neurons should not bring a network closer to its "
+                "linear twin. Check it: each width that you try leaves a dot on a chart here."
+            )
         return Card(heading, None, lambda at: Moment(note), offers=offers)
     note = f"A dot for each width tried, after training with D = {tried.radius:g}."
     if tried.unmeasured():

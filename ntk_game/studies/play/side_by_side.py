@@ -23,8 +23,8 @@ from ntk_game.training.run import Run
 
 CARDS = ("map-1", "map-2", "accuracies", "paths-1", "paths-2", "errors")
 _LOOKS: tuple[style.Look, ...] = (
-    {"color": style.BLUE, "dash": "dashdot", "marker": "square"},
     {"color": style.ORANGE, "dash": "solid", "marker": "circle"},
+    {"color": style.BLUE, "dash": "dashdot", "marker": "square"},
     {"color": style.LINEARIZED, "dash": "dot", "marker": "diamond"},
 )
 
@@ -37,22 +37,22 @@ def _test_accuracy(run: Run) -> np.ndarray:
 class Pair:
     """Finished runs that start from one function and see the same batches."""
 
-    large: Run
-    small: Run
+    own: Run
+    other: Run
     linearized: Run
 
     @classmethod
     def of(cls, runner: Runner, other_alpha: float) -> Self:
         """At the experiment's α and at another."""
-        alphas = sorted((runner.experiment.alpha, other_alpha), reverse=True)
+        alphas = runner.experiment.alpha, other_alpha
         settings: list[dict[str, Any]] = [{"model": "network", "alpha": each} for each in alphas]
         settings.append({"model": "linearized", "alpha": 1})
         return cls(*(part.using(**own).run() for own, part in runner.each(settings, "Game")))
 
     @property
     def networks(self) -> tuple[Run, Run]:
-        """The one with the larger α is first."""
-        return self.large, self.small
+        """The experiment's own is first."""
+        return self.own, self.other
 
     def makers(self, latest: int) -> dict[str, Callable[[], Card]]:
         """The cards as far as the checkpoint ``latest``. Only two-dimensional data has maps."""
@@ -69,7 +69,7 @@ class Pair:
     def _lines(self, values: list[np.ndarray], latest: int) -> list[Growing]:
         """One for each network, and then for the linearization if it has values."""
         names = [*(str(run.experiment.scale) for run in self.networks), "Linearization"]
-        steps = self.large.checkpoint_steps[: latest + 1]
+        steps = self.own.checkpoint_steps[: latest + 1]
         return [
             Growing(name, steps, own[: latest + 1], **look)
             for name, own, look in zip(names, values, _LOOKS, strict=False)
@@ -81,7 +81,7 @@ class Pair:
         lowest = np.floor(10 * np.min(values)) / 10
         chart = Chart(
             "Test accuracy at two scales",
-            step_axis(self.large.experiment.steps),
+            step_axis(self.own.experiment.steps),
             Axis("Test accuracy", range=(lowest, 1.01), percent=True),
             lines,
             f"{'; '.join(f'{line.name}: {line.y[-1]:.1%}' for line in lines)}. The linearization "
@@ -89,8 +89,8 @@ class Pair:
         )
 
         def at(index: int) -> Moment:
-            note = f"The lead of {self.small.experiment.scale} over the trained linearization."
-            lead = 100 * (round(values[1][index], 3) - round(values[2][index], 3))
+            note = f"The lead of {self.own.experiment.scale} over the trained linearization."
+            lead = 100 * (round(values[0][index], 3) - round(values[2][index], 3))
             return Moment(note, f"{lead:+z.1f} points".replace("-", "−"))
 
         return Card("Does turning pay?", chart, at)
@@ -98,13 +98,13 @@ class Pair:
     def _errors(self, latest: int) -> Card:
         errors = np.array([drift(run).mean_error for run in self.networks])
         lines = self._lines(list(np.where(errors > 0, errors, np.nan)), latest)
-        large, small = errors[:, latest]
+        own, other = errors[:, latest]
         chart = Chart(
             "Linearization error at two scales",
-            step_axis(self.large.experiment.steps),
+            step_axis(self.own.experiment.steps),
             steady_log_axis("Mean error |y − y⁰|", errors.ravel(), 6),
             lines,
-            f"The mean |y − y⁰| on test rows is {large:.2g} at {lines[0].name} and {small:.2g} at "
+            f"The mean |y − y⁰| on test rows is {own:.2g} at {lines[0].name} and {other:.2g} at "
             f"{lines[1].name}.",
         )
         note = "How far each network is from its linear twin at the same weights."
@@ -136,17 +136,17 @@ class SideBySide(Study):
     }
 
     other_alpha: float = setting(
-        30.0,
-        "The other network's α",
+        1000.0,
+        "Beside it, α",
         "The game is played at this scale too.",
         ge=0.001,
         le=1000,
-        stops=(0.1, 0.3, 1, 4, 10, 30, 100),
+        stops=(0.1, 0.3, 1, 4, 10, 30, 100, 1000),
     )
 
     def report(self, runner: Runner) -> Report:
         pair = Pair.of(runner, self.other_alpha)
-        makers = pair.makers(latest=len(pair.large.checkpoints) - 1)
+        makers = pair.makers(latest=len(pair.own.checkpoints) - 1)
         charts = {name: make().still() for name, make in makers.items() if "map" not in name}
         for number, run in enumerate(pair.networks, 1):
             if run.dataset.axes_2d:
@@ -154,7 +154,7 @@ class SideBySide(Study):
                 charts[f"map-{number}"] = replace(boundary_chart(run), title=title)
 
         data = runner.dataset.story.title
-        runs = {"large": pair.large, "small": pair.small, "linearized": pair.linearized}
+        runs = {"own": pair.own, "other": pair.other, "linearized": pair.linearized}
         accuracy = {name: float(_test_accuracy(run)[-1]) for name, run in runs.items()}
         return Report(
             charts={
@@ -167,9 +167,9 @@ class SideBySide(Study):
 
 
 def _outcome(pair: Pair, accuracy: dict[str, float]) -> str:
-    large, small = (run.experiment.scale for run in pair.networks)
+    own, other = (run.experiment.scale for run in pair.networks)
     return (
-        f"At the end, test accuracy is {accuracy['large']:.1%} at {large} and "
-        f"{accuracy['small']:.1%} at {small}. Their linearization, trained in the same way, "
+        f"At the end, test accuracy is {accuracy['own']:.1%} at {own} and "
+        f"{accuracy['other']:.1%} at {other}. Their linearization, trained in the same way, "
         f"reaches {accuracy['linearized']:.1%}. This is one seed: try another."
     )

@@ -52,11 +52,11 @@ def show_kinks(page: Page, result: StudyResult) -> None:
 def show_side_by_side(page: Page) -> None:
     """One game at two scales α in the player, and its charts to export."""
     st.markdown(
-        "Long first weights hardly turn, so their creases stay where chance put them. Short ones "
-        "turn towards the data: the network **learns features**. Both networks here start from "
-        "the same function and see the same rows."
+        "Short first weights (a small α) turn towards the data: the network **learns features**. "
+        "Long ones hardly turn, so their creases stay where chance put them. Both networks here "
+        "start from the same function and see the same rows."
     )
-    page.front_controls("data", "width", "other_alpha", "alpha")
+    page.front_controls("data", "width", "alpha", "other_alpha")
     page.more_controls("radius", "constraint", "kappa", "steps", "seed", "scaling")
     found = page.result(SideBySide)
     stage = Stage(CARDS, "pair", extras=(), other_alpha=page.value("other_alpha"), seconds=15)

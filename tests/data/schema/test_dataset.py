@@ -172,7 +172,7 @@ def test_built_in_splits_keep_their_shapes_across_seeds(name):
     assert not first.summary["guesses"] and first.story == first.table.story
 
 
-@pytest.mark.parametrize("name", ["loans", "screening", "orchards"])
+@pytest.mark.parametrize("name", ["loans", "screening", "orchards", "bread"])
 def test_an_invented_set_has_test_rows_for_a_standard_error_under_two_points(name):
     test = load_dataset(Experiment(data=name)).test
     positives = np.bincount(test.group[test.z > 0])

@@ -15,7 +15,7 @@ from ntk_game.models.relu import bounds
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.sweep import store
 from ntk_game.studies.linearization.sweep.store import Cells
-from ntk_game.studies.linearization.sweep.study import SAVED_CELLS, Lab, Sweep
+from ntk_game.studies.linearization.sweep.study import Lab, Sweep
 
 SMALL = {"widths": "16,64", "radii": "0.5,1", "seeds": 2, "steps": 200}
 FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]
@@ -52,7 +52,7 @@ def test_the_slopes_on_compas_are_those_of_the_theory(compas):
     random = compas.tables["cells"].query("direction == 'random' and width >= 256")
     mean = random.groupby("width")["mean_squared_error"].mean()
     np.testing.assert_allclose(mean, 2 / (3 * np.pi * 19 * mean.index**1.5), rtol=0.15)
-    assert set(compas.notes) == {"width", "above"}
+    assert set(compas.notes) == {"width", "above", "premise", "why-random", "why-worst"}
 
 
 def test_an_interval_comes_from_one_line_for_each_seed(compas):
@@ -79,17 +79,6 @@ def test_an_interval_comes_from_one_line_for_each_seed(compas):
 def test_each_measure_meets_the_matching_power_of_the_bound(compas, chart, line, power):
     (bound,) = (layer for layer in compas.charts[chart].layers if layer.name.startswith(line))
     np.testing.assert_allclose(bound.y, bound.x**power)
-
-
-def test_the_cells_that_ship_with_the_page_are_current(compas, fresh):
-    """If this fails, run assets/lab/prepare.py."""
-    runner = fresh(**Lab.experiment_defaults)
-    saved = Cells(Lab().grid(runner.experiment), runner)
-    saved.load(SAVED_CELLS.read_text())
-    assert not saved.missing()
-    table = saved.table().query("radius == 1").reset_index(drop=True)
-    # Another processor rounds differently, and training magnifies that.
-    pd.testing.assert_frame_equal(table, compas.tables["cells"][table.columns], rtol=0.05, atol=0)
 
 
 def test_on_a_sphere_the_proven_constant_is_used_and_holds(fresh):

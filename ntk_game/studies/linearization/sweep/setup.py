@@ -99,12 +99,12 @@ class Setup:
         if share:
             return Premise(
                 True,
-                f"The bound's Assumption 7 fails on {self.data}: {share:.0%} of the "
-                f"{_ROWS[inputs]} lie on one plane through 0. So its line is a reference here, "
-                "not a guarantee.",
+                f"The bound assumes that no plane through 0 holds many rows. This Assumption 7 "
+                f"fails on {self.data}, where {share:.0%} of the {_ROWS[inputs]} lie on one. So "
+                "its line is a reference here, not a guarantee.",
             )
         return Premise(
             False,
-            f"The bound needs Assumption 7, which no finite table can confirm. On {self.data} no "
-            "crowded plane was found that would break it.",
+            "The bound assumes that no plane through 0 holds many rows. No such plane was found "
+            f"in {self.data}, though a finite table cannot confirm this Assumption 7.",
         )
