@@ -14,7 +14,7 @@ __version__ = "0.6.0"
 _HOMES = {
     "errors": ("InputError",),
     "experiment": ("Experiment",),
-    "api": ("Trained", "load", "study", "sweep", "train"),
+    "api": ("Shipped", "Trained", "load", "load_model", "study", "sweep", "train"),
     "problems.churn": ("churn_against",),
     "problems.rates": (
         "Constraint",

@@ -13,20 +13,21 @@ import pandas as pd
 
 from ntk_game.data.dataset import Dataset, data_file
 from ntk_game.data.read.contents import Reading
-from ntk_game.data.read.names import titles
 from ntk_game.data.read.reading import file_bytes, table_from_frame
 from ntk_game.data.schema.new_rows import NewRows, rows_from_file, rows_from_frame
 from ntk_game.data.schema.overview import remarks
 from ntk_game.data.schema.schema import Schema
 from ntk_game.errors import InputError
 from ntk_game.evaluation import mixtures
-from ntk_game.evaluation.decisions import decide
 from ntk_game.evaluation.history import measured_run
+from ntk_game.evaluation.picking import pick
 from ntk_game.evaluation.results import classifier_table, history_table, results
-from ntk_game.evaluation.verdict.verdict import Verdict, diagnose, judge, shortcomings
+from ntk_game.evaluation.verdict.verdict import Verdict, diagnose, judge
 from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
 from ntk_game.export.files import check_outputs, read_bytes, write_file
 from ntk_game.export.run_file import read_run, run_bytes
+from ntk_game.export.shipping.decider import beside_their_rows
+from ntk_game.export.shipping.model_file import Shipment, read_shipment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.problems.levels import check_levels
 from ntk_game.problems.rates import Constraint
@@ -36,6 +37,7 @@ from ntk_game.runner.runner import Runner
 from ntk_game.settings import unknown_setting
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.registry import configure, find_study
+from ntk_game.studies.selection.candidates import Candidates
 from ntk_game.training.idle_settings import idle_settings
 from ntk_game.training.run import Run
 
@@ -53,7 +55,7 @@ def _notify(sentences: Sequence[str]) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A finished run and its four classifiers: uniform, shrunk, last and best.
+    """A finished run and its classifiers: uniform, shrunk, last, best and averaged.
 
     It is a plain value, which can be sent to another process.
     """
@@ -75,7 +77,7 @@ class Trained:
 
         Example:
             >>> trained.table()["classifier"].unique().tolist()
-            ['uniform', 'shrunk', 'last', 'best']
+            ['uniform', 'shrunk', 'last', 'best', 'averaged']
         """
         return classifier_table(self.run)
 
@@ -102,7 +104,7 @@ class Trained:
         """Whether the constraint was met and, if not, why. That takes a few trial runs.
 
         Args:
-            classifier: ``uniform``, ``shrunk``, ``last`` or ``best``.
+            classifier: ``uniform``, ``shrunk``, ``last``, ``best`` or ``averaged``.
 
         Example:
             >>> trained.verdict("shrunk").met
@@ -136,7 +138,7 @@ class Trained:
 
         Args:
             rows: A DataFrame or a file's path. It is read as the training table was.
-            classifier: ``uniform``, ``shrunk``, ``last`` or ``best``.
+            classifier: ``uniform``, ``shrunk``, ``last``, ``best``, ``averaged``, or a step.
             seed: Decides a mixture's draws.
             **reading: ``sheet``, ``header``, ``encoding`` or ``decimal``, for another kind of file.
 
@@ -144,29 +146,27 @@ class Trained:
             >>> list(trained.predict(trained.dataset.test.rows))
             ['prediction', 'outcome', 'chance_of_positive']
         """
-        for name in reading.keys() - FILE_SETTINGS:
-            raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
-        settings = Experiment(seed=seed, **reading)
-        mixture = mixtures.classifier(self.run, classifier)
-        dataset = self.run.dataset
-        new = _new_rows(rows, dataset.schema, Reading.of(settings))
-        used = f"Decided by the classifier {classifier}, with seed {settings.seed}."
-        _notify([*new.notes, " ".join([used, *shortcomings(mixture)])])
-        chance = mixture.chance_of_positive(dataset.encoder.encode(new.inputs))
-        said = decide(chance, new.inputs, settings.seed)
-        positive, negative = (
-            name.removeprefix(f"{dataset.schema.label}: ")
-            for name in (dataset.story.positive, dataset.story.negative)
-        )
-        columns = {
-            "prediction": said,
-            "outcome": np.where(said > 0, positive, negative),
-            "chance_of_positive": chance,
-        }
-        if isinstance(rows, pd.DataFrame):
-            return pd.DataFrame(columns, index=rows.index)
-        names = titles([*columns, *titles(new.own.columns)])
-        return pd.concat([pd.DataFrame(columns), new.own], axis=1).set_axis(names, axis=1)
+        return self.ship(classifier).predict(rows, seed, **reading)
+
+    def ship(self, classifier: str | int | None = None, epsilon: float = 0.0) -> "Shipped":
+        """One classifier on its own, with its report and without the data.
+
+        Args:
+            classifier: Its name, or a checkpoint's step. By default it is ``averaged``, or
+                ``shrunk`` if averaging failed.
+            epsilon: How far past its limit the shrunk mixture may go.
+
+        Example:
+            >>> trained.ship().classifier
+            'averaged'
+        """
+        epsilon = Candidates(epsilon=epsilon).epsilon
+        picked = pick(self.run, classifier, epsilon)
+        if epsilon and picked.name != "shrunk":
+            raise InputError(
+                f"epsilon is only for the classifier shrunk, and this is {picked.name}."
+            )
+        return Shipped(Shipment.of(picked, epsilon), data_file(self.experiment))
 
     def save(self, path: str | Path) -> None:
         """Write one file with the settings, every checkpoint and the columns that the run uses.
@@ -183,6 +183,61 @@ class Trained:
     def __repr__(self) -> str:
         verdict = judge(mixtures.uniform(self.run), explained=False)
         return f"{verdict.headline}\n{self.table().round(4).to_string(index=False)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Shipped:
+    """One classifier that is ready for use. Its file holds no row of the training table."""
+
+    shipment: Shipment
+    data_file: str | None = None
+    """What it was trained on, if that is known, so that `save` never writes over it."""
+
+    @property
+    def classifier(self) -> str:
+        """Which of its run's it is: a name, or a checkpoint's step."""
+        return self.shipment.classifier
+
+    @property
+    def report(self) -> str:
+        """One page of HTML: the data, the constraint, each group's rates, and the limits."""
+        return self.shipment.report()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What someone who is about to use it must know, such as that it missed its constraint."""
+        return self.shipment.warnings
+
+    def predict(self, rows: Data, seed: int = 0, **reading: Any) -> pd.DataFrame:
+        """A decision for each row, as from `Trained.predict`.
+
+        Example:
+            >>> set(trained.ship().predict(trained.dataset.test.rows)["chance_of_positive"])
+            {0.0, 1.0}
+        """
+        for name in reading.keys() - FILE_SETTINGS:
+            raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
+        settings = Experiment(seed=seed, **reading)
+        decider = self.shipment.decider
+        new = _new_rows(rows, decider.schema, Reading.of(settings))
+        used = f"Decided by the classifier {self.classifier}, with seed {settings.seed}."
+        _notify([*new.notes, " ".join([used, *self.warnings])])
+        decisions = decider.decisions(new, settings.seed)
+        if isinstance(rows, pd.DataFrame):
+            return decisions.set_axis(rows.index)
+        return beside_their_rows(decisions, new)
+
+    def save(self, path: str | Path) -> None:
+        """Write one file, with the report inside. `load_model` opens it again.
+
+        Example:
+            >>> trained.ship().save("loans.ntkm")
+        """
+        check_outputs({"the model": path}, {"the data": self.data_file})
+        write_file(path, self.shipment.as_bytes())
+
+    def __repr__(self) -> str:
+        return f"<Shipped classifier {self.classifier}, for {self.shipment.decider.schema.label}>"
 
 
 def _path(data: object) -> str:
@@ -276,6 +331,21 @@ def load(path: str | Path, constraints: Sequence[Constraint] = ()) -> Trained:
         32
     """
     return Trained(read_run(read_bytes(path), constraints))
+
+
+def load_model(path: str | Path) -> Shipped:
+    """Open a shipped model.
+
+    Args:
+        path: A file from `Shipped.save`, from ``ntk-game ship`` or from the app.
+
+    Example:
+        >>> import ntk_game as ntk
+        >>> ntk.train("loans").ship("last").save("loans.ntkm")
+        >>> ntk.load_model("loans.ntkm").classifier
+        'last'
+    """
+    return Shipped(read_shipment(read_bytes(path)))
 
 
 def study(

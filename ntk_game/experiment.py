@@ -186,6 +186,34 @@ class Experiment(Settings):
         "The rule by which the prices λ answer a broken constraint.",
         names=titles_of(REFEREES),
     )
+    gain: float = setting(
+        0.3,
+        "Referee's gain",
+        "The price that νPI and the augmented Lagrangian add for the present violation.",
+        ge=0,
+        le=1000,
+        stops=(0, 0.03, 0.1, 0.3, 1, 3, 10),
+    )
+    smoothing: float = setting(
+        0.99,
+        "Referee's smoothing ν",
+        "The share of its moving average of the violation that νPI keeps at each move.",
+        ge=0,
+        lt=1,
+        stops=(0, 0.5, 0.9, 0.99, 0.999),
+    )
+    optimizer: Literal["sgd", "adam"] = setting(
+        "sgd",
+        "Network's optimizer",
+        "The paper's plain gradient steps, or Adam, which sizes each weight's step for itself.",
+        names={"sgd": "Plain steps", "adam": "Adam"},
+    )
+    schedule: Literal["constant", "falling"] = setting(
+        "constant",
+        "Network's schedule",
+        "Its step size stays as it is, or falls in a straight line to 0 at the last step.",
+        names={"constant": "Constant", "falling": "Falling"},
+    )
     width: int = setting(
         201,
         "Width m",

@@ -12,6 +12,10 @@ class Part(NamedTuple):
 
     title: str
     path: str
+    settings: tuple[str, ...] = ()
+    """Those that it reads, and that some other choices do not."""
+    ignores: tuple[str, ...] = ()
+    """Those that most other choices read, and it does not."""
 
     def load(self) -> Any:
         """The class or function itself."""
@@ -31,6 +35,9 @@ ALGORITHMS = {
 
 REFEREES = {
     "ascent": Part("Gradient ascent", "training.players:ascent"),
+    "pi": Part("νPI control", "training.referees:proportional_integral", ("gain", "smoothing")),
+    "augmented": Part("Augmented Lagrangian", "training.referees:augmented", ("gain",)),
+    "fixed": Part("Fixed price", "training.referees:fixed", ignores=("eta_lambda",)),
 }
 
 

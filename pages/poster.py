@@ -70,7 +70,7 @@ elif section == "last":
     show_notes(found)
     show_charts(found, "violation", "accuracy", height=300)
     show_charts(found, "dual-value", "residual", height=300)
-    show_table(found, "classifiers", "The four classifiers")
+    show_table(found, "classifiers", "The classifiers")
 
 elif section == "flip":
     st.markdown(

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from ntk_game.studies.play.referees import Referees
 from ntk_game.studies.selection.candidates import Candidates
 from ntk_game.studies.selection.figure_two import FigureTwo
+from ntk_game.studies.selection.methods.study import Methods
 from ntk_game.studies.selection.randomness import Randomness
 from ntk_game.studies.selection.table_one import TableOne
 from ntk_game.studies.selection.table_one_measures import papers_problem
@@ -18,16 +20,19 @@ from ntk_game.ui.sections.selection import (
     opened_control,
     run_controls,
     show_clickable_checkpoints,
+    show_shipping,
 )
 
 page = open_page(
     "Which model ships?",
-    "Training leaves a trail of models. The paper ships a **mixture**: each decision draws one.",
+    "Training leaves a trail of models. The paper ships a **mixture**: each decision draws one. "
+    "Averaging their weights gives **one network**, with no coin.",
     Section,
     Candidates,
     TableOne,
     Randomness,
     TradeOff,
+    sections={"methods": Methods, "referees": Referees},
 )
 page.controls("section", buttons=True)
 section = page.value("section")
@@ -42,11 +47,43 @@ if section == "choose":
         opened_control(page, found)
         show_notes(found, "verdict")
         show_chart(found, "opened", height=300)
-    show_notes(found, "shrinking")
+    show_notes(found, "recommendation", "shrinking")
     show_table(found, "classifiers", "The candidates")
     show_causes(page, found.report.numbers["causes"])
+    show_shipping(page, found)
+    with st.expander("Recall, false alarms and precision in each group"):
+        show_chart(found, "fairness", height=300)
     with st.expander("The members of the shrunk mixture"):
         show_table(found, "members", "Members")
+
+elif section == "methods":
+    run_controls(page, "data", "constraint", "splits", "gap_on")
+    with st.expander("Choose the methods"):
+        page.controls("methods")
+    found = page.result(Methods)
+    show_notes(found, "winner")
+    show_chart(found, "methods", height=420)
+    show_table(found, "standings", "What each method costs", height="content")
+    show_notes(found, *(name for name in found.report.notes if name.startswith(("reading", "no-"))))
+
+elif section == "referees":
+    st.markdown(
+        "The paper's referee only adds up past violations, so its price overshoots and the recalls "
+        "circle their goal. νPI and the augmented Lagrangian also answer the *present* violation, "
+        "as a shock absorber does. A fixed price is either off or at κ. To show this, the "
+        "referee's step is large here, and so are the batches."
+    )
+    run_controls(
+        page,
+        "data",
+        "gain",
+        "batch_size",
+        folded=("constraint", "eta_lambda", "smoothing", *FOLDED),
+    )
+    found = page.result(Referees)
+    show_charts(found, *(name for name in found.report.charts if name != "gaps"), height=280)
+    show_notes(found)
+    show_chart(found, "gaps", height=300)
 
 elif section == "table":
     run_controls(page, "step_sizes", "seeds", folded=("data", "constraint", *FOLDED))

@@ -75,14 +75,8 @@ CLASSIFIER_LOOKS: dict[str, Look] = {
     "shrunk": {"color": GREEN, "dash": "dash", "marker": "star"},
     "last": {"color": PINK, "dash": "dot", "marker": "square"},
     "best": {"color": SKY, "dash": "dashdot", "marker": "triangle-up"},
+    "averaged": {"color": BLUE, "dash": "solid", "marker": "triangle-down"},
     "unconstrained": {"color": GREY, "dash": "longdash", "marker": "x"},
-}
-CLASSIFIER_NAMES = {
-    "uniform": "Uniform mixture",
-    "shrunk": "Shrunk mixture",
-    "last": "Last model",
-    "best": "Best model",
-    "unconstrained": "Unconstrained",
 }
 
 Scale = Literal["sequential", "tint", "region"]

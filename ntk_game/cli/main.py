@@ -16,11 +16,12 @@ from ntk_game.runtime import configure_jax
 
 COMMANDS = {
     "app": "Open the app in a browser.",
-    "train": "Train under a constraint and report the four classifiers.",
+    "train": "Train under a constraint and report its classifiers.",
     "sweep": "Measure the linearization error against width and radius.",
     "study": "Compute any of the app's figures and tables.",
     "data": "Show how a table is read.",
-    "predict": "Apply a saved run to new rows.",
+    "ship": "Save one of a run's classifiers, without its data, and report on it.",
+    "predict": "Apply a saved run or a shipped model to new rows.",
     "rerun": "Compute an export again and say whether its numbers match.",
     "lessons": "Check the lessons' claims, and set and mark homework.",
     "site": "Write a site that replays the app's runs, and needs no server.",

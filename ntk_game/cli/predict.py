@@ -3,22 +3,25 @@
 import argparse
 import json
 import sys
+from typing import TYPE_CHECKING
 
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json
+from ntk_game.errors import InputError
 from ntk_game.experiment import FILE_SETTINGS, Experiment
-from ntk_game.export.files import check_outputs, write_file
+from ntk_game.export.files import check_outputs, read_bytes, write_file
 
-DECISION_COLUMNS = 3
-"""The input's own columns come after these."""
+if TYPE_CHECKING:
+    from ntk_game.api import Shipped
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The saved run, the rows, and how to decide on them."""
-    parser.add_argument("saved", metavar="RUN", help="A file from train --out or from the app.")
+    parser.add_argument("saved", metavar="RUN", help="A saved run, or a shipped model.")
     parser.add_argument("rows", metavar="FILE", help="A table with the run's input columns.")
     parser.add_argument(
-        "--classifier", default="shrunk", help="uniform, shrunk, last or best. Default: shrunk."
+        "--classifier",
+        help="Of a saved run: uniform, shrunk, last, best, averaged or a step. Default: shrunk.",
     )
     parser.add_argument("--seed", default=0, help="Decides the mixture's coin tosses. Default: 0.")
     parser.add_argument("--out", metavar="FILE", help="Write the CSV here instead of printing it.")
@@ -28,28 +31,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print or write a decision for each row."""
-    from ntk_game.api import load
-    from ntk_game.data.dataset import data_file
-    from ntk_game.evaluation.mixtures import classifier
-    from ntk_game.evaluation.verdict.verdict import shortcomings
+    from ntk_game.export.shipping.decider import DECISION_COLUMNS
     from ntk_game.export.spreadsheet import csv_bytes, csv_text
 
-    trained = load(arguments.saved)
-    name = arguments.classifier
+    model = _model(arguments)
     inputs = {
         "the saved run": arguments.saved,
         "the rows to decide on": arguments.rows,
-        "the data that was trained on": data_file(trained.experiment),
+        "the data that was trained on": model.data_file,
     }
     check_outputs({"the decisions": arguments.out}, inputs)
-    decisions = trained.predict(arguments.rows, name, **given(arguments, Experiment))
+    decisions = model.predict(arguments.rows, **given(arguments, Experiment))
     if arguments.out:
         write_file(arguments.out, csv_bytes(decisions))
     if arguments.json:
-        about = {"classifier": name, "warnings": shortcomings(classifier(trained.run, name))}
-        decided = decisions.iloc[:, :DECISION_COLUMNS].to_dict("list")
-        own = decisions.iloc[:, DECISION_COLUMNS:]
+        about = {"classifier": model.classifier, "warnings": model.warnings}
+        decided = decisions[list(DECISION_COLUMNS)].to_dict("list")
+        own = decisions.drop(columns=list(DECISION_COLUMNS))
         rows = own.to_json(orient="records", date_format="iso", double_precision=15)
         print_json(about | decided | {"rows": json.loads(rows)})
     elif not arguments.out:
         sys.stdout.write(csv_text(decisions))
+
+
+def _model(arguments: argparse.Namespace) -> "Shipped":
+    from ntk_game.api import Shipped, Trained
+    from ntk_game.export.run_file import read_run
+    from ntk_game.export.shipping.model_file import is_shipment, read_shipment
+
+    content = read_bytes(arguments.saved)
+    if not is_shipment(content):
+        return Trained(read_run(content)).ship(arguments.classifier or "shrunk")
+    model = Shipped(read_shipment(content))
+    if arguments.classifier not in (None, model.classifier):
+        raise InputError(
+            f"classifier cannot be chosen: this shipped model holds only {model.classifier}."
+        )
+    return model

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Train, and print the four classifiers and the verdict."""
+    """Train, and print the classifiers and the verdict."""
     values = given(arguments, Experiment)
     experiment = Experiment(**values)
 
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ntk_game.compiled import compile_log
     from ntk_game.data.dataset import data_file
     from ntk_game.data.schema.overview import remarks
-    from ntk_game.evaluation.mixtures import uniform
+    from ntk_game.evaluation.mixtures import recommended, uniform
     from ntk_game.evaluation.results import classifier_table, measure_everything, results
     from ntk_game.evaluation.verdict.verdict import judge
     from ntk_game.export.run_file import run_bytes, run_record
@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         extras = {
             "seconds": {"compile": compile_log.seconds - compiled_before, "train": training},
+            "recommended": recommended(trained),
             "verdict": asdict(verdict),
             "record": run_record(trained).model_dump(exclude_none=True),
         }
@@ -65,6 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
     for cause in verdict.causes:
         flag = f" See --{cause.control.replace('_', '-')}." if cause.control else ""
         print(f"- {cause.text}{flag}")
+    if trained.task.constraints:
+        print(f"The classifier to ship: {recommended(trained)}.")
     if not found["classifiers"]["shrunk"]["feasible"]:
         print("No mixture of these checkpoints is feasible, so shrunk is the least violating one.")
     print(f"{experiment.steps:,} steps in {training:.2f} s.")

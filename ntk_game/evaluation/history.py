@@ -12,7 +12,8 @@ from ntk_game.compiled import TALL_PRODUCTS, program
 from ntk_game.data.dataset import SplitName
 from ntk_game.models.model import Model, Theta
 from ntk_game.problems.problem import Multipliers, Problem
-from ntk_game.problems.task import Rows
+from ntk_game.problems.rates import Rate
+from ntk_game.problems.task import Rows, Task
 from ntk_game.runner.cache import cache
 from ntk_game.runner.runner import Runner
 from ntk_game.training.run import Run
@@ -22,8 +23,7 @@ from ntk_game.training.run import Run
 class Performance:
     """Exact figures on one split. The arrays may lead with an axis over classifiers.
 
-    Every field is linear in the classifier, so a mixture's figures are weighted means. Scores and
-    weights are never averaged.
+    Every field is linear in the classifier, so a mixture's figures are weighted means.
     """
 
     loss: np.ndarray
@@ -78,6 +78,13 @@ class Performance:
     def group_recalls(self) -> dict[str, np.ndarray]:
         """Each group's recall. That of a group with no positive rows is NaN."""
         return {name: shares["tpr"] for name, shares in self.group_shares.items()}
+
+    def precision(self, group: int | None = None) -> np.ndarray:
+        """The share of positive predictions that are right. NaN if there are none."""
+        cells = slice(None) if group is None else slice(group, group + 1)
+        said = self.said_positive[..., cells, :].sum(axis=-2)
+        with np.errstate(invalid="ignore"):
+            return said[..., 1] / said.sum(axis=-1)
 
     @property
     def known_recalls(self) -> dict[str, np.ndarray]:
@@ -138,6 +145,25 @@ def history(
         said_positive=said.reshape(len(table), -1, 2),
         sizes=run.task.sizes[split].cells,
         groups=run.dataset.groups,
+    )
+
+
+def performance_of(task: Task, split: SplitName, chance: np.ndarray) -> Performance:
+    """Of any classifier, from its chance of +1 for each row. That gives no loss and no flip."""
+    rows = task.rows[split]
+    members = np.asarray(rows.members)
+    said = dict(zip(task.slices, members @ chance / members.sum(axis=1), strict=True))
+    rates = [
+        rate.if_negative + rate.span * said[rate.rows] if isinstance(rate, Rate) else np.nan
+        for rate in task.rates
+    ]
+    return Performance(
+        loss=np.array(np.nan),
+        rates=np.array(rates),
+        surrogates=np.full(len(rates), np.nan),
+        said_positive=(np.asarray(rows.cells) @ chance).reshape(-1, 2),
+        sizes=task.sizes[split].cells,
+        groups=task.dataset.groups,
     )
 
 

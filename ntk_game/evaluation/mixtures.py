@@ -1,20 +1,23 @@
-"""Algorithm 2's classifiers. They differ only in the probability given to each checkpoint."""
+"""A run's classifiers. Algorithm 2's differ only in the probability given to each checkpoint."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
 from ntk_game.data.dataset import SPLITS, SplitName
-from ntk_game.errors import InputError
+from ntk_game.evaluation.averaging import averaged_network
+from ntk_game.evaluation.decisions import chance_of_positive
 from ntk_game.evaluation.history import Performance, history, is_measured, multipliers
-from ntk_game.models.model import scores_of
+from ntk_game.models.model import Theta, scores_of
 from ntk_game.problems.rates import Metric
-from ntk_game.training.run import Run
+from ntk_game.training.run import Checkpoint, Run
 
 BURN_IN = 0.1
 """Checkpoints in this first share of the steps are left out, as in the paper's experiment."""
+MOST_ACCURACY_LOST = 0.02
+"""Averaging that costs more has mixed up networks whose neurons do different jobs."""
 ROUNDING = 1e-6
 """Rates are measured in float32."""
 
@@ -37,15 +40,28 @@ class Mixture:
     probabilities: np.ndarray
     feasible: bool = True
     """False if no mixture met the shrinking LP's constraints, so this is the least violating."""
+    own_models: tuple[Checkpoint, ...] = ()
+    """What the probabilities are over, if not the run's checkpoints."""
+
+    @property
+    def source(self) -> Run:
+        """The run, with the models that the probabilities are over as its checkpoints."""
+        return replace(self.run, checkpoints=self.own_models) if self.own_models else self.run
 
     @property
     def members(self) -> np.ndarray:
-        """The numbers of the checkpoints that can be drawn."""
+        """The numbers, in `source`, of the models that can be drawn."""
         return np.flatnonzero(self.probabilities)
+
+    @property
+    def thetas(self) -> tuple[Theta, ...]:
+        """The members' weights."""
+        checkpoints = self.source.checkpoints
+        return tuple(checkpoints[index].state.theta for index in self.members)
 
     def performance(self, split: SplitName = "train") -> Performance:
         """Its exact expected figures. Only its members are measured."""
-        return history(self.run, split, self.members).mixed(self.probabilities[self.members])
+        return history(self.source, split, self.members).mixed(self.probabilities[self.members])
 
     def value(self, metric: Metric, split: SplitName = "train") -> float:
         """One constraint's metric, such as its recall gap."""
@@ -62,12 +78,8 @@ class Mixture:
 
     def chance_of_positive(self, x: np.ndarray) -> np.ndarray:
         """How often each row would be predicted +1. This is a fact about the coin, not a score."""
-        chance = np.zeros(len(x))
-        if not len(x):
-            return chance
-        for index in self.members:
-            chance += self.probabilities[index] * (checkpoint_scores(self.run, index, x) > 0)
-        return chance.round(12).clip(0, 1)
+        probabilities = self.probabilities[self.members]
+        return chance_of_positive(self.run.model, self.thetas, probabilities, x)
 
 
 def running_probabilities(run: Run) -> np.ndarray:
@@ -132,6 +144,11 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     return Mixture(run, probabilities, feasible=excess <= ROUNDING and holds)
 
 
+def averaged(run: Run) -> Mixture:
+    """One network, whose weights are a mean of the late ones. It is in neither paper."""
+    return Mixture(run, np.ones(1), own_models=(averaged_network(run),))
+
+
 def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:
     """Minimise cost·p subject to excessᵀp ≤ s on the simplex, for the least s ≥ 0 that is possible.
 
@@ -167,20 +184,34 @@ CLASSIFIERS: dict[str, Callable[[Run], Mixture]] = {
     "shrunk": shrunk,
     "last": last,
     "best": best,
+    "averaged": averaged,
+}
+CLASSIFIER_NAMES = {
+    "uniform": "Uniform mixture",
+    "shrunk": "Shrunk mixture",
+    "last": "Last model",
+    "best": "Best model",
+    "averaged": "Averaged network",
+    "unconstrained": "Unconstrained",
 }
 
 
-def classifier(run: Run, name: str) -> Mixture:
-    """One of `CLASSIFIERS`, by a name that a user gave."""
-    if name not in CLASSIFIERS:
-        raise InputError(f"classifier cannot be {name!r}. Choose from {', '.join(CLASSIFIERS)}.")
-    return CLASSIFIERS[name](run)
+def accuracy_lost(mixture: Mixture) -> float:
+    """On the training rows, beside the uniform mixture of the same run."""
+    return float(uniform(mixture.run).performance().accuracy - mixture.performance().accuracy)
+
+
+def recommended(run: Run) -> str:
+    """The name of the classifier to ship: one network with no coin, unless averaging failed."""
+    network = averaged(run)
+    has_failed = network.missed() or accuracy_lost(network) > MOST_ACCURACY_LOST
+    return "shrunk" if has_failed else "averaged"
 
 
 def measuring(mixture: Mixture) -> Iterator[float]:
     """Measure its members on both splits, and give the share that is done after each new piece."""
     members = mixture.members
     for (done, index), split in product(enumerate(members), SPLITS):
-        if not is_measured(mixture.run, split, index):
-            history(mixture.run, split, [index])
+        if not is_measured(mixture.source, split, index):
+            history(mixture.source, split, [index])
             yield done / len(members)

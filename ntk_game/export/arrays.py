@@ -1,12 +1,42 @@
 """A pytree's arrays in a zip, each under its name, such as ``state/theta.npy``."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import jax
 import numpy as np
+
+from ntk_game.errors import InputError
+
+_DAMAGE = (
+    BadZipFile,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+"""What the readers of zip, JSON and arrays raise on a broken file."""
+
+
+@contextmanager
+def open_archive(content: bytes, if_damaged: str) -> Iterator[ZipFile]:
+    """Whatever goes wrong while it is read becomes this message."""
+    try:
+        with ZipFile(io.BytesIO(content)) as archive:
+            if any(member.compress_type != ZIP_STORED for member in archive.infolist()):
+                raise ValueError("ours are not compressed, so that none is larger than its file")
+            yield archive
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(if_damaged) from error
 
 
 def write_arrays(archive: ZipFile, folder: str, tree: Any) -> None:

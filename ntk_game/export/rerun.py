@@ -3,9 +3,11 @@
 import base64
 import io
 import json
+import math
 import re
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -140,7 +142,19 @@ def _study_numbers(study: Study, record: Record, runner: Runner) -> np.ndarray:
     return numbers
 
 
+def _is_part_of(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether every number comes again, in the same order, with others in between."""
+    rest = iter(after.tolist())
+    is_close = partial(math.isclose, rel_tol=RELATIVE_TOLERANCE)
+    return all(any(is_close(old, new) for new in rest) for old in before.tolist())
+
+
 def _compare(before: np.ndarray, after: np.ndarray, then: Record, now: Record) -> RerunResult:
+    added = len(after) - len(before)
+    is_other_release = then.versions.get("ntk-game") != now.versions["ntk-game"]
+    if added > 0 and is_other_release and _is_part_of(before, after):
+        message = f"Match: all {len(before):,} numbers agree. This release adds {added:,} more."
+        return RerunResult(True, len(before), 0, message)
     if before.shape != after.shape:
         differing = len(before)
         message = f"The export has {len(before):,} numbers, not {len(after):,}."

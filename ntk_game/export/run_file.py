@@ -23,24 +23,12 @@ import numpy as np
 from ntk_game.errors import InputError
 from ntk_game.experiment import MOST_CHECKPOINTS, Experiment
 from ntk_game.export import version_1, version_2
-from ntk_game.export.arrays import read_array, read_arrays, write_arrays
+from ntk_game.export.arrays import open_archive, read_array, read_arrays, write_arrays
 from ntk_game.export.record import Record, make_record, parse_record
 from ntk_game.export.saved_data import read_data, write_data
+from ntk_game.export.shipping.model_file import is_shipment
 from ntk_game.problems.rates import Constraint
 from ntk_game.training.run import Checkpoint, Run, start
-
-_DAMAGE = (
-    zipfile.BadZipFile,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
-"""What the readers of zip, JSON and arrays raise on a broken file."""
 
 
 def run_record(run: Run) -> Record:
@@ -64,16 +52,17 @@ def run_bytes(run: Run) -> bytes:
 
 def read_run(content: bytes, own_constraints: Sequence[Constraint] = ()) -> Run:
     """``own_constraints`` are those that the run was given in Python: a file holds no code."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return _read(archive, own_constraints)
-    except InputError:
-        raise
-    except _DAMAGE as error:
+    if is_shipment(content):
         raise InputError(
-            "This is not a saved run, or it is damaged. Save one under Export on the Play page, or "
-            "with ntk-game train --out."
-        ) from error
+            "This is a shipped model, not a saved run: it has no data and no checkpoints. Apply it "
+            "with ntk-game predict, or open it with ntk_game.load_model."
+        )
+    damaged = (
+        "This is not a saved run, or it is damaged. Save one under Export on the Play page, or "
+        "with ntk-game train --out."
+    )
+    with open_archive(content, damaged) as archive:
+        return _read(archive, own_constraints)
 
 
 def stored_record(content: bytes) -> Record:
@@ -82,8 +71,6 @@ def stored_record(content: bytes) -> Record:
 
 
 def _read(archive: zipfile.ZipFile, own_constraints: Sequence[Constraint]) -> Run:
-    if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
-        raise ValueError("saved runs are not compressed, so that none can be larger than its file")
     record = parse_record(archive.read("record.json"))
     if record.own_constraints != [constraint.name for constraint in own_constraints]:
         names = ", ".join(record.own_constraints) or "none"

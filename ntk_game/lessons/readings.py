@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,17 @@ def _recalls(mixture: Mixture) -> list[np.ndarray]:
     return list(mixture.performance().group_recalls.values())
 
 
+def _left_to_chance(mixture: Mixture) -> float:
+    """The share of test rows on which the members disagree."""
+    chance = mixture.chance_of_positive(mixture.run.dataset.test.x)
+    return float(np.mean((chance > 0) & (chance < 1)))
+
+
+def _base_rate(group: int, run: Run) -> float:
+    train = run.dataset.train
+    return float(np.mean(train.z[train.group == group] > 0))
+
+
 def _highest_mean_price(run: Run) -> float:
     return multipliers(run).joined()[uniform(run).members].mean(axis=0).max(initial=0)
 
@@ -39,12 +50,20 @@ OF_A_CLASSIFIER: dict[str, Callable[[Mixture], Any]] = {
     "false_alarms": lambda mixture: mixture.performance().shares()["fpr"],
     "first_recall": lambda mixture: _recalls(mixture)[0],
     "second_recall": lambda mixture: _recalls(mixture)[1],
+    "precision": lambda mixture: mixture.performance().precision(),
+    "first_precision": lambda mixture: mixture.performance().precision(0),
+    "second_precision": lambda mixture: mixture.performance().precision(1),
+    "first_false_alarms": lambda mixture: mixture.performance().shares(0)["fpr"],
+    "second_false_alarms": lambda mixture: mixture.performance().shares(1)["fpr"],
+    "coin": _left_to_chance,
     "metric": lambda mixture: mixture.value(mixture.run.task.metrics[0]),
     "violation": lambda mixture: mixture.violation(),
     "members": lambda mixture: len(mixture.members),
 }
 OF_A_RUN: dict[str, Callable[[Run], Any]] = {
     "positives": lambda run: run.dataset.prevalence,
+    "first_positives": partial(_base_rate, 0),
+    "second_positives": partial(_base_rate, 1),
     "typical_gap": lambda run: _members(run).recall_gap.mean(),
     "widest_gap": lambda run: _members(run).recall_gap.max(),
     "price": _highest_mean_price,
@@ -105,6 +124,8 @@ class Readings:
                 )
             return numbers[name]
         run = self.runner.run()
+        if "second_" in name and len(run.dataset.groups) < 2:
+            raise InputError(f"The reading {name} needs two groups.")
         if name in OF_A_RUN:
             return float(OF_A_RUN[name](run))
         if name.endswith("metric") and not run.task.metrics:

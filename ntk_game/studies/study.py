@@ -99,8 +99,13 @@ def refuse_if_unconstrained(runner: Runner) -> None:
         raise InputError("constraint is none, and this needs one. Choose one, such as recall.")
 
 
-def splits_setting() -> Any:
+def splits_setting(default: int = 10) -> Any:
     """The option of every study that repeats one run over several splits."""
     return setting(
-        10, "Splits", "Each seed splits the table anew.", ge=2, le=100, stops=(2, 5, 10, 20, 50)
+        default,
+        "Splits",
+        "Each seed splits the table anew.",
+        ge=2,
+        le=100,
+        stops=(2, 3, 5, 10, 20, 50),
     )

@@ -2,7 +2,7 @@
 
 from ntk_game.experiment import Experiment, Scale
 from ntk_game.models.model import model_class
-from ntk_game.parts import ALGORITHMS
+from ntk_game.parts import ALGORITHMS, REFEREES
 from ntk_game.problems.levels import named_constraints
 from ntk_game.training.algorithm import algorithm_class
 
@@ -22,7 +22,7 @@ def idle_settings(experiment: Experiment) -> list[str]:
 
 
 def idle_for_algorithm(experiment: Experiment) -> dict[str, str]:
-    """Each setting that this experiment's algorithm does not read, with why."""
+    """Each setting that this experiment's algorithm and referee do not read, with why."""
     chosen = algorithm_class(experiment)
     reasons = {
         setting: f"only the algorithm {name} uses it"
@@ -30,6 +30,10 @@ def idle_for_algorithm(experiment: Experiment) -> dict[str, str]:
         for setting in other.load().own_settings
         if setting not in chosen.own_settings
     }
+    referee = REFEREES[experiment.referee]
+    of_others = {setting for other in REFEREES.values() for setting in other.settings}
+    for setting in (*sorted(of_others - set(referee.settings)), *referee.ignores):
+        reasons[setting] = f"the referee {experiment.referee} does not use it"
     if experiment.kappa and not chosen.has_cap:
         title = ALGORITHMS[experiment.algorithm].title.lower()
         reasons["kappa"] = f"{title} has no cap, so only 0 matters"

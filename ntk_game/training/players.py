@@ -8,8 +8,6 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-from ntk_game.experiment import Experiment
-from ntk_game.parts import REFEREES
 from ntk_game.problems.problem import Multipliers
 
 
@@ -29,18 +27,19 @@ class Player(NamedTuple):
         return self.project(optax.apply_updates(position, updates)), memory
 
 
-Referee = Callable[[Multipliers], optax.GradientTransformation]
-"""From each price's step size to a rule that turns violations into what is added to the prices."""
-
-
 def ascent(step_sizes: Multipliers) -> optax.GradientTransformation:
     """The paper's referee: each price rises by its step size times its violation."""
     return optax.stateless(lambda violations, _: jax.tree.map(jnp.multiply, step_sizes, violations))
 
 
-def referee_of(experiment: Experiment) -> Referee:
-    """The rule that an experiment asks for."""
-    return REFEREES[experiment.referee].load()
+def network_rule(
+    optimizer: str, step_size: Array, falls_over: Array | None
+) -> optax.GradientTransformation:
+    """Plain steps or Adam's. The step size may fall in a straight line to 0, over so many steps."""
+    rule = {"sgd": optax.sgd, "adam": optax.adam}[optimizer]
+    if falls_over is None:
+        return rule(step_size)
+    return rule(lambda count: step_size * (1 - count / falls_over))
 
 
 def within_cap(prices: Multipliers, cap: Array) -> Multipliers:

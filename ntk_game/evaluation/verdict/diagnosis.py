@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ntk_game.evaluation.history import history, multipliers
-from ntk_game.evaluation.mixtures import Mixture, uniform
+from ntk_game.evaluation.mixtures import MOST_ACCURACY_LOST, Mixture, accuracy_lost, uniform
 from ntk_game.evaluation.verdict.causes import Cause, causes_of_one_answer, possible_causes, swings
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
 from ntk_game.evaluation.verdict.trials import Trials, in_words, throughout
@@ -22,7 +22,7 @@ def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
     """Why constraints were missed, and what deserves a warning anyway."""
     trials = Trials(mixture.run, progress)
     cases = evidence_on(mixture)
-    found = [_why_one_answer(mixture, trials)]
+    found = [_spoilt_by_averaging(mixture), _why_one_answer(mixture, trials)]
     for place, case in enumerate(cases):
         if not case.met:
             found.append(_why_missed(case, place, trials))
@@ -40,14 +40,31 @@ def gives_one_answer(mixture: Mixture) -> bool:
     """Members are judged one by one: a coin toss between two constants has learnt nothing."""
     run = mixture.run
     members = mixture.members
-    said = history(run, "train", members.tolist()).shares()["positive_rate"]
+    said = history(mixture.source, "train", members.tolist()).shares()["positive_rate"]
     true = run.dataset.prevalence
     rarer = np.minimum(said / true, (1 - said) / (1 - true))
     return bool(mixture.probabilities[members] @ (rarer < NEARLY_CONSTANT) >= 0.5)
 
 
+def _spoilt_by_averaging(mixture: Mixture) -> Cause | None:
+    if not mixture.own_models or (lost := accuracy_lost(mixture)) <= MOST_ACCURACY_LOST:
+        return None
+    text = (
+        f"Averaging the weights failed: it costs {100 * lost:.1f} points of training accuracy "
+        "beside the uniform mixture. A mean of weights makes sense only if each neuron keeps its "
+        "job from one checkpoint to the next. Ship another classifier."
+    )
+    return Cause("averaging", text)
+
+
 def _why_missed(case: Evidence, place: int, trials: Trials) -> Cause:
     whole = evidence_on(uniform(case.run))[place]
+    if whole.met and case.mixture.own_models:
+        text = (
+            "Averaging the weights did not average the rates: no theorem says that it must. The "
+            "uniform mixture, which averages the decisions, meets the constraint."
+        )
+        return Cause("averaging", text)
     if whole.met:
         text = (
             f"{swings(case)}, and this model was caught in mid-swing. The uniform mixture averages "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ntk_game.evaluation import mixtures
+from ntk_game.evaluation.picking import pick
 from ntk_game.evaluation.verdict.causes import Cause
 from ntk_game.evaluation.verdict.diagnosis import find_causes, gives_one_answer
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
@@ -32,7 +33,7 @@ class Verdict:
 
 def diagnose(run: Run, classifier: str = "uniform") -> Verdict:
     """Judge one of a run's classifiers, by its name."""
-    return judge(mixtures.classifier(run, classifier))
+    return judge(pick(run, classifier).mixture)
 
 
 def judge(

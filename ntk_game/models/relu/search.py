@@ -8,8 +8,8 @@ present one, and the ascent needs no step size. It cannot wake a neuron whose ga
 row, so much depends on where it starts.
 """
 
-from itertools import product
 from collections.abc import Iterator
+from itertools import product
 from math import ceil
 from typing import NamedTuple
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.charts.chart import Axis, Chart, Layer, Series
-from ntk_game.charts.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES
+from ntk_game.charts.style import CLASSIFIER_LOOKS
 from ntk_game.errors import InputError
 from ntk_game.evaluation.history import measured_run
-from ntk_game.evaluation.mixtures import Mixture, checkpoint_scores, last
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, Mixture, checkpoint_scores, last
 from ntk_game.problems.counterfactual import chosen_flips
 from ntk_game.problems.levels import chosen_levels
 from ntk_game.runner.runner import Runner

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.charts.chart import Axis, Chart, Layer, Series
-from ntk_game.charts.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES, FAINT, SPLIT_NAMES, look
+from ntk_game.charts.style import CLASSIFIER_LOOKS, FAINT, SPLIT_NAMES, look
 from ntk_game.evaluation.history import measured_run
-from ntk_game.evaluation.mixtures import best, last, uniform
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, averaged, best, last, uniform
 from ntk_game.evaluation.results import late_violations
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.dual_ascent.rounds import DualAscentStudy, rounds, standing, unconstrained
@@ -101,6 +101,7 @@ class LastIterate(DualAscentStudy):
         run = measured_run(runner)
         mixtures = {"last": last(run), "uniform": uniform(run), "best": best(run)}
         mixtures["unconstrained"] = unconstrained(runner)
+        mixtures["averaged"] = averaged(run)
         numbers = {name: standing(mixture) for name, mixture in mixtures.items()}
         standings = pd.DataFrame(numbers).T
         by_round = rounds(run)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.charts.chart import Rule
-from ntk_game.charts.style import CLASSIFIER_NAMES
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES
 
 VIOLATION = "Largest violation"
 LIMIT_RULE = Rule("Broken above", y=0)

@@ -24,6 +24,8 @@ from ntk_game.training.run import Run
 ASSUMED = {
     "algorithm": "game",
     "referee": "ascent",
+    "optimizer": "sgd",
+    "schedule": "constant",
     "objective": "loss",
     "surrogates": "corrected",
     "eliminate_xi": False,

@@ -334,8 +334,8 @@ class Timeline:
 
     def orbit(self) -> Chart:
         """One group's recall against another's; without groups, the two outcomes' recalls."""
-        (first, x), (second, y) = _two_recalls(self.mixture)
-        (_, now_x), (_, now_y) = _two_recalls(self.current)
+        (first, x), (second, y) = two_recalls(self.mixture)
+        (_, now_x), (_, now_y) = two_recalls(self.current)
         layers = [
             Series("Equal recall", [0, 1], [0, 1], color=style.LIMIT, dash="dash", weight=0.8),
             Growing("Current model", now_x, now_y, color=style.FAINT, weight=0.4),
@@ -350,7 +350,8 @@ class Timeline:
         )
 
 
-def _two_recalls(performance: Performance) -> list[tuple[str, np.ndarray]]:
+def two_recalls(performance: Performance) -> list[tuple[str, np.ndarray]]:
+    """The first two groups' recalls; without groups, the two outcomes'."""
     by_group = list(performance.known_recalls.items())
     if len(by_group) >= 2:
         return by_group[:2]

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ntk_game.charts import style
 from ntk_game.charts.boundary import boundary_chart
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.charts.grid_2d import grid_2d
-from ntk_game.charts.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES, look
+from ntk_game.charts.style import CLASSIFIER_LOOKS, look
 from ntk_game.evaluation.history import history
-from ntk_game.evaluation.mixtures import Mixture, checkpoint_scores, uniform
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, Mixture, checkpoint_scores, uniform
 from ntk_game.problems.task import Task
 from ntk_game.studies.selection.mixture_hull import is_signed, mixture_hull, place
 from ntk_game.training.run import Run
@@ -33,7 +34,7 @@ def _violation_axis(task: Task, epsilon: float) -> tuple[Axis, list[Rule]]:
 
 
 def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float) -> Chart:
-    """Every checkpoint, the region that mixtures reach, and the four classifiers."""
+    """Every checkpoint, the region that mixtures reach, and the classifiers."""
     small = named["shrunk"]
     run = small.run
     task = small.run.task
@@ -101,7 +102,7 @@ def _allowed_summary(run: Run, epsilon: float) -> str:
 
 def boundaries_chart(mixture: Mixture) -> Chart:
     """On 2-D data: one model's decision, or the boundaries of some of a mixture's members."""
-    run = mixture.run
+    run = mixture.source
     members = mixture.members
     if len(members) == 1:
         return boundary_chart(run, int(members[0]))
@@ -142,3 +143,23 @@ def groups_chart(mixture: Mixture) -> Chart:
     y_axis = Axis("Share of training rows", range=(0, 1), percent=True)
     summary = f"Recall: {', '.join(recalls)}."
     return Chart("How it treats each group", Axis("Rate"), y_axis, bars, summary)
+
+
+def fairness_chart(mixture: Mixture) -> Chart:
+    """Three things that one might want to be equal between the groups."""
+    performance = mixture.performance()
+    measures = ("Recall", "False alarms", "Precision")
+    groups: dict[str, int | None] = {name: index for index, name in enumerate(performance.groups)}
+    bars = []
+    for order, (name, index) in enumerate((groups or {"Everyone": None}).items()):
+        shares = performance.shares(index)
+        values = np.array([shares["tpr"], shares["fpr"], performance.precision(index)])
+        bars.append(Series(name, measures, values, "bars", **look(order)))
+    known = pd.DataFrame([each.y for each in bars], columns=measures)
+    gaps = (known.max() - known.min()).dropna()
+    apart = "; ".join(f"{str(name).lower()} {100 * gap:.1f}" for name, gap in gaps.items())
+    summary = "Precision is the share of those predicted positive who are positive."
+    if len(bars) > 1:
+        summary += f" The gaps between groups, in points: {apart}."
+    y_axis = Axis("On the training rows", range=(0, 1), percent=True)
+    return Chart("Three kinds of fairness", Axis("Rate"), y_axis, bars, summary)

@@ -1,15 +1,15 @@
-"""Every checkpoint of a run, and the four classifiers that can be made of them."""
+"""Every checkpoint of a run, and the classifiers that can be made of them."""
 
 from typing import Any
 
 import pandas as pd
 from pydantic import field_validator
 
-from ntk_game.charts.style import CLASSIFIER_NAMES
 from ntk_game.data.dataset import SPLITS
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.history import history, measured_run
-from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, CLASSIFIERS, Mixture
+from ntk_game.evaluation.picking import names_a_model, pick
 from ntk_game.evaluation.results import measure_everything
 from ntk_game.evaluation.verdict.causes import Cause
 from ntk_game.evaluation.verdict.verdict import judge
@@ -19,6 +19,7 @@ from ntk_game.settings import setting
 from ntk_game.studies.selection.candidate_charts import (
     boundaries_chart,
     checkpoints_chart,
+    fairness_chart,
     groups_chart,
 )
 from ntk_game.studies.selection.mixture_hull import place
@@ -79,11 +80,30 @@ def _shrinking_note(small: Mixture, epsilon: float) -> str:
     )
 
 
+def _recommendation(run: Run) -> str:
+    network = mixtures.averaged(run)
+    if mixtures.recommended(run) == "averaged":
+        return (
+            "We recommend the averaged network: it meets the constraint on the training rows, and "
+            "tosses no coin. Its weights are a mean of the later ones. No theorem covers that, so "
+            "its figures here are the only evidence."
+        )
+    fault = f"loses {100 * mixtures.accuracy_lost(network):.1f} points of training accuracy"
+    if network.missed():
+        fault = "misses the constraint"
+    if mixtures.shrunk(run).missed():
+        return f"The averaged network {fault}, and no mixture meets the constraint. Train again."
+    return (
+        f"We recommend the shrunk mixture, because the averaged network {fault}. No theorem "
+        "says that a mean of weights must work."
+    )
+
+
 class Candidates(Study):
     """Every checkpoint's accuracy and violation, and the mixtures that can be made of them."""
 
     name = "ship"
-    chart_names = ("checkpoints", "opened")
+    chart_names = ("checkpoints", "opened", "fairness")
     table_names = ("classifiers", "members")
     epsilon: float = setting(
         0.0,
@@ -93,14 +113,16 @@ class Candidates(Study):
         le=1,
         stops=(0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5, 1),
     )
-    opened: str = setting(
-        "shrunk", "Model opened", "uniform, shrunk, last, best, or the step of a checkpoint."
+    opened: str | None = setting(
+        None,
+        "Model opened",
+        f"{', '.join(CLASSIFIERS)}, or the step of a checkpoint. If not set, the recommended one.",
     )
 
     @field_validator("opened")
     @classmethod
-    def _names_a_model(cls, opened: str) -> str:
-        if opened not in CLASSIFIERS and not (opened.isdecimal() and len(opened) < 9):
+    def _names_a_model(cls, opened: str | None) -> str | None:
+        if opened is not None and not names_a_model(opened):
             raise ValueError(f"Give a step number, or one of {', '.join(CLASSIFIERS)}")
         return opened
 
@@ -111,12 +133,13 @@ class Candidates(Study):
         named = {name: choose(run) for name, choose in CLASSIFIERS.items()}
         small = mixtures.shrunk(run, self.epsilon)
         named["shrunk"] = small
-        key, title, opened = self._open(run, named)
+        key, title, opened = pick(run, self.opened, self.epsilon)
         candidates = {CLASSIFIER_NAMES[name]: mixture for name, mixture in named.items()}
         candidates[title] = opened
 
         headline, causes = self._verdict(opened, runner.progress)
         notes = {
+            "recommendation": _recommendation(run),
             "shrinking": _shrinking_note(small, self.epsilon),
             "verdict": f"{title}. {headline}",
         }
@@ -126,6 +149,7 @@ class Candidates(Study):
             charts={
                 "checkpoints": checkpoints_chart(named, opened, self.epsilon),
                 "opened": boundaries_chart(opened) if run.dataset.axes_2d else groups_chart(opened),
+                "fairness": fairness_chart(opened),
             },
             tables={
                 "classifiers": pd.DataFrame(
@@ -142,14 +166,6 @@ class Candidates(Study):
                 "causes": causes[:1],
             },
         )
-
-    def _open(self, run: Run, named: dict[str, Mixture]) -> tuple[str, str, Mixture]:
-        """The opened model, after its value of ``opened`` and its title."""
-        if self.opened in named:
-            return self.opened, CLASSIFIER_NAMES[self.opened], named[self.opened]
-        index = run.checkpoint_at(int(self.opened))
-        step = run.checkpoints[index].step
-        return str(step), f"Step {step:,}", mixtures.single(run, index)
 
     def _verdict(self, opened: Mixture, progress: Progress) -> tuple[str, tuple[Cause, ...]]:
         """A miss that stays within ε was asked for, so no cause is sought for it."""

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series
 from ntk_game.charts.grid_2d import encode_points, grid_2d
-from ntk_game.charts.style import CLASSIFIER_LOOKS, CLASSIFIER_NAMES
+from ntk_game.charts.style import CLASSIFIER_LOOKS
 from ntk_game.data.dataset import Dataset
 from ntk_game.evaluation.decisions import decide
 from ntk_game.evaluation.history import measured_run
-from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, CLASSIFIERS, Mixture
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.study import Report, Study

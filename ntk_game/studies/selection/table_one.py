@@ -8,8 +8,9 @@ import pandas as pd
 
 from ntk_game.charts import style
 from ntk_game.charts.chart import Axis, Chart, Series
-from ntk_game.charts.style import CLASSIFIER_NAMES, SPLIT_LOOKS, SPLIT_NAMES
+from ntk_game.charts.style import SPLIT_LOOKS, SPLIT_NAMES
 from ntk_game.data.dataset import SPLITS
+from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
@@ -18,6 +19,7 @@ from ntk_game.studies.selection.table_one_measures import (
     ACCURACY,
     GAP,
     MISPRINTED,
+    MODELS,
     PAPER_NAMES,
     group_sizes,
     is_papers_problem,
@@ -33,7 +35,7 @@ def _cell(row: pd.Series) -> str:
         return "–"
     spread = f" ± {100 * (row['high'] - row['mean']):.1f}" if row["high"] > row["mean"] else ""
     doubt = "?" if row.name in MISPRINTED else ""
-    quoted = f" [{100 * row['paper']:.1f}{doubt}]" if "paper" in row else ""
+    quoted = f" [{100 * row['paper']:.1f}{doubt}]" if row.get("paper", np.nan) >= 0 else ""
     return f"{100 * row['mean']:.1f}{spread}{quoted}"
 
 
@@ -51,16 +53,16 @@ def _typeset(printed: dict[str, pd.DataFrame], data: str, reading: str) -> dict[
     both = pd.concat(
         {SPLIT_NAMES[split]: table for split, table in printed.items()}, names=["Rows"]
     )
-    typeset = {"summary": Typeset(both.reset_index("Rows"), f"Five models on {data}. {reading}")}
+    typeset = {"summary": Typeset(both.reset_index("Rows"), f"The models on {data}. {reading}")}
     for split, table in printed.items():
-        caption = f"Five models on {data}, {SPLIT_NAMES[split].lower()}. {reading}"
+        caption = f"The models on {data}, {SPLIT_NAMES[split].lower()}. {reading}"
         typeset[split] = Typeset(table, caption)
     return typeset
 
 
 def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
     cells = summary.xs(measure, level="measure")
-    places = np.arange(len(PAPER_NAMES))
+    places = np.arange(len(MODELS))
     layers = []
     for shift, split in zip((-0.15, 0.15), SPLITS, strict=True):
         own = cells.xs(split, level="rows")
@@ -83,7 +85,7 @@ def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
             layers.append(
                 Series(name, x, own["paper"], "points", style.FAINT, "solid", marker, 1.3)
             )
-    labels = [CLASSIFIER_NAMES[model].split()[0] for model in PAPER_NAMES]
+    labels = [CLASSIFIER_NAMES[model].split()[0] for model in MODELS]
     tested = cells.xs("test", level="rows")["mean"]
     figures = ", ".join(f"{n.lower()} {v:.1%}" for n, v in zip(labels, tested, strict=True))
     x_axis = Axis("Model", ticks=places.tolist(), tick_labels=labels)
@@ -94,7 +96,7 @@ def _comparison_chart(summary: pd.DataFrame, measure: str) -> Chart:
 
 
 class TableOne(Study):
-    """Table 1: five models on training and test rows, over seeds, beside the paper's figures."""
+    """Table 1 on training and test rows, over seeds, beside the paper's figures."""
 
     name = "table-1"
     chart_names = ("gap", "accuracy")
@@ -124,7 +126,7 @@ class TableOne(Study):
         has_gap = GAP in summary.index.unique("measure")
         measures = {"gap": GAP, "accuracy": ACCURACY} if has_gap else {"accuracy": ACCURACY}
         numbers: dict[str, Any] = {"comparable": comparable}
-        for model, split, key in product(PAPER_NAMES, SPLITS, measures):
+        for model, split, key in product(MODELS, SPLITS, measures):
             numbers[f"{model}_{split}_{key}"] = float(summary["mean"][model, split, measures[key]])
         printed: dict[str, pd.DataFrame] = {split: _printed(summary, split) for split in SPLITS}
         return Report(
@@ -150,4 +152,7 @@ class TableOne(Study):
         quoting = "This is not the paper's problem, so it is not quoted."
         if comparable:
             quoting = "[Brackets] quote the paper's one split."
-        return f"{sample} Unconstrained is the uniform mixture of the same run at κ = 0. {quoting}"
+        return (
+            f"{sample} Unconstrained is the uniform mixture of the same run at κ = 0. The averaged "
+            f"network is not in the paper. {quoting}"
+        )

@@ -21,6 +21,8 @@ PAPER_NAMES = {
     "last": "Last",
     "best": "Best",
 }
+MODELS = (*PAPER_NAMES, "averaged")
+"""The paper's five, and ours."""
 PAPER_GROUPS = ("African-American", "Caucasian")
 PAPER_PERCENTAGES = {
     "unconstrained": ((74.42, 72.94, 74.88, 59.07, 39.62), (65.60, 64.66, 67.63, 50.00, 28.87)),
@@ -74,12 +76,12 @@ def papers_figures() -> pd.Series:
 
 
 def one_seed(runner: Runner) -> pd.DataFrame:
-    """The five models' exact expected figures: one row for each model, split and measure."""
+    """The models' exact expected figures: one row for each model, split and measure."""
     run = runner.run()
     mixtures = {name: choose(run) for name, choose in CLASSIFIERS.items()}
     mixtures["unconstrained"] = uniform(runner.unconstrained().run())
     rows = []
-    for model in PAPER_NAMES:
+    for model in MODELS:
         for split in SPLITS:
             performance = mixtures[model].performance(split)
             by_group = {

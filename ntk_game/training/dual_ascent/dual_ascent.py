@@ -19,7 +19,8 @@ from ntk_game.randomness import stream
 from ntk_game.training.algorithm import Algorithm
 from ntk_game.training.dual_ascent.full_batch import FullBatch
 from ntk_game.training.dual_ascent.step_sizes import dual_steps
-from ntk_game.training.players import Player, Referee, referee_of, within_cap
+from ntk_game.training.players import Player
+from ntk_game.training.referees import Referee, Tuning, fixed, referee_of, referee_player
 
 STRIDE = 3.0
 """The default η(θ): about how far θ moves in a round's first step, whatever the width."""
@@ -73,8 +74,8 @@ class DualAscent(Algorithm):
     problem: Problem
     batch: FullBatch
     radius: Array
-    highest_price: Array
-    """Infinite, or 0 when κ = 0."""
+    tuning: Tuning
+    """Its cap is infinite, or 0 when κ = 0."""
     learning_rate: Array
     eta_lambda: Multipliers
     round_length: Array
@@ -91,8 +92,7 @@ class DualAscent(Algorithm):
     @property
     def referee(self) -> Player:
         """Moves once a round."""
-        rule = self.referee_rule(self.eta_lambda)
-        return Player(rule, partial(within_cap, cap=self.highest_price))
+        return referee_player(self.referee_rule, self.eta_lambda, self.tuning)
 
     def step(self, state: State, number: Array) -> tuple[State, Info]:
         """One step of the inner solve.
@@ -155,6 +155,11 @@ class DualAscent(Algorithm):
                 "their rates: it has no bookkeeper ξ for a curved one, such as a G-mean. Set "
                 "algorithm to game, or choose a constraint such as equal-opportunity or recall."
             )
+        if referee_of(experiment) is fixed:
+            raise InputError(
+                "referee cannot be 'fixed' under dual ascent, which has no cap κ to fix the price "
+                "at. Choose another referee, or set algorithm to game."
+            )
         stride = experiment.eta_theta
         if stride is None:
             stride = min(STRIDE, experiment.radius / 2)
@@ -165,7 +170,7 @@ class DualAscent(Algorithm):
             problem=task.problem,
             batch=batches,
             radius=as_leaf(experiment.radius),
-            highest_price=as_leaf(np.inf if experiment.kappa else 0),
+            tuning=Tuning.of(experiment, cap=np.inf if experiment.kappa else 0),
             learning_rate=as_leaf(stride / size_of(model.origin()) ** 0.5),
             eta_lambda=Multipliers(as_leaf(dual_steps(experiment, task)), rates=as_leaf([])),
             round_length=jax.device_put(np.int32(round_length)),

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import jax
 import numpy as np
 
 from ntk_game.models.model import distance_of
@@ -53,11 +54,15 @@ def _network_lines(
 
     step = float(game.eta_theta)
     norm = info.theta_gradient_norm
+    length = f"{step:.3g} × {norm:.4f} = {step * norm:.4f}"
+    if not game.takes_plain_steps:
+        move = jax.tree.map(np.subtract, after.theta, before.theta)
+        length = f"{distance_of(game.model, move):.4f}, as its optimizer and schedule decide"
     old = distance_of(game.model, before.theta)
     new = distance_of(game.model, after.theta)
     return [
         ("Loss + prices × surrogates", f"{' + '.join(terms)} = {total:.3f}"),
-        ("Length of the move", f"{step:.3g} × {norm:.4f} = {step * norm:.4f}"),
+        ("Length of the move", length),
         ("Distance from the start", f"{old:.4f} → {new:.4f}, at most D = {float(game.radius):g}"),
     ]
 
@@ -80,7 +85,7 @@ def _referee_lines(game: "Game", task: Task, info: "Info", after: "State") -> li
         names += [f"Promise: {rate.name}" for rate in task.rates]
     columns = info.multipliers, game.eta_lambda, info.violations, after.multipliers
     numbers = np.column_stack([column.joined() for column in columns])
-    box = 0, float(game.kappa)
+    box = 0, float(game.tuning.cap)
     return [(name, _arithmetic("+", box, *numbers[index])) for index, name in enumerate(names)]
 
 

@@ -19,7 +19,8 @@ from ntk_game.training.algorithm import Algorithm, Batches, Move
 from ntk_game.training.game.explain_step import explain_step
 from ntk_game.training.game.step_sizes import step_sizes
 from ntk_game.training.minibatches import Minibatches
-from ntk_game.training.players import Player, Referee, referee_of, within_cap
+from ntk_game.training.players import Player, network_rule, within_cap
+from ntk_game.training.referees import Referee, Tuning, fixed, referee_of, referee_player
 
 MANY_ROWS = 128
 
@@ -59,6 +60,8 @@ class Game(Algorithm):
     """The paper's game, on a fresh batch at every step."""
 
     own_settings: ClassVar[tuple[str, ...]] = (
+        "optimizer",
+        "schedule",
         "step_sizes",
         "eta_theta",
         "eta_xi",
@@ -75,19 +78,28 @@ class Game(Algorithm):
     inputs: Array
     labels: Array
     radius: Array
-    kappa: Array
     eta_theta: Array
+    falls_over: Array | None
+    """The steps in which η(θ) falls to 0, if it does."""
     eta_xi: Array
     """(K,)"""
     eta_lambda: Multipliers
     start_price: Array
+    tuning: Tuning
+    optimizer: str = static()
     referee_rule: Referee = static()
     eliminate_xi: bool = static()
 
     @property
     def network(self) -> Player:
-        """θ ← Π_Θ(θ − η·∇ L̃₂), on surrogate rates."""
-        return Player(optax.sgd(self.eta_theta), partial(self.model.project, radius=self.radius))
+        """θ ← Π_Θ(θ − η·∇ L̃₂), in the paper, on surrogate rates."""
+        rule = network_rule(self.optimizer, self.eta_theta, self.falls_over)
+        return Player(rule, partial(self.model.project, radius=self.radius))
+
+    @property
+    def takes_plain_steps(self) -> bool:
+        """Whether the network moves as it does in the paper."""
+        return self.optimizer == "sgd" and self.falls_over is None
 
     @property
     def bookkeeper(self) -> Player:
@@ -98,7 +110,7 @@ class Game(Algorithm):
     @property
     def referee(self) -> Player:
         """λ ← Π_Λ(λ + η·(g(ξ), r − ξ)) in the paper, on exact rates."""
-        return Player(self.referee_rule(self.eta_lambda), partial(within_cap, cap=self.kappa))
+        return referee_player(self.referee_rule, self.eta_lambda, self.tuning)
 
     def step(self, state: State, rows: Array) -> tuple[State, Info]:
         """All three gradients are taken at the old state, before anyone moves."""
@@ -150,7 +162,7 @@ class Game(Algorithm):
             return prices
         prices.inequalities[0] = self.start_price
         slopes = jax.jacobian(self.problem.outer)(xi)[0]
-        return within_cap(prices._replace(rates=self.start_price * slopes), self.kappa)
+        return within_cap(prices._replace(rates=self.start_price * slopes), self.tuning.cap)
 
     @staticmethod
     def batches(experiment: Experiment, task: Task) -> Minibatches:
@@ -163,21 +175,30 @@ class Game(Algorithm):
                 "eliminate_xi works only when every constraint is linear in its rates and the "
                 "objective is the loss. Turn it off, or choose a linear constraint."
             )
+        if experiment.optimizer == "adam" and not model.has_weights:
+            raise InputError(
+                f"optimizer cannot be 'adam' for the model {experiment.model!r}: Adam works weight "
+                "by weight. Choose sgd, or the linearized model."
+            )
         steps = step_sizes(experiment, task.problem)
         units = _units(task)
+        rule = referee_of(experiment)
         return cls(
             model=model,
             problem=task.problem,
             inputs=task.rows["train"].inputs,
             labels=task.rows["train"].labels,
             radius=as_leaf(experiment.radius),
-            kappa=as_leaf(experiment.kappa),
             eta_theta=as_leaf(steps.theta),
+            falls_over=as_leaf(experiment.steps) if experiment.schedule == "falling" else None,
             eta_xi=as_leaf(steps.xi * units.rates),
             eta_lambda=Multipliers(*(as_leaf(steps.lam / unit) for unit in units)),
             start_price=as_leaf(experiment.start_price),
-            referee_rule=referee_of(experiment),
-            eliminate_xi=experiment.eliminate_xi,
+            tuning=Tuning.of(experiment, cap=experiment.kappa),
+            optimizer=experiment.optimizer,
+            referee_rule=rule,
+            # A penalty is on the rates themselves, so it has no use for promises about them.
+            eliminate_xi=experiment.eliminate_xi or (rule is fixed and task.problem.is_linear),
         )
 
     def moves(self, task: Task, before: State, info: Info, after: State) -> list[Move]:

@@ -23,6 +23,8 @@ CALM = StepSizes(0.5, 0.3, 0.005)
 CALM_ONE_SIDED = StepSizes(0.5, 1.0, 0.015)
 """A floor or a ceiling has no opposite to swing against, and needs a higher price sooner."""
 OSCILLATING = StepSizes(0.5, 0.05, 0.01)
+ADAM_STEP = 0.14
+"""Over √m. Adam moves every weight about as far, which moves the output √m times as far."""
 LARGEST_STEP = 1e15
 """The theorem's steps divide by κ, and must still fit a float32 when κ is next to 0."""
 
@@ -130,6 +132,8 @@ PRESETS = {
 def step_sizes(experiment: Experiment, problem: Problem) -> StepSizes:
     """The experiment's preset, with any step size that it sets itself."""
     preset = PRESETS[experiment.step_sizes](experiment, problem)
+    if experiment.optimizer == "adam":
+        preset = preset._replace(theta=ADAM_STEP / sqrt(experiment.width))
     own = (experiment.eta_theta, experiment.eta_xi, experiment.eta_lambda)
     chosen = (usual if size is None else size for usual, size in zip(preset, own, strict=True))
     return StepSizes(*(min(size, LARGEST_STEP) for size in chosen))

@@ -37,7 +37,7 @@ from ntk_game.ui.frame.visitor import View, visitor
 from ntk_game.ui.room.presence import way_to_the_room
 
 PROGRESS_AFTER_SECONDS = 0.4
-TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi")
+TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi", "referee", "optimizer")
 """Some choices of these rule each other out, so each is tried before it is offered."""
 
 

@@ -189,7 +189,7 @@ def export(page: Page, playback: Playback) -> None:
         return
     result = page.result(OneRun)
     titles = {name: f"Chart: {chart.title}" for name, chart in result.report.charts.items()}
-    titles |= {"classifiers": "Table: the four classifiers", "history": "Table: every checkpoint"}
+    titles |= {"classifiers": "Table: the classifiers", "history": "Table: every checkpoint"}
     single, whole = st.columns(2, gap="large")
     with single:
         name = st.selectbox("What to export", list(titles), format_func=titles.__getitem__)

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from ntk_game.charts.followed import Followed
 from ntk_game.errors import InputError
-from ntk_game.parts import REFEREES
 from ntk_game.resources import script
 from ntk_game.settings import Settings, setting
 from ntk_game.studies.play.deck import Stage, picture_name
@@ -23,6 +22,7 @@ from ntk_game.studies.play.pictures import NOBODY
 from ntk_game.studies.play.timeline import rate_chart_names
 from ntk_game.studies.play.tried_widths import MOST_TRIED, with_width
 from ntk_game.training.algorithm import algorithm_class
+from ntk_game.training.idle_settings import idle_for_algorithm
 from ntk_game.typed_lists import CommaList
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.layout import explained
@@ -33,8 +33,17 @@ from ntk_game.ui.player.player import steer
 
 MORE_SETTINGS = {
     "The problem": ("constraint", "slack", "target", "objective", "loss", "surrogates"),
-    "The training": ("algorithm", "steps", "batch_size", "seed"),
-    "The network": ("model", "alpha", "scaling"),
+    "The training": ("algorithm", "steps", "batch_size", "seed", "step_sizes"),
+    "The network": ("model", "alpha", "scaling", "optimizer", "schedule", "eta_theta"),
+    "The referee": (
+        "referee",
+        "gain",
+        "smoothing",
+        "eta_lambda",
+        "start_price",
+        "eta_xi",
+        "eliminate_xi",
+    ),
 }
 
 
@@ -93,11 +102,14 @@ def show_controls(page: Page) -> None:
 
 
 def _more_settings(page: Page) -> None:
+    idle = idle_for_algorithm(page.experiment)
+    listed = {name for names in MORE_SETTINGS.values() for name in names}
+    sections = {
+        title: [name for name in names if name not in idle]
+        for title, names in MORE_SETTINGS.items()
+    }
     own_settings = algorithm_class(page.experiment).own_settings
-    steps = [name for name in own_settings if name not in MORE_SETTINGS["The training"]]
-    if len(REFEREES) > 1:
-        steps.append("referee")
-    sections = MORE_SETTINGS | {"The steps": tuple(steps)}
+    sections["The training"] += [name for name in own_settings if name not in listed]
     page.offered.update(*sections.values())
     if not page.shows("more"):
         return

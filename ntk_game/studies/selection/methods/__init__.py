@@ -1,0 +1,1 @@
+"""The game beside what a practitioner would try instead."""

@@ -1,0 +1,134 @@
+"""The methods' scores over the splits: as a chart, as a table, and in a sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ntk_game.charts import style
+from ntk_game.charts.axes import metric_axis
+from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
+from ntk_game.data.dataset import SplitName
+from ntk_game.evaluation.intervals import interval
+from ntk_game.evaluation.mixtures import CLASSIFIERS
+from ntk_game.problems.rates import ONE_POINT, Metric
+from ntk_game.studies.selection.methods.contenders import TITLES, Score
+
+LOOKS: dict[str, style.Look] = {
+    **style.CLASSIFIER_LOOKS,
+    "hidden": {"color": style.GREY, "dash": "solid", "marker": "cross"},
+    "penalty": {"color": style.TAN, "dash": "solid", "marker": "diamond-open"},
+    "logistic": {"color": style.ORANGE, "dash": "solid", "marker": "circle-open"},
+    "boosting": {"color": style.ORANGE, "dash": "solid", "marker": "circle"},
+    "dual-ascent": {"color": style.RED, "dash": "solid", "marker": "square-open"},
+}
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Each method has a score for each split, in the same order."""
+
+    scores: dict[str, list[Score]]
+    free: list[Score]
+    """With no constraint, whether or not that is shown."""
+    metric: Metric
+
+    def column(self, method: str, field: str) -> np.ndarray:
+        """One of a method's figures, on each split."""
+        return np.array([getattr(each, field) for each in self.scores[method]], float)
+
+    def recall_changes(self, method: str) -> pd.Series:
+        """Each group's mean test recall, less what it is with no constraint."""
+        own = pd.DataFrame(each.test_recalls for each in self.scores[method])
+        return (own - pd.DataFrame(each.test_recalls for each in self.free)).mean()
+
+    def chart(self, split: SplitName, data: str) -> Chart:
+        """Test accuracy against the constraint's metric on ``split``."""
+        layers: list[Layer] = []
+        for method in self.scores:
+            across = interval(self.column(method, f"{split}_value"))
+            up = interval(self.column(method, "test_accuracy"))
+            title = TITLES[method]
+            look = LOOKS[method]
+            ends = np.maximum([across.low, across.high], 0 if self.metric.is_share else -np.inf)
+            bar = Series(title, ends, [up.mean] * 2, color=look["color"], weight=0.5, legend=False)
+            x, y, low, high = np.array([across.mean, *up])[:, None]
+            point = Series(title, x, y, "points", weight=1.7, low=low, high=high, **look)
+            layers += [bar, point]
+        rows = style.SPLIT_NAMES[split].lower()
+        x_axis = metric_axis(self.metric)
+        return Chart(
+            f"Accuracy against the {self.metric.name}, on {data}",
+            Axis(f"{x_axis.title} on the {rows}", percent=x_axis.percent),
+            Axis("Test accuracy", percent=True),
+            [*layers, Rule("Asked for", x=self.metric.limit)],
+            f"Means over {len(self.free)} splits, with 95% intervals. Up and towards the dashed "
+            "line is better. Every method sees the same splits, so the differences between them "
+            "are surer than the bars suggest.",
+        )
+
+    def table(self) -> pd.DataFrame:
+        """For people to read."""
+        return pd.DataFrame(map(self._row, self.scores))
+
+    def _row(self, method: str) -> dict[str, str]:
+        name = self.metric.name
+        met = self.column(method, "met")
+        return {
+            "Method": TITLES[method],
+            "Test accuracy": _with_interval(self.column(method, "test_accuracy"), True),
+            f"Training {name}": _with_interval(
+                self.column(method, "train_value"), self.metric.is_share
+            ),
+            f"Test {name}": _with_interval(self.column(method, "test_value"), self.metric.is_share),
+            "Met": f"{met.sum():.0f} of {len(met)}",
+            "Coin": _yes_or_no(self.column(method, "tosses_coin")),
+            "Needs group": _yes_or_no(self.column(method, "reads_group")),
+            "Time": f"{np.median(self.column(method, 'seconds')):.2f} s",
+            "Recall went down for": self._losers(method),
+        }
+
+    def _losers(self, method: str) -> str:
+        changes = self.recall_changes(method)
+        fallen = changes[changes < -ONE_POINT].sort_values()
+        return (
+            "; ".join(f"{name} (−{-100 * each:.1f})" for name, each in fallen.items()) or "Nobody"
+        )
+
+    def winner(self) -> str:
+        """The most accurate of those that mostly meet the constraint, beside the game's best."""
+        fair = [method for method in self.scores if self.column(method, "met").mean() > 0.5]
+        if not fair:
+            return "None of these methods meets the constraint on most of the splits."
+        accuracy = {method: self.column(method, "test_accuracy") for method in fair}
+        first, *others = sorted(fair, key=lambda method: -accuracy[method].mean())
+        sentence = (
+            f"Of the methods that meet the constraint on most splits, the most accurate is "
+            f"“{TITLES[first]}”, at {accuracy[first].mean():.1%}."
+        )
+        is_ours = first in CLASSIFIERS
+        opponent = next((each for each in others if (each in CLASSIFIERS) != is_ours), None)
+        if opponent:
+            lead, low, high = np.multiply(100, interval(accuracy[first] - accuracy[opponent]))
+            beside = f"{lead:.1f} ± {high - lead:.1f} points ahead of “{TITLES[opponent]}”"
+            outcome = "The game wins here" if is_ours else "This rival beats the game here"
+            sentence += f" {outcome}: it is {beside}." if low > 0 else f" It is {beside}: a tie."
+        return f"{sentence} {self._catch(first)}"
+
+    def _catch(self, method: str) -> str:
+        coin = "tosses a coin" if self.column(method, "tosses_coin").any() else "tosses no coin"
+        needs = "needs" if self.column(method, "reads_group").any() else "does not need"
+        return f"It {coin}, and {needs} each person's group when it decides."
+
+
+def _with_interval(values: np.ndarray, is_share: bool) -> str:
+    mean, _, high = interval(values)
+    if is_share:
+        return f"{100 * mean:.1f} ± {100 * (high - mean):.1f}"
+    return f"{mean:.2g} ± {high - mean:.1g}"
+
+
+def _yes_or_no(flags: np.ndarray) -> str:
+    if flags.all():
+        return "Yes"
+    return "Sometimes" if flags.any() else "No"
