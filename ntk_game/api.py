@@ -153,12 +153,12 @@ class Trained:
 
         Args:
             classifier: Its name, or a checkpoint's step. By default it is ``averaged``, or
-                ``shrunk`` if averaging failed.
+                ``shrunk`` if averaging failed or ``epsilon`` is given.
             epsilon: How far past its limit the shrunk mixture may go.
 
         Example:
-            >>> trained.ship().classifier
-            'averaged'
+            >>> trained.ship(1000).classifier
+            '1000'
         """
         epsilon = Candidates(epsilon=epsilon).epsilon
         picked = pick(self.run, classifier, epsilon)
@@ -211,6 +211,11 @@ class Shipped:
     def predict(self, rows: Data, seed: int = 0, **reading: Any) -> pd.DataFrame:
         """A decision for each row, as from `Trained.predict`.
 
+        Args:
+            rows: A DataFrame or a file's path.
+            seed: Decides a mixture's draws.
+            **reading: ``sheet``, ``header``, ``encoding`` or ``decimal``, for another kind of file.
+
         Example:
             >>> set(trained.ship().predict(trained.dataset.test.rows)["chance_of_positive"])
             {0.0, 1.0}
@@ -229,6 +234,9 @@ class Shipped:
 
     def save(self, path: str | Path) -> None:
         """Write one file, with the report inside. `load_model` opens it again.
+
+        Args:
+            path: Where to.
 
         Example:
             >>> trained.ship().save("loans.ntkm")

@@ -64,7 +64,7 @@ class Scale(NamedTuple):
         return self.alpha / width ** (0.5 if self.is_mean_field else 0)
 
     def __str__(self) -> str:
-        return f"α = {self.alpha:.3g}{'/√m' if self.is_mean_field else ''}"
+        return f"α = {self.alpha:,.4g}{'/√m' if self.is_mean_field else ''}"
 
 
 PAPERS_SCALE = Scale()

@@ -62,7 +62,7 @@ elif section == "methods":
         page.controls("methods")
     found = page.result(Methods)
     show_notes(found, "winner")
-    show_chart(found, "methods", height=420)
+    show_chart(found, "methods", height=460)
     show_table(found, "standings", "What each method costs", height="content")
     show_notes(found, *(name for name in found.report.notes if name.startswith(("reading", "no-"))))
 

@@ -34,11 +34,14 @@ def test_the_reference_is_what_the_code_declares():
 
 def public_api():
     named = [getattr(ntk, name) for name in ntk.__all__]
-    methods = [each for name, each in vars(ntk.Trained).items() if not name.startswith("_")]
-    functions = filter(inspect.isfunction, [*methods, StudyResult.figure, StudyResult.save])
+    results = ntk.Trained, ntk.Shipped
+    methods = [each for kind in results for name, each in vars(kind).items() if name[0] != "_"]
+    functions = filter(
+        inspect.isfunction, [*methods, StudyResult.figure, StudyResult.save, StudyResult.latex]
+    )
     return [
         ntk,
-        *(each for each in named if callable(each) and each is not ntk.Trained),
+        *(each for each in named if callable(each) and each not in results),
         *functions,
     ]
 

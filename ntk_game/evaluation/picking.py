@@ -26,9 +26,11 @@ def names_a_model(name: str) -> bool:
 def pick(run: Run, name: str | int | None = None, epsilon: float = 0.0) -> Picked:
     """Without a name, the recommended one. A step gives the last checkpoint up to it.
 
-    ``epsilon`` is how far past its limit the shrunk mixture may go.
+    ``epsilon`` is how far past its limit the shrunk mixture may go. Giving it asks for that one.
     """
-    name = mixtures.recommended(run) if name is None else str(name)
+    if name is None:
+        name = "shrunk" if epsilon else mixtures.recommended(run)
+    name = str(name)
     if not names_a_model(name):
         raise InputError(
             f"classifier cannot be {typed(name)}. Choose from {', '.join(CLASSIFIERS)}, or give "

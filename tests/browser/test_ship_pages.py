@@ -1,6 +1,7 @@
+import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.harness import PHONE, settle, slide
+from tests.browser.harness import PHONE, press, settle, slide
 
 
 def open_section(page, title):
@@ -19,7 +20,7 @@ def click_on(page, point):
 
 
 def test_clicking_a_point_opens_that_model_and_the_link_keeps_it(visit):
-    page = visit("/ship?data=loans&steps=2000")
+    page = visit("/ship?data=loans&steps=2000&opened=shrunk")
     expect(page.get_by_text("Where its members decide")).to_be_visible()
     points = page.locator(".st-key-plot_checkpoints .scatterlayer .trace").nth(1).locator(".point")
     expect(points).to_have_count(180, timeout=30_000)
@@ -53,6 +54,7 @@ def test_table_1_offers_the_papers_problem_and_then_quotes_it(visit):
 def test_the_other_sections_fit_a_phone(visit):
     sections = {
         "/ship?data=loans&steps=300&repeats=1": {
+            "Other referees": "referees_orbit-4",
             "The price of randomness": "randomness_map",
             "The price of the constraint": "trade-off_curve",
         },
@@ -77,3 +79,22 @@ def test_a_gap_gets_no_bound_and_a_way_to_one(visit):
     expect(page.get_by_text("compare with an empty set")).to_be_visible()
     page.get_by_role("button", name="Use a recall floor").click()
     expect(page.get_by_text("Proposition 4 holds in 1 of")).to_be_visible(timeout=90_000)
+
+
+def test_a_model_is_saved_opened_again_and_applied(visit):
+    page = visit("/ship?data=loans&steps=2000")
+    with page.expect_download() as report:
+        press(page, "Its one-page report")
+    assert "Averaged network: Loan applicants" in report.value.path().read_text("utf-8")
+    with page.expect_download() as model:
+        press(page, "Save this model")
+
+    page = visit("/saved")
+    page.locator('input[type="file"]').set_input_files(model.value.path())
+    rows = b"name,Income (thousands),Credit history (years)\n=a,80,18\nb,20,2\n"
+    file = {"name": "rows.csv", "mimeType": "text/csv", "buffer": rows}
+    page.locator('.st-key-new_rows input[type="file"]').set_input_files(file)
+    with page.expect_download() as decisions:
+        press(page, "Download the decisions")
+    found = pd.read_csv(decisions.value.path())
+    assert found[["name", "outcome"]].to_numpy().tolist() == [["'=a", "repays"], ["b", "defaults"]]

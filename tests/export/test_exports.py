@@ -140,3 +140,12 @@ def test_no_export_holds_the_users_folder(people, tmp_path, cli):
         assert b"people.csv" in content and b"private-folder" not in content
     assert cli("rerun", tmp_path / "loss.csv", "--data", data)[0] == 0
     assert cli("rerun", tmp_path / "run.ntk", "--data", data)[0] == 0
+
+
+def test_an_earlier_releases_export_matches_though_this_one_adds_rows():
+    table = pd.read_csv(io.BytesIO(ntk.study("run", **SETTINGS).table_file("classifiers")))
+    text = table[table["classifier"] != "averaged"].to_csv(index=False)
+    assert not rerun(text.encode()).matches
+    earlier = text.replace(ntk.__version__, "0.5.0")
+    assert "This release adds" in rerun(earlier.encode()).message
+    assert not rerun(earlier.replace("last,train,1,0.", "last,train,1,0.1").encode()).matches

@@ -57,7 +57,7 @@ def test_the_slopes_in_latex_are_those_of_the_table_and_rerun(sweep, cli, tmp_pa
 def test_table_one_has_both_splits_and_marks_what_it_quotes():
     result = ntk.study("table-1", seeds=1, steps=200, width=8)
     text = result.latex()
-    assert text.count("Training rows &") == text.count("Test rows &") == 5
+    assert text.count("Training rows &") == text.count("Test rows &") == 6
     assert "[74.4]" in text and "[Brackets] quote the paper" in text
 
 

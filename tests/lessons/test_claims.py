@@ -51,9 +51,18 @@ def test_settings_chosen_elsewhere_do_not_reach_a_lesson():
 def test_the_key_and_the_readings_agree_with_the_train_command(cli):
     found = json.loads(cli("train", "--data=loans", "--kappa=0.1", "--seed=2", "--json")[1])
     attempt = seeded("kappa", 2)
+    trained = ntk.train("loans", kappa=0.1, seed=2)
+    rows = trained.dataset.test.rows
+
+    def precision(shares):
+        """The base rate follows from the other three shares."""
+        base_rate = (shares["positive_rate"] - shares["fpr"]) / (shares["tpr"] - shares["fpr"])
+        return base_rate * shares["tpr"] / shares["positive_rate"]
+
     for name, classifier in found["classifiers"].items():
         train, test = classifier["train"], classifier["test"]
-        first, second = (group["tpr"] for group in train["groups"].values())
+        groups = list(train["groups"].values())
+        first, second = (group["tpr"] for group in groups)
         expected = {
             "accuracy": train["accuracy"],
             "test_accuracy": test["accuracy"],
@@ -64,6 +73,14 @@ def test_the_key_and_the_readings_agree_with_the_train_command(cli):
             "first_recall": first,
             "second_recall": second,
             "metric": abs(first - second),
+            "first_false_alarms": groups[0]["fpr"],
+            "second_false_alarms": groups[1]["fpr"],
+            "precision": precision(train),
+            "first_precision": precision(groups[0]),
+            "second_precision": precision(groups[1]),
+            "coin": trained.predict(rows, name)["chance_of_positive"]
+            .between(0, 1, "neither")
+            .mean(),
             "violation": train["violation"],
             "members": classifier["members"],
         }

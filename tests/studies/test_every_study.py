@@ -24,6 +24,7 @@ OWN = {
     "compare": {"pins": "batch_size=4"},
     "ship": {"steps": 1000},
     "guarantees": {"steps": 20},
+    "methods": {"methods": "hidden,logistic,averaged"},
     "dimensions": {"dimensions": "2,3"},
     "laziness": {"widths": "8,32", "alphas": "4"},
     "regret-terms": {"values": "8"},
@@ -80,6 +81,8 @@ OTHER_VALUES = {
     "alphas": "2",
     "map_seeds": 2,
     "other_alpha": 4,
+    "methods": "penalty",
+    "gap_on": "test",
 }
 EXPERIMENT = [name for name in OTHER_VALUES if name in ntk.Experiment.model_fields]
 
@@ -98,7 +101,9 @@ def small(name, **changes):
 def result(result):
     report = result.report
     charts = [(name, c.summary, c.table().to_csv()) for name, c in report.charts.items()]
-    return charts, [table.to_csv() for table in report.tables.values()]
+    return charts, [
+        table.drop(columns="Time", errors="ignore").to_csv() for table in report.tables.values()
+    ]
 
 
 @pytest.mark.slow

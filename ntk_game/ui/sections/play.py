@@ -115,7 +115,7 @@ def _more_settings(page: Page) -> None:
         return
     more = st.popover("More settings", type="tertiary", key="more", on_change="rerun")
     if more.open:
-        cells = more.container(width=880, key="more_settings").columns(len(sections), gap="medium")
+        cells = more.container(key="more_settings").columns(len(sections), gap="medium")
         for cell, (title, names) in zip(cells, sections.items(), strict=True):
             with cell:
                 st.markdown(f"**{title}**")

@@ -1,6 +1,6 @@
 """The methods' scores over the splits: as a chart, as a table, and in a sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from ntk_game.evaluation.mixtures import CLASSIFIERS
 from ntk_game.problems.rates import ONE_POINT, Metric
 from ntk_game.studies.selection.methods.contenders import TITLES, Score
 
+LEAST_GAP = 1e-4
+GAP_TICKS = (LEAST_GAP, 0.001, 0.01, 0.1, 0.5)
 LOOKS: dict[str, style.Look] = {
     **style.CLASSIFIER_LOOKS,
     "hidden": {"color": style.GREY, "dash": "solid", "marker": "cross"},
@@ -44,27 +46,39 @@ class Standings:
 
     def chart(self, split: SplitName, data: str) -> Chart:
         """Test accuracy against the constraint's metric on ``split``."""
+        metric = self.metric
+        # Closed gaps are all near 0, where a linear axis would heap them up.
+        is_log = metric.kind == "gap" and split == "train" and not metric.limit
+        least = 0 if metric.is_share else -np.inf
         layers: list[Layer] = []
         for method in self.scores:
-            across = interval(self.column(method, f"{split}_value"))
-            up = interval(self.column(method, "test_accuracy"))
-            title = TITLES[method]
-            look = LOOKS[method]
-            ends = np.maximum([across.low, across.high], 0 if self.metric.is_share else -np.inf)
-            bar = Series(title, ends, [up.mean] * 2, color=look["color"], weight=0.5, legend=False)
-            x, y, low, high = np.array([across.mean, *up])[:, None]
-            point = Series(title, x, y, "points", weight=1.7, low=low, high=high, **look)
-            layers += [bar, point]
-        rows = style.SPLIT_NAMES[split].lower()
-        x_axis = metric_axis(self.metric)
+            across = np.maximum(
+                interval(self.column(method, f"{split}_value")), LEAST_GAP if is_log else least
+            )
+            layers += _cross(
+                method, across, np.array(interval(self.column(method, "test_accuracy")))
+            )
+
+        x_axis = metric_axis(metric)
+        x_axis = replace(x_axis, title=f"{x_axis.title} on the {style.SPLIT_NAMES[split].lower()}")
+        rule = Rule("Asked for", x=metric.limit)
+        summary = (
+            f"Means over {len(self.free)} splits, with 95% intervals. Every method sees the same "
+            "splits, so the differences between them are surer than the bars suggest."
+        )
+        if is_log:
+            labels = [f"{100 * tick:g}%" for tick in GAP_TICKS]
+            x_axis = replace(x_axis, log=True, ticks=GAP_TICKS, tick_labels=labels)
+            rule = Rule("Missed from here", x=metric.tolerance)
+            summary += (
+                f" The gap's axis is logarithmic, and anything under {labels[0]} is drawn there."
+            )
         return Chart(
-            f"Accuracy against the {self.metric.name}, on {data}",
-            Axis(f"{x_axis.title} on the {rows}", percent=x_axis.percent),
+            f"Accuracy against the {metric.name}, on {data}",
+            x_axis,
             Axis("Test accuracy", percent=True),
-            [*layers, Rule("Asked for", x=self.metric.limit)],
-            f"Means over {len(self.free)} splits, with 95% intervals. Up and towards the dashed "
-            "line is better. Every method sees the same splits, so the differences between them "
-            "are surer than the bars suggest.",
+            [*layers, rule],
+            summary,
         )
 
     def table(self) -> pd.DataFrame:
@@ -119,6 +133,17 @@ class Standings:
         coin = "tosses a coin" if self.column(method, "tosses_coin").any() else "tosses no coin"
         needs = "needs" if self.column(method, "reads_group").any() else "does not need"
         return f"It {coin}, and {needs} each person's group when it decides."
+
+
+def _cross(method: str, across: np.ndarray, up: np.ndarray) -> list[Series]:
+    """A mark with a bar each way. Both arrays hold a mean and the two ends of its interval."""
+    title = TITLES[method]
+    look = LOOKS[method]
+    y, low, high = up[:, None]
+    return [
+        Series(title, across[1:], y.repeat(2), color=look["color"], weight=0.5, legend=False),
+        Series(title, across[:1], y, "points", weight=1.7, low=low, high=high, **look),
+    ]
 
 
 def _with_interval(values: np.ndarray, is_share: bool) -> str:

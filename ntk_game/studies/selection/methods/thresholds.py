@@ -21,7 +21,7 @@ FAIRLEARN_NAMES = {
 
 def _features(split: Split) -> np.ndarray:
     """Standardised and one-hot. Rows of length 1 suit the network, and would handicap a tree."""
-    return split.x[:, :-1] / split.x[:, -1:]
+    return np.divide(split.x[:, :-1], split.x[:, -1:], dtype=float)
 
 
 def fairlearns_rule(runner: Runner) -> tuple[str, float | None]:
