@@ -51,8 +51,10 @@ if section == "choose":
     show_table(found, "classifiers", "The candidates")
     show_causes(page, found.report.numbers["causes"])
     show_shipping(page, found)
-    with st.expander("Recall, false alarms and precision in each group"):
-        show_chart(found, "fairness", height=300)
+    rates = st.expander("Recall, false alarms and precision", key="rates", on_change="rerun")
+    if rates.open:
+        with rates:
+            show_chart(found, "fairness", height=300)
     with st.expander("The members of the shrunk mixture"):
         show_table(found, "members", "Members")
 

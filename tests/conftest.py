@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
-import pandas as pd
-import pytest
-
 # Tests leave the user's own cache alone.
 os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir()) / "ntk-game-tests")
 # With a limit, every compilation locks and scans that cache, and the test processes queue for it.
 os.environ["JAX_COMPILATION_CACHE_MAX_SIZE"] = "-1"
+# Two test processes share the cores, and idle BLAS threads spin.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+import numpy as np
+import pandas as pd
+import pytest
 
 from ntk_game.runtime import configure_jax
 

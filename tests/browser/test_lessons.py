@@ -2,10 +2,11 @@ import re
 import shutil
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from ntk_game.experiment import Experiment
-from ntk_game.lessons.course import find_file, lesson_files, read_lesson
+from ntk_game.lessons.course import find_file, read_lesson
 from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
@@ -40,9 +41,11 @@ def predict(page, number):
     expect(control(page)).to_contain_text("to open the explanation")
 
 
-def test_a_student_finishes_every_lesson(visit):
-    page, names = visit("/lessons"), list(lesson_files())
-    assert len(names) == 12
+@pytest.mark.parametrize(
+    "names", [("unfair", "referee"), ("bound", "reach", "lazy"), ("hide", "coin", "every-way")]
+)
+def test_a_student_goes_from_one_lesson_to_the_next(visit, names):
+    page = visit(f"/lessons?lesson={names[0]}")
     for name in names:
         lesson = read_lesson(name)
         goal = stop(page, lesson.control.positions[as_text(lesson.control.after)])

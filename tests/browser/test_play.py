@@ -112,8 +112,8 @@ def test_a_fresh_start_keeps_the_previous_run_as_a_trace(visit):
     "query",
     [
         "width=1&radius=0.01&kappa=0&steps=1&batch_size=1&panel=players",
-        "width=16384&radius=100&kappa=100&steps=100&eta_theta=10&panel=export",
-        "constraint=none&objective=h-mean&show_surrogates=true&show_orbit=true&panel=challenge",
+        "width=16384&radius=100&kappa=100&steps=10&eta_theta=10&panel=export",
+        "constraint=none&objective=h-mean&show_surrogates=true&show_orbit=true&steps=300",
         "algorithm=dual-ascent&steps=300&width=16&constraint=recall,churn",
     ],
 )
@@ -134,15 +134,15 @@ def test_bad_links_get_messages_and_name_no_file(visit):
 
 
 def test_a_refused_setting_leaves_the_run_alone(visit):
-    page = visit("/?constraint=g-mean")
+    page = visit("/?constraint=g-mean&steps=300")
     finish(page)
     press(page, "More settings")
     expect(page.get_by_role("switch", name="Eliminate ξ")).to_be_disabled()
     page.locator(".st-key-control_seed input").fill("-1")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing was changed")).to_be_visible()
-    expect(page.locator(".player .caption")).to_have_text(outcome(constraint="g-mean"))
-    assert link(page) == {"constraint": "g-mean"}
+    expect(page.locator(".player .caption")).to_have_text(outcome(constraint="g-mean", steps=300))
+    assert link(page) == {"constraint": "g-mean", "steps": "300"}
 
 
 def test_a_teachers_link_hides_controls_and_has_no_qr_code_that_cannot_work(visit):
@@ -175,7 +175,7 @@ def test_pins_slow_motion_and_the_challenge(visit):
 
 
 def test_downloads_rerun_and_a_saved_run_reopens(visit, tmp_path):
-    page = visit("/?panel=export&seed=5")
+    page = visit("/?panel=export&seed=5&steps=500")
     finish(page)
     for button, name in (("PDF", "figure.pdf"), ("Save this run", "run.ntk")):
         with page.expect_download() as download:
@@ -184,21 +184,21 @@ def test_downloads_rerun_and_a_saved_run_reopens(visit, tmp_path):
         assert rerun((tmp_path / name).read_bytes()).matches
     other = visit("/saved")
     other.locator('input[type="file"]').set_input_files(tmp_path / "run.ntk")
-    expect(other.locator(".player .caption")).to_have_text(outcome(seed=5))
+    expect(other.locator(".player .caption")).to_have_text(outcome(seed=5, steps=500))
 
 
 def test_a_dropped_connection_resumes_the_run(visit):
-    page = visit()
+    page = visit("/_stcore/health", wait=lambda page: None)
     page.add_init_script(
         "window.WebSocket = class extends WebSocket {"
         "constructor(...a) { super(...a); window.lastSocket = this } }"
     )
-    page.reload()
+    page.goto(page.url.removesuffix("_stcore/health"))
     finish(page)
     press(page, "New seed")
     play_until(page, 10)
     page.evaluate("lastSocket.close()")
-    play_until(page, 60)
+    play_until(page, frame(page) + 25)
     press(page, "Skip to end")
     expect(page.locator(".player .caption")).to_have_text(outcome(seed=1))
 

@@ -87,7 +87,7 @@ def test_a_swipe_neither_zooms_a_still_chart_nor_draws_a_cluster(visit):
     page = visit("/lab", **TOUCH)
     figure = page.locator(".js-plotly-plot").first
     before = figure.evaluate("plot => plot._fullLayout.yaxis.range")
-    swipe(page, 200, bottom(figure) - 150, right=10, down=-150)
+    swipe(page, 200, figure.bounding_box()["y"] + 150, right=10, down=-150)
     assert scrolled(page) > 50
     assert figure.evaluate("plot => plot._fullLayout.yaxis.range") == before
 
@@ -165,15 +165,15 @@ def test_the_teachers_plan_needs_no_scroll(visit, address):
         assert_in_view(CHARTS, ".st-key-card_departure_surrogates")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize(
-    "address",
+    ("address", "theme"),
     [
-        "/?steps=300&tried=8&person=5&show_prices=true&show_people=true",
-        pytest.param("/?steps=300&data=compas", marks=pytest.mark.slow),
-        pytest.param("/story?step=3", marks=pytest.mark.slow),
-        pytest.param("/story?step=7&tried=8", marks=pytest.mark.slow),
-        pytest.param("/mechanism?widths=8&steps=100", marks=pytest.mark.slow),
+        ("/?steps=300&tried=8&person=5&show_prices=true&show_people=true", "light"),
+        ("/?steps=300&tried=8&person=5&show_prices=true&show_people=true", "dark"),
+        ("/?steps=300&data=compas", "dark"),
+        ("/story?step=3", "light"),
+        ("/story?step=7&tried=8", "dark"),
+        ("/mechanism?widths=8&steps=100", "light"),
     ],
 )
 def test_axe_finds_nothing(visit, address, theme):

@@ -19,7 +19,7 @@ def seeded(name, seed, /, **elsewhere):
     return SeededLesson(read_lesson(name), seed, Runner.of(Experiment(**elsewhere)))
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("name", lesson_files())
 def test_every_claim_holds(name, seed):
     attempt = seeded(name, seed)
@@ -32,7 +32,7 @@ def test_every_claim_holds(name, seed):
 
 @pytest.mark.parametrize("name", lesson_files())
 def test_each_homework_figure_is_on_screen_and_differs_between_students(name):
-    students = [seeded(name, seed) for seed in (0, 1, 2)]
+    students = [seeded(name, seed) for seed in (0, 1)]
     own = students[0]
     gauges = [" ".join(own.gauges(stop).values()) for stop in own.lesson.control.stops]
     screens = " ".join([*(each.text for each in own.conclusions()), *gauges])

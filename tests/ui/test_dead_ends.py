@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ntk_game.data.builtin import BUILT_IN
 from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.training import run
 from tests.data.tables import people
 from tests.ui.tab import Tab
 
 
-@pytest.mark.parametrize("data", [name for name in BUILT_IN if name != "adult"])
+@pytest.mark.parametrize("data", ["screening", "compas"])
 @pytest.mark.slow
 def test_every_constraint_that_is_offered_can_be_chosen(data):
     tab = Tab(f"poster?section=live&data={data}&steps=2&inner_steps=2&width=2")

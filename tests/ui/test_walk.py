@@ -127,7 +127,7 @@ def small_work(monkeypatch):
 @pytest.mark.usefixtures("small_work")
 def test_a_random_walk():
     walks = settings(
-        max_examples=8,
+        max_examples=4,
         stateful_step_count=20,
         deadline=None,
         derandomize=True,

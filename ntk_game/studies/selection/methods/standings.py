@@ -48,7 +48,9 @@ class Standings:
         """Test accuracy against the constraint's metric on ``split``."""
         metric = self.metric
         # Closed gaps are all near 0, where a linear axis would heap them up.
-        is_log = metric.kind == "gap" and split == "train" and not metric.limit
+        means = [self.column(method, f"{split}_value").mean() for method in self.scores]
+        near_zero = sum(mean < metric.tolerance for mean in means)
+        is_log = metric.kind == "gap" and not metric.limit and near_zero > 1
         least = 0 if metric.is_share else -np.inf
         layers: list[Layer] = []
         for method in self.scores:
