@@ -27,8 +27,9 @@ def run(arguments: argparse.Namespace) -> None:
     from ntk_game.data.dataset import data_file
     from ntk_game.data.schema.overview import remarks
     from ntk_game.evaluation.mixtures import recommended, uniform
+    from ntk_game.evaluation.picking import pick
     from ntk_game.evaluation.results import classifier_table, measure_everything, results
-    from ntk_game.evaluation.verdict.verdict import judge
+    from ntk_game.evaluation.verdict.verdict import judge, shortcomings
     from ntk_game.export.run_file import run_bytes, run_record
     from ntk_game.problems.levels import check_levels
     from ntk_game.runner.runner import Runner
@@ -66,8 +67,9 @@ def run(arguments: argparse.Namespace) -> None:
     for cause in verdict.causes:
         flag = f" See --{cause.control.replace('_', '-')}." if cause.control else ""
         print(f"- {cause.text}{flag}")
-    if trained.task.constraints:
-        print(f"The classifier to ship: {recommended(trained)}.")
+    choice = pick(trained)
+    if trained.task.constraints and not shortcomings(choice.mixture):
+        print(f"The classifier to ship: {choice.name}.")
     if not found["classifiers"]["shrunk"]["feasible"]:
         print("No mixture of these checkpoints is feasible, so shrunk is the least violating one.")
     print(f"{experiment.steps:,} steps in {training:.2f} s.")

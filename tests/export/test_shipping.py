@@ -114,3 +114,15 @@ def test_a_model_of_format_1_decides_as_it_did():
     then = pd.read_csv(SAMPLE / "decisions.csv")
     now = ntk.load_model(SAMPLE / "shrunk.ntkm").predict(then[["score", "town"]])
     pd.testing.assert_frame_equal(now, then[now.columns], check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({}, "We recommend the averaged network"),
+        ({"constraint": "precision:1"}, "recommend nothing"),
+    ],
+)
+def test_only_a_model_that_meets_its_constraint_is_recommended(settings, words):
+    report = ntk.study("ship", "loans", width=16, steps=3000, **settings).report
+    assert words in report.notes["recommendation"]

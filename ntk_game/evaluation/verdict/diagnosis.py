@@ -51,8 +51,8 @@ def _spoilt_by_averaging(mixture: Mixture) -> Cause | None:
         return None
     text = (
         f"Averaging the weights failed: it costs {100 * lost:.1f} points of training accuracy "
-        "beside the uniform mixture. A mean of weights makes sense only if each neuron keeps its "
-        "job from one checkpoint to the next. Ship another classifier."
+        "beside the uniform mixture. No theorem says that a mean of weights must work. Ship "
+        "another classifier."
     )
     return Cause("averaging", text)
 

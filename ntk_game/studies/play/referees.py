@@ -61,10 +61,11 @@ class Referees(Study):
         )
         calmest = orbits[int(table["swing"].argmin())]
         note = (
-            f"The calmest referee here: {calmest.title}. Batches of "
-            f"{runner.experiment.batch_size:,} rows add noise of their own, which no referee "
-            "removes. With the paper's 16, most of the swing is such noise."
+            f"The calmest referee here: {calmest.title}. Part of each swing is the batches' own "
+            "noise, which no referee removes. Smaller batches add more of it."
         )
+        if not runner.experiment.kappa:
+            note = "At κ = 0 no referee can charge anything, so the runs are the same."
         numbers = {"swing": dict(zip(REFEREES, table["swing"], strict=True))}
         return Report(charts, {"swings": table}, {"calmest": note}, numbers)
 

@@ -12,7 +12,7 @@ from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, CLASSIFIERS, Mixture
 from ntk_game.evaluation.picking import names_a_model, pick
 from ntk_game.evaluation.results import measure_everything
 from ntk_game.evaluation.verdict.causes import Cause
-from ntk_game.evaluation.verdict.verdict import judge
+from ntk_game.evaluation.verdict.verdict import judge, shortcomings
 from ntk_game.progress import Progress
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
@@ -82,7 +82,11 @@ def _shrinking_note(small: Mixture, epsilon: float) -> str:
 
 def _recommendation(run: Run) -> str:
     network = mixtures.averaged(run)
-    if mixtures.recommended(run) == "averaged":
+    name = mixtures.recommended(run)
+    if faults := shortcomings(CLASSIFIERS[name](run)):
+        best = CLASSIFIER_NAMES[name].lower()
+        return f"We recommend nothing from this run, not even the {best}. {' '.join(faults)}"
+    if name == "averaged":
         return (
             "We recommend the averaged network: it meets the constraint on the training rows, and "
             "tosses no coin. Its weights are a mean of the later ones. No theorem covers that, so "
@@ -91,8 +95,6 @@ def _recommendation(run: Run) -> str:
     fault = f"loses {100 * mixtures.accuracy_lost(network):.1f} points of training accuracy"
     if network.missed():
         fault = "misses the constraint"
-    if mixtures.shrunk(run).missed():
-        return f"The averaged network {fault}, and no mixture meets the constraint. Train again."
     return (
         f"We recommend the shrunk mixture, because the averaged network {fault}. No theorem "
         "says that a mean of weights must work."
