@@ -26,16 +26,20 @@ def width_axis(widths: Iterable[float]) -> Axis:
     return Axis("Width m", log=True, ticks=spaced_ticks(widths))
 
 
-def log_axis(title: str, layers: Sequence[Layer]) -> Axis:
-    """With room at the top for a label, and round ticks where powers of ten are too few."""
+def log_axis(title: str, layers: Sequence[Layer], least_ratio: float = 1) -> Axis:
+    """With room at the top for a label, and round ticks where powers of ten are too few.
+
+    Its top is at least ``least_ratio`` times its bottom, so that a level line looks level.
+    """
     lines = [layer for layer in layers if isinstance(layer, Series)]
     drawn = [part for line in lines for part in (line.y, line.low, line.high) if part is not None]
     values = np.concatenate(drawn)
     if not len(values):
         return Axis(title)  # everything is 0, and an empty log axis cannot be drawn
     room = max(values.max() / values.min(), 10) ** 0.03
-    low = float(values.min() / room)
-    high = float(values.max() * room**3)
+    widening = max(least_ratio * values.min() / values.max(), 1) ** 0.5
+    low = float(values.min() / room / widening)
+    high = float(values.max() * room**3 * widening)
 
     powers = range(floor(log10(low)), ceil(log10(high)))
     round_numbers = [digit * 10.0**power for power in powers for digit in (1, 2, 5)]

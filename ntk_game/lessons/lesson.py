@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
 
 from ntk_game.data.builtin import BUILT_IN
+from ntk_game.data.table import Story
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.lessons.formula import evaluate, fill, measure
@@ -171,15 +172,17 @@ class Lesson(Scene):
             return Stage(self.live)
         return Stage(self.live, extras=(*USUAL_EXTRAS, "twin"))
 
-    def settings_in_words(self, data_title: str) -> str:
+    def captions(self, story: Story) -> list[str]:
         """Its data, and each departure from the defaults but for the setting that is turned."""
-        _, experiment = self.set_up(**self.runs["before"])
-        parts = [f"Data: {data_title}"]
+        study, experiment = self.set_up(**self.runs["before"])
+        uses_data = "data" not in study.unused(experiment)
+        parts = [f"Data: {story.title}"] if uses_data else []
         for name, value in experiment.differences().items():
             if name not in ("data", self.control.setting):
                 shown = Experiment.choices(name).get(value, as_text(value))
                 parts.append(f"{Experiment.title_of(name)}: {shown}")
-        return f"This lesson sets its own run. {'. '.join(parts)}."
+        settings = ". ".join(["This lesson sets its own run", *parts]) + "."
+        return [story.text, settings] if uses_data else [settings]
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:

@@ -90,7 +90,7 @@ class LessonsPage:
         words = {
             "charts": charts,
             "gauges": seeded.gauges(stop),
-            "captions": [story.text, lesson.settings_in_words(story.title)],
+            "captions": lesson.captions(story),
         }
         return words, drawn
 

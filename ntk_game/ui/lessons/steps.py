@@ -24,9 +24,8 @@ def say(paragraph: Paragraph) -> None:
 
 def show_settings(page: Page, lesson: Lesson) -> None:
     """The data, and each setting in which the lesson departs from the defaults."""
-    story = page.runner.dataset.story
-    st.caption(plain(story.text))
-    st.caption(plain(lesson.settings_in_words(story.title)))
+    for caption in lesson.captions(page.runner.dataset.story):
+        st.caption(plain(caption))
 
 
 def show_export(page: Page, lesson: Lesson) -> None:

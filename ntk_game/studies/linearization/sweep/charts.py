@@ -97,7 +97,7 @@ class SweepCharts:
         return Chart(
             f"{measure.title} at {at}, on {self.setup.subject}",
             width_axis(results.grid.widths) if against == "width" else self._distance_axis(),
-            log_axis(measure.axis, layers),
+            log_axis(measure.axis, layers, least_ratio=100**measure.power),
             layers,
             f"{measure.axis} at {at}. {fit if slopes else ''}{self.method} {theory}",
         )
