@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -51,6 +51,21 @@ def _work_remotely(plugin: str, work: Callable[[Runner], Any]) -> Any:
     return work(shared.runner)
 
 
+def _submit(client: Client, plugin: str, work: Callable[[Runner], Any]) -> Future[Any]:
+    """Dask's own executor fails a job if its worker dies just as the result is being fetched."""
+    local: Future[Any] = Future()
+
+    def fetch(remote: Any) -> None:
+        if local.set_running_or_notify_cancel():
+            try:
+                local.set_result(remote.result())
+            except Exception as error:
+                local.set_exception(error)
+
+    client.submit(_work_remotely, plugin, work, pure=False).add_done_callback(fetch)
+    return local
+
+
 @contextmanager
 def cluster_workers(runner: Runner, scheduler: str) -> Iterator[Workers]:
     """The runner's table is sent to the workers, which need this package but not the file."""
@@ -60,9 +75,8 @@ def cluster_workers(runner: Runner, scheduler: str) -> Iterator[Workers]:
         shared = _SharedRunner(runner)
         try:
             client.register_plugin(shared)
-            executor = client.get_executor(pure=False)
             yield Workers(
-                submit=lambda job, _: executor.submit(_work_remotely, shared.name, job.work),
+                submit=lambda job, _: _submit(client, shared.name, job.work),
                 threads=threads,
                 queued=QUEUED_PER_THREAD * threads,
             )
