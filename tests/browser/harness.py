@@ -115,3 +115,29 @@ def link(page):
 
 def card(page, name):
     return page.locator(f'.card[data-name="{name}"]')
+
+
+def press_and_play_before_the_answer(page, name):
+    """Press a button, and ask for frames while the server's answer is still on its way."""
+    sockets = []
+    held = []
+    holding = False
+
+    def relay(browser):
+        server = browser.connect_to_server()
+        server.on_message(lambda message: (held.append if holding else browser.send)(message))
+        sockets.append(browser)
+
+    page.route_web_socket("**/stream", relay)
+    page.reload()
+    finish(page)
+    holding = True
+    press(page, name)
+    page.wait_for_timeout(3000)
+    page.locator(".player .primary").click()
+    page.wait_for_timeout(2000)
+    holding = False
+    for message in held:
+        sockets[-1].send(message)
+    page.wait_for_timeout(1000)
+    settle(page)

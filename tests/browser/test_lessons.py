@@ -11,7 +11,13 @@ from ntk_game.lessons.departures import mathematics
 from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
-from tests.browser.harness import PHONE, finish, press, serve, settle
+from tests.browser.harness import (
+    PHONE,
+    finish,
+    press_and_play_before_the_answer,
+    serve,
+    settle,
+)
 
 expect.set_options(timeout=90_000)
 
@@ -172,26 +178,5 @@ def test_a_vote_counts_though_it_leaves_together_with_a_request_for_frames(visit
 
 def test_a_request_for_frames_from_before_next_lesson_does_not_lead_back(visit):
     page = visit("/lessons?lesson=referee&guess=2&value=0.005")
-    sockets = []
-    held = []
-    holding = False
-
-    def relay(browser):
-        server = browser.connect_to_server()
-        server.on_message(lambda message: (held.append if holding else browser.send)(message))
-        sockets.append(browser)
-
-    page.route_web_socket("**/stream", relay)
-    page.reload()
-    finish(page)
-    holding = True
-    press(page, "Next lesson")
-    page.wait_for_timeout(3000)
-    page.locator(".player .primary").click()
-    page.wait_for_timeout(2000)
-    holding = False
-    for message in held:
-        sockets[-1].send(message)
-    page.wait_for_timeout(1000)
-    settle(page)
+    press_and_play_before_the_answer(page, "Next lesson")
     expect(page.locator("h1")).to_contain_text("What does κ buy?", timeout=10_000)

@@ -2,7 +2,15 @@ import pytest
 from playwright.sync_api import expect
 
 from ntk_game.lessons.story import story
-from tests.browser.harness import card, finish, link, press, settle, slide
+from tests.browser.harness import (
+    card,
+    finish,
+    link,
+    press,
+    press_and_play_before_the_answer,
+    settle,
+    slide,
+)
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=60_000)
@@ -53,3 +61,9 @@ def test_a_step_plays_by_itself_and_back_returns_to_the_one_before(visit):
         expect(page.locator(".st-key-outcome")).to_contain_text(recall)
     page.go_back()
     expect(page.get_by_role("heading", level=1)).to_have_text(story().steps[0].title)
+
+
+def test_the_last_steps_slider_does_not_move_the_next_ones(visit):
+    page = visit("/story?step=4", reduced_motion="reduce")
+    press_and_play_before_the_answer(page, "Next")
+    assert link(page) == {"step": "5"}

@@ -44,6 +44,12 @@ def _move(page: Page, **values: object) -> None:
     page.choose(**values)
 
 
+def _slide(page: Page, step: Step, value: float) -> None:
+    """A request for frames may still carry the slider of the step that the reader has left."""
+    if page.options(Bookmark).open_step.title == step.title:
+        _move(page, value=value)
+
+
 def _go_to(page: Page, step: int) -> None:
     _move(page, step=step, value=None)
     visitor().playback = None  # so that a step that plays does so from its start
@@ -61,7 +67,7 @@ def show_slider(page: Page, step: Step) -> None:
         **bound(
             f"control_{step.slider.setting}",
             position,
-            lambda new: _move(page, value=new),
+            partial(_slide, page, step),
             step.slider.stops,
         ),
     )
