@@ -9,7 +9,7 @@ from ntk_game.runtime import configure_jax
 
 def measure() -> Iterator[dict[str, Any]]:
     configure_jax()
-    from ntk_game.api import study
+    from ntk_game.api.studies import study
 
     for case, seed in (("first", 0), ("new seeds", 10)):
         began = time.perf_counter()

@@ -14,7 +14,9 @@ __version__ = "0.6.0"
 _HOMES = {
     "errors": ("InputError",),
     "experiment": ("Experiment",),
-    "api": ("Shipped", "Trained", "load", "load_model", "study", "sweep", "train"),
+    "api.trained": ("Trained", "load", "train"),
+    "api.shipped": ("Shipped", "load_model"),
+    "api.studies": ("study", "sweep"),
     "problems.churn": ("churn_against",),
     "problems.rates": (
         "Constraint",

@@ -12,7 +12,7 @@ from ntk_game.experiment import FILE_SETTINGS, Experiment
 from ntk_game.export.files import check_outputs, read_bytes, write_file
 
 if TYPE_CHECKING:
-    from ntk_game.api import Shipped
+    from ntk_game.api.shipped import Shipped
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _model(arguments: argparse.Namespace) -> "Shipped":
-    from ntk_game.api import Shipped, Trained
+    from ntk_game.api.shipped import Shipped
+    from ntk_game.api.trained import Trained
     from ntk_game.export.run_file import read_run
     from ntk_game.export.shipping.model_file import is_shipment, read_shipment
 

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Write the model, and its report if that is asked for."""
-    from ntk_game.api import load
+    from ntk_game.api.trained import load
 
     shipped = load(arguments.saved).ship(arguments.classifier, arguments.epsilon)
     check_outputs(
