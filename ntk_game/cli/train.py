@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ntk_game.compiled import compile_log
     from ntk_game.data.dataset import data_file
     from ntk_game.data.schema.overview import remarks
-    from ntk_game.evaluation.mixtures import recommended, uniform
+    from ntk_game.evaluation.mixtures import uniform
     from ntk_game.evaluation.picking import pick
     from ntk_game.evaluation.results import classifier_table, measure_everything, results
     from ntk_game.evaluation.verdict.verdict import judge, shortcomings
@@ -50,10 +50,11 @@ def run(arguments: argparse.Namespace) -> None:
         measure_everything(trained, progress)
         verdict = judge(uniform(trained), progress=progress)
     found = results(trained)
+    choice = pick(trained)
     if arguments.json:
         extras = {
             "seconds": {"compile": compile_log.seconds - compiled_before, "train": training},
-            "recommended": recommended(trained),
+            "recommended": choice.name,
             "verdict": asdict(verdict),
             "record": run_record(trained).model_dump(exclude_none=True),
         }
@@ -67,7 +68,6 @@ def run(arguments: argparse.Namespace) -> None:
     for cause in verdict.causes:
         flag = f" See --{cause.control.replace('_', '-')}." if cause.control else ""
         print(f"- {cause.text}{flag}")
-    choice = pick(trained)
     if trained.task.constraints and not shortcomings(choice.mixture):
         print(f"The classifier to ship: {choice.name}.")
     if not found["classifiers"]["shrunk"]["feasible"]:
