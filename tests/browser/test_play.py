@@ -113,7 +113,8 @@ def test_a_fresh_start_keeps_the_previous_run_as_a_trace(visit):
     [
         "width=1&radius=0.01&kappa=0&steps=1&batch_size=1&panel=players",
         "width=16384&radius=100&kappa=100&steps=10&eta_theta=10&panel=export",
-        "constraint=none&objective=h-mean&show_surrogates=true&show_orbit=true&steps=300",
+        "constraint=none&objective=h-mean&show_surrogates=true&show_orbit=true&panel=challenge"
+        "&steps=300",
         "algorithm=dual-ascent&steps=300&width=16&constraint=recall,churn",
     ],
 )

@@ -107,7 +107,7 @@ def result(result):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in all_studies() if name != "lab"])  # a sweep too
+@pytest.mark.parametrize("name", all_studies())
 def test_each_setting_changes_the_result_or_the_study_says_why_not(name):
     before, ignored = result(small(name)), []
     for setting in [*EXPERIMENT, *all_studies()[name].model_fields]:
