@@ -117,8 +117,9 @@ def card(page, name):
     return page.locator(f'.card[data-name="{name}"]')
 
 
-def press_and_play_before_the_answer(page, name):
-    """Press a button, and ask for frames while the server's answer is still on its way."""
+@contextmanager
+def answers_held(page, wait_until_ready):
+    """Reload the page, and keep the server's answers from it until the block ends."""
     sockets = []
     held = []
     holding = False
@@ -130,14 +131,20 @@ def press_and_play_before_the_answer(page, name):
 
     page.route_web_socket("**/stream", relay)
     page.reload()
-    finish(page)
+    wait_until_ready(page)
     holding = True
-    press(page, name)
-    page.wait_for_timeout(3000)
-    page.locator(".player .primary").click()
-    page.wait_for_timeout(2000)
+    yield
     holding = False
     for message in held:
         sockets[-1].send(message)
     page.wait_for_timeout(1000)
     settle(page)
+
+
+def press_and_play_before_the_answer(page, name):
+    """Press a button, and ask for frames while the server's answer is still on its way."""
+    with answers_held(page, finish):
+        press(page, name)
+        page.wait_for_timeout(3000)
+        page.locator(".player .primary").click()
+        page.wait_for_timeout(2000)

@@ -10,7 +10,17 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from ntk_game.lessons.course import read_lesson
-from tests.browser.harness import CAMPUS, CLASSROOM, PHONE, finish, link, press, serve, settle
+from tests.browser.harness import (
+    CAMPUS,
+    CLASSROOM,
+    PHONE,
+    answers_held,
+    finish,
+    link,
+    press,
+    serve,
+    settle,
+)
 from tests.browser.proxies import nginx, use_the_app
 from tests.browser.students import vote_at_once
 
@@ -138,3 +148,13 @@ def test_the_board_and_the_shared_chart_fill_in_and_a_nickname_can_go(teacher, s
     teacher.get_by_text("Let me erase").click()
     press(teacher, "Close the room")
     expect(phone.get_by_text("No room with the code")).to_be_visible()
+
+
+def test_a_late_look_at_the_board_does_not_bring_the_challenge_back(teacher):
+    press(teacher, "The challenge")
+    expect(teacher.get_by_text("No entry yet")).to_be_visible()
+    with answers_held(teacher, settle):
+        press(teacher, "One chart, together")
+        teacher.wait_for_timeout(3000)
+    teacher.reload()
+    expect(teacher.get_by_text("0 networks")).to_be_visible(timeout=15_000)

@@ -18,6 +18,8 @@ def bound(
 
     The player's requests carry every widget's value, and may have left the browser before the
     latest one arrived. So a value that was only just replaced does not count if it comes with one.
+    Any late request may also carry a widget that has left the page. Streamlit takes its value for
+    a new one, though nobody touched it.
 
     A slider gives its ``stops``. While they stay the same, a value that the visitor has just
     chosen is not sent back to them, where it would undo the keys that they have pressed since.
@@ -30,13 +32,18 @@ def bound(
     is_their_own = stops and moved_among == stops and state.get(key) == value
     if not is_their_own:
         state[key] = value
+    latest = value
 
     def on_change() -> None:
+        nonlocal latest
+        if state[key] == latest:
+            return
         if visitor().player_request and (key, repr(state[key])) in replaced:
             state[key] = value
             return
         replaced[key, repr(value)] = True
         state[f"{key}_moved"] = stops
-        changed(state[key])
+        latest = state[key]
+        changed(latest)
 
     return {"key": key, "on_change": on_change}
