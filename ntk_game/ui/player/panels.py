@@ -196,7 +196,11 @@ def export(page: Page, playback: Playback) -> None:
         downloads(result, name, "run")
     with whole:
         st.download_button(
-            "Save this run", partial(run_bytes, playback.run), "run.ntk", type="primary"
+            "Save this run",
+            partial(run_bytes, playback.run),
+            "run.ntk",
+            type="primary",
+            on_click="ignore",
         )
         st.caption(
             "One file with the settings, every checkpoint and the columns that the run uses. "

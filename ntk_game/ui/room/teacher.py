@@ -166,7 +166,9 @@ def _manage(page: Page, desk: Desk) -> None:
     if not popover.open:
         return
     with popover, st.container(width=340):
-        st.download_button("Download the CSV", lambda: csv_bytes(desk.table()), "room.csv")
+        st.download_button(
+            "Download the CSV", lambda: csv_bytes(desk.table()), "room.csv", on_click="ignore"
+        )
         _nickname_control(desk)
         key = "is_sure"
         is_sure = st.checkbox("Let me erase the room's answers", key=key)
