@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from typing import Any, TypeVar, dataclass_transform
 
 import jax
@@ -41,6 +41,16 @@ def _signature(function: Callable[..., Any], args: tuple[Any, ...], *_: Any) -> 
     return function, structure, *((leaf.shape, leaf.dtype) for leaf in leaves)
 
 
+@cache
+def _is_known(option: str, value: Any) -> bool:
+    """XLA's options come and go between releases. Ours only buy speed, so none is needed."""
+    try:
+        jax.jit(lambda: None, compiler_options={option: value}).lower().compile()
+    except jax.errors.JaxRuntimeError:
+        return False
+    return True
+
+
 @cached(LRUCache(MAX_PROGRAMS), key=_signature, condition=threading.Condition())
 def program(
     function: Callable[..., R], args: tuple[Any, ...], options: dict[str, Any] | None = None
@@ -50,9 +60,10 @@ def program(
     ``options`` go to XLA, and may depend only on the function and the shapes.
     """
     began = time.perf_counter()
+    known = {name: value for name, value in (options or {}).items() if _is_known(name, value)}
     # JAX keys its own caches weakly on the function, so they go when this wrapper does.
     with jax.default_matmul_precision("highest"):
-        executable = jax.jit(partial(function), compiler_options=options).lower(*args).compile()
+        executable = jax.jit(partial(function), compiler_options=known).lower(*args).compile()
     compile_log.count += 1
     compile_log.seconds += time.perf_counter() - began
     return executable

@@ -110,7 +110,7 @@ def mark_homework(
     if arguments.json:
         print_json({"marks": json.loads(marks.to_json(orient="records"))})
         return
-    print_table(marks[["name", "seed", "marks", "out_of", "notes"]].astype("str"))
+    print_table(marks[["name", "seed", "marks", "out_of", "notes"]].astype(str))
     where = f"in {arguments.out}" if arguments.out else "written by --out FILE.csv"
     print(
         f"The marks are for the numbers. Each slip, and the reasons for you to read, are {where}."

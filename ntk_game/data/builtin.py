@@ -4,11 +4,18 @@ import threading
 from collections.abc import Callable
 
 import pandas as pd
+import pyarrow.csv
 from cachetools import cached
 
 from ntk_game.data import synthetic
+from ntk_game.data.read.cells import as_frame
 from ntk_game.data.table import Story, Table
 from ntk_game.resources import ASSETS
+
+
+def _read(name: str) -> pd.DataFrame:
+    gaps = pyarrow.csv.ConvertOptions(null_values=["", "?"], strings_can_be_null=True)
+    return as_frame(pyarrow.csv.read_csv(ASSETS / "data" / f"{name}.csv.gz", convert_options=gaps))
 
 
 def compas() -> Table:
@@ -28,7 +35,7 @@ def compas() -> Table:
         "groups": ("African-American", "Caucasian"),
         "flips": ("sex", "race"),
     }
-    return Table(pd.read_csv(ASSETS / "data" / "compas.csv.gz"), story, defaults)
+    return Table(_read("compas"), story, defaults)
 
 
 def adult() -> Table:
@@ -41,7 +48,7 @@ def adult() -> Table:
         negative="at most $50,000",
     )
     defaults = {"label": "income", "positive": ">50K", "group": "sex"}
-    return Table(pd.read_csv(ASSETS / "data" / "adult.csv.gz", na_values="?"), story, defaults)
+    return Table(_read("adult"), story, defaults)
 
 
 BUILT_IN: dict[str, Callable[[], Table]] = {

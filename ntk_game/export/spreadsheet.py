@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ntk_game.data.read.cells import as_arrow
+from ntk_game.data.read.cells import TEXT, as_arrow
 from ntk_game.export.record import Record
 
 RECORD_COLUMN = "record"
@@ -19,7 +19,7 @@ def _inert(column: pd.Series) -> pd.Series:
     runs = pc.and_not(*(pc.match_substring_regex(text, kind) for kind in (_FORMULA, _NUMBER)))
     if not pc.any(runs).as_py():
         return column
-    return column.astype("str").mask(np.asarray(runs), "'" + column.astype("str"))
+    return column.astype(TEXT).mask(np.asarray(runs), "'" + column.astype(TEXT))
 
 
 def csv_text(table: pd.DataFrame, record: Record | None = None) -> str:

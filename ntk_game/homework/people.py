@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ntk_game.data.read.cells import TEXT
 from ntk_game.data.read.contents import AUTOMATIC, Search
 from ntk_game.data.read.layout import Header, header_at, no_header
 from ntk_game.data.read.names import name_keys
@@ -65,7 +66,7 @@ def read_rows(path: str, is_title: Callable[[str], object]) -> tuple[list[str], 
     with naming_the_file(file.name):
         search = Search(AUTOMATIC, partial(_header, is_title), may_be_spaced=False)
         contents = open_file(content, search)
-    cells = contents.rows.astype("str").fillna("").to_numpy().tolist()
+    cells = contents.rows.astype(TEXT).fillna("").to_numpy().tolist()
     rows = [[" ".join(cell.split()) for cell in row] for row in cells]
     titles = [] if contents.layout.width else [str(title) for title in contents.rows.columns]
     return titles, [row for row in rows if any(row)]

@@ -16,6 +16,9 @@ from ntk_game.wording import quoted
 Mark = Literal[".", ","]
 """The decimal mark."""
 
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+"""What pandas 3 calls ``str``. Under that name, pandas 2 would turn a gap into the word nan."""
+
 SAMPLE_ROWS = 500
 
 _USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "null"])
@@ -35,8 +38,13 @@ _NOTHING = pa.scalar(None, pa.large_string())
 
 def as_arrow(column: pd.Series | pd.Index) -> pa.Array:
     """Any column as Arrow text, exactly as it stands."""
-    text = pa.array(column.astype("str"), pa.large_string())
+    text = pa.array(column.astype(TEXT), pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """An Arrow table, with its text as `TEXT`."""
+    return table.to_pandas(types_mapper={pa.string(): TEXT, pa.large_string(): TEXT}.get)
 
 
 def holds_numbers(column: pd.Series | pd.Index) -> bool:
@@ -123,8 +131,8 @@ def numbers_or_text(column: pd.Series) -> pd.Series:
         return pd.Series(finite(column))
     try:
         if column.dtype != object and column.dtype != "category":
-            return column.astype("str")
-        return column.map(_unmistakable, na_action="ignore").astype("str")
+            return column.astype(TEXT)
+        return column.map(_unmistakable, na_action="ignore").astype(TEXT)
     except UnicodeError:
         raise InputError(
             f"The column {quoted(column.name)} holds bytes that are not text. Remove it."
@@ -143,7 +151,7 @@ def number_text(numbers: np.ndarray) -> pa.Array:
 def distinct_text(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
     """A column's distinct values as cleaned text, and each row's position among them."""
     if not holds_numbers(column):
-        column = column.astype("str")
+        column = column.astype(TEXT)
     codes, values = pd.factorize(column, use_na_sentinel=False)
     text = number_text(finite(values)) if values.dtype.kind == "f" else as_arrow(values)
     return codes, clean_text(text)
@@ -156,7 +164,7 @@ def match_keys(text: pa.Array) -> pd.Index:
     keys = pc.replace_substring_regex(keys, r"^(-?\d+)[.,]0+$", r"\1")
     keys = pc.replace_substring_regex(keys, r"^(-?)0*(\d+)[.,](\d*[1-9])0*$", r"\1\2.\3")
     keys = pc.replace_substring_regex(keys, r"^0+(\d+)$", r"\1")
-    return pd.Index(keys.fill_null("\0"), dtype="str")
+    return pd.Index(keys.fill_null("\0"), dtype=TEXT)
 
 
 def positions(text: pa.Array, among: pa.Array) -> np.ndarray:

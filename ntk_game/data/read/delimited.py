@@ -167,7 +167,7 @@ def _after(content: bytes, separator: str, rows: int) -> pa.Buffer:
 def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.DataFrame:
     schema = pa.schema([(str(place), pa.large_string()) for place in range(width)])
     if len(data) < 3 and not data.to_pybytes().strip():
-        return schema.empty_table().to_pandas()
+        return cells.as_frame(schema.empty_table())
     misfits = []
 
     def on_misfit(row: pyarrow.csv.InvalidRow) -> str:
@@ -200,7 +200,7 @@ def _parse(data: pa.Buffer, separator: str, width: int, content: bytes) -> pd.Da
     if b'"' in content and any(cells.holds(column, "\n") for column in table.columns):
         # Arrow lets a stray quotation mark swallow the rows after it. The strict reader objects.
         deque(csv.reader(_lines(content), delimiter=separator, strict=True), maxlen=0)
-    return table.to_pandas()
+    return cells.as_frame(table)
 
 
 def _misfit_error(row: pyarrow.csv.InvalidRow, content: bytes) -> InputError:

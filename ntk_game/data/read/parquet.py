@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ntk_game.data.limits import MAX_CELLS, check_bytes, check_shape
+from ntk_game.data.read.cells import as_frame
 from ntk_game.data.read.contents import Contents
 from ntk_game.errors import InputError
 from ntk_game.wording import listed
@@ -23,7 +24,7 @@ def read_parquet(content: bytes) -> Contents:
     try:
         table, nested = _read(content)
         table.validate(full=True)
-        rows = with_named_index(table.to_pandas())
+        rows = with_named_index(as_frame(table))
     except InputError:
         raise
     except (OSError, LookupError, TypeError, ValueError, pa.ArrowException) as error:

@@ -140,7 +140,7 @@ def _tidy_column(column: pd.Series, name: str, style: _Style) -> _Tidied:
             return _Tidied(pd.Series(numbers[codes]), notation, tuple(notes))
         # Words among numbers are kept; only the numbers are rewritten, with a decimal point.
         text = pc.if_else(is_number, cells.number_text(numbers), text)
-    values = pd.Series(_one_spelling(text, counts, name, notes).take(codes), dtype="str")
+    values = pd.Series(_one_spelling(text, counts, name, notes).take(codes), dtype=cells.TEXT)
     return _Tidied(values, notation, tuple(notes))
 
 
@@ -169,7 +169,9 @@ def _one_spelling(text: pa.Array, counts: np.ndarray, name: str, notes: list[str
     keys = cells.match_keys(text)
     if keys.is_unique:
         return text
-    spellings = pd.DataFrame({"key": keys, "text": pd.array(text, dtype="str"), "rows": counts})
+    spellings = pd.DataFrame(
+        {"key": keys, "text": pd.array(text, dtype=cells.TEXT), "rows": counts}
+    )
     ranked = spellings.groupby(["key", "text"], as_index=False)["rows"].sum()
     ranked = ranked.sort_values("rows", ascending=False, kind="stable")
     rarer = ranked["key"].duplicated()

@@ -90,7 +90,7 @@ class Column:
         """Each row's value as text, or `MISSING`. The categories are sorted."""
         codes, values = pd.factorize(self.raw, sort=True)
         names = cells.number_text(values.to_numpy()) if values.dtype.kind == "f" else values
-        text = pd.Index(names, dtype="str")
+        text = pd.Index(names, dtype=cells.TEXT)
         if self.missing:
             if MISSING not in text:
                 text = text.insert(0, MISSING)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ntk_game.data.read.cells import TEXT
 from ntk_game.randomness import stream
 from ntk_game.wording import quoted
 
@@ -52,7 +53,7 @@ def leak_warnings(strengths: dict[str, float], smaller_class: int) -> dict[str, 
 def _bins(column: pd.Series) -> np.ndarray:
     codes, values = pd.factorize(column, use_na_sentinel=False)
     count = min(_MOST_BINS, round(len(column) ** 0.5))
-    if column.dtype == "str" or len(values) <= count:
+    if column.dtype == TEXT or len(values) <= count:
         return codes
     return np.nan_to_num(np.ceil(column.rank(pct=True).to_numpy() * count)).astype(int)
 

@@ -86,7 +86,7 @@ def _holds_anything(rows: pd.DataFrame) -> np.ndarray:
     filled = np.zeros(len(rows), bool)
     for _, column in rows.items():
         if not filled.all():
-            blank = column.str.strip() == "" if column.dtype == "str" else False
+            blank = column.str.strip() == "" if column.dtype == cells.TEXT else False
             filled |= ~(column.isna() | blank).to_numpy()
     return filled
 

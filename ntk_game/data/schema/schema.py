@@ -56,7 +56,7 @@ def typed_rows(
         if not cells.holds_numbers(rows[name]):
             result[name] = notations.get(name, Notation()).read_column(rows[name])
     for name, values in categorical.items():
-        if rows[name].dtype != "str" or not rows[name].isin(values).all():
+        if rows[name].dtype != cells.TEXT or not rows[name].isin(values).all():
             result[name] = _categories(rows[name], values, notations.get(name))
     return result
 
@@ -75,5 +75,5 @@ def _categories(column: pd.Series, values: tuple[str, ...], notation: Notation |
         found[is_gap] = values.index(MISSING)
     if OTHER in values:
         found[found < 0] = values.index(OTHER)
-    chosen = pd.array(values, dtype="str").take(found[codes], allow_fill=True)
+    chosen = pd.array(values, dtype=cells.TEXT).take(found[codes], allow_fill=True)
     return pd.Series(chosen, column.index)
