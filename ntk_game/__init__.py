@@ -9,7 +9,7 @@ True
 import importlib
 from typing import Any
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 
 _HOMES = {
     "errors": ("InputError",),

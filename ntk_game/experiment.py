@@ -16,11 +16,15 @@ LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
 FILE_SETTINGS = ("sheet", "header", "encoding", "decimal")
 """Settings that say how a file is read."""
 
+SHARES = ("test_share", "validation_share")
+"""Settings that say how many rows are held out at random."""
+
 TABLE_SETTINGS = (
     *FILE_SETTINGS,
     *("label", "positive", "threshold"),
     *("group", "group_threshold", "groups"),
     *("drop", "keep", "categorical", "flips"),
+    *("weight", "split", *SHARES),
 )
 """Settings that belong to one table, and mean nothing for another."""
 
@@ -30,6 +34,9 @@ OWN_DATA = "own"
 MOST_CHECKPOINTS = 200
 
 _STEP_STOPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 5, 10)
+
+CommaText = Annotated[str, BeforeValidator(lambda v: as_text(v) if type(v) in (list, tuple) else v)]
+"""Text, which Python may also give as a list of its parts."""
 
 
 class Change(NamedTuple):
@@ -113,7 +120,11 @@ class Experiment(Settings):
     threshold: float | None = setting(
         None, "Positive from", "For a numeric outcome: the least number that counts as positive."
     )
-    group: str | None = setting(None, "Group column", "The column that says who is in which group.")
+    group: CommaText | None = setting(
+        None,
+        "Group column",
+        "The column that says who is in which group. Several, as in race,sex, are combined.",
+    )
     group_threshold: float | None = setting(
         None, "Cut groups at", "For a numeric group column: compare rows below and from this value."
     )
@@ -127,6 +138,31 @@ class Experiment(Settings):
     )
     flips: CommaList[str] = setting(
         (), "Columns to flip", "The protected columns of the counterfactual constraint."
+    )
+    weight: str | None = setting(
+        None, "Weight column", "How much each row counts. A weight of 2 is the same row twice."
+    )
+    split: str | None = setting(
+        None,
+        "Split column",
+        "It says train, validation or test in each row. If not set, rows are split at random.",
+    )
+    test_share: float = setting(
+        0.3,
+        "Test share",
+        "The share of the rows that is set aside to test on.",
+        gt=0,
+        lt=1,
+        stops=(0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5),
+    )
+    validation_share: float = setting(
+        0.0,
+        "Validation share",
+        "The share of the rows that is set aside to pick the model on. At 0, it is picked on the "
+        "training rows.",
+        ge=0,
+        lt=1,
+        stops=(0, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4),
     )
 
     constraint: str = setting(
@@ -362,6 +398,19 @@ class Experiment(Settings):
             if not 0 < change.step < self.steps:
                 raise ValueError(f"changes: step {change.step} is not between 0 and {self.steps}.")
             Experiment().replace(**{change.name: change.value})
+        return self
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if self.test_share + self.validation_share >= 1:
+            raise ValueError(
+                "test_share and validation_share leave no rows to train on. Lower one."
+            )
+        for name in SHARES:
+            if self.split and getattr(self, name) != Experiment.model_fields[name].default:
+                raise ValueError(
+                    f"split and {name} both say which rows are held out. Set only one."
+                )
         return self
 
     @property

@@ -14,7 +14,8 @@ from pydantic import (
 T = TypeVar("T")
 
 
-def _split_commas(value: Any) -> Any:
+def split_commas(value: Any) -> Any:
+    """The items of a text such as ``a,"b,c"``. Any other value stays as it is."""
     if isinstance(value, str):
         if len(value) > csv.field_size_limit():
             raise ValueError("It is too long")
@@ -22,7 +23,7 @@ def _split_commas(value: Any) -> Any:
     return value
 
 
-CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
+CommaList = Annotated[tuple[T, ...], BeforeValidator(split_commas)]
 """A tuple that may be typed as ``a,b,c``. An item with a comma in it goes in double quotes."""
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -35,7 +36,7 @@ def _split_numbers(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     value = value.strip(", ")
-    items = _split_commas(value)
+    items = split_commas(value)
     spaced = re.split(r"\s*,\s+", value)
     tight = [piece for piece in spaced if "," in piece]
     # No list has an 024, unless all its numbers are padded alike.

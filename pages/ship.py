@@ -31,8 +31,8 @@ page = open_page(
     "Training leaves a trail of models. The paper ships a **mixture**: each decision draws one. "
     "Averaging their weights gives **one network**, with no coin.",
     Section,
-    Candidates,
     TableOne,
+    Candidates,
     Randomness,
     TradeOff,
     sections={"methods": Methods, "referees": Referees},

@@ -11,14 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.data.read.contents import Reading
-from ntk_game.data.read.reading import table_from_frame
+from ntk_game.data.read.reading import file_bytes, table_from_frame
+from ntk_game.data.schema.new_rows import NewRows, rows_from_file, rows_from_frame
 from ntk_game.data.schema.overview import remarks
+from ntk_game.data.schema.schema import Schema
 from ntk_game.errors import InputError
-from ntk_game.experiment import OWN_DATA, Experiment
+from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, Experiment
 from ntk_game.problems.rates import Constraint
 from ntk_game.progress import progress_bar
 from ntk_game.runner.cache import cache
 from ntk_game.runner.runner import Runner
+from ntk_game.settings import unknown_setting
 
 Data: TypeAlias = str | Path | pd.DataFrame
 
@@ -38,6 +41,17 @@ def path_of(data: object) -> str:
             f"The data must be a pandas DataFrame or a path, not {type(data).__name__}. {way_out}"
         )
     return os.fspath(data)
+
+
+def new_rows(rows: Data, schema: Schema, reading: dict[str, Any]) -> NewRows:
+    """A DataFrame or a file, read by ``schema``. ``reading`` may hold any of `FILE_SETTINGS`."""
+    for name in reading.keys() - FILE_SETTINGS:
+        raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
+    how = Reading.of(Experiment(**reading))
+    if isinstance(rows, pd.DataFrame):
+        return rows_from_frame(rows, schema, how)
+    path = Path(path_of(rows))
+    return rows_from_file(file_bytes(path), path.name, schema, how)
 
 
 def given_values(

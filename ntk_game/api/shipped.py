@@ -6,17 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from ntk_game.api.arguments import Data, notify, path_of
-from ntk_game.data.read.contents import Reading
-from ntk_game.data.read.reading import file_bytes
-from ntk_game.data.schema.new_rows import NewRows, rows_from_file, rows_from_frame
-from ntk_game.data.schema.schema import Schema
-from ntk_game.errors import InputError
-from ntk_game.experiment import FILE_SETTINGS, Experiment
+from ntk_game.api.arguments import Data, new_rows, notify
+from ntk_game.experiment import Experiment
 from ntk_game.export.files import check_outputs, read_bytes, write_file
 from ntk_game.export.shipping.decider import beside_their_rows
 from ntk_game.export.shipping.model_file import Shipment, read_shipment
-from ntk_game.settings import unknown_setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +48,12 @@ class Shipped:
             >>> set(trained.ship().predict(trained.dataset.test.rows)["chance_of_positive"])
             {0.0, 1.0}
         """
-        for name in reading.keys() - FILE_SETTINGS:
-            raise InputError(unknown_setting(name, list(FILE_SETTINGS)))
-        settings = Experiment(seed=seed, **reading)
+        seed = Experiment(seed=seed).seed
         decider = self.shipment.decider
-        new = _new_rows(rows, decider.schema, Reading.of(settings))
-        used = f"Decided by the classifier {self.classifier}, with seed {settings.seed}."
+        new = new_rows(rows, decider.schema, reading)
+        used = f"Decided by the classifier {self.classifier}, with seed {seed}."
         notify([*new.notes, " ".join([used, *self.warnings])])
-        decisions = decider.decisions(new, settings.seed)
+        decisions = decider.decisions(new, seed)
         if isinstance(rows, pd.DataFrame):
             return decisions.set_axis(rows.index)
         return beside_their_rows(decisions, new)
@@ -80,13 +72,6 @@ class Shipped:
 
     def __repr__(self) -> str:
         return f"<Shipped classifier {self.classifier}, for {self.shipment.decider.schema.label}>"
-
-
-def _new_rows(rows: Data, schema: Schema, reading: Reading) -> NewRows:
-    if isinstance(rows, pd.DataFrame):
-        return rows_from_frame(rows, schema, reading)
-    path = Path(path_of(rows))
-    return rows_from_file(file_bytes(path), path.name, schema, reading)
 
 
 def load_model(path: str | Path) -> Shipped:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ntk_game.api.arguments import Data, given_values, notify, running
+from ntk_game.api.arguments import Data, given_values, new_rows, notify, running
 from ntk_game.api.shipped import Shipped
+from ntk_game.api.snapshot import Snapshot
 from ntk_game.data.dataset import Dataset, data_file
 from ntk_game.errors import InputError
 from ntk_game.evaluation import mixtures
@@ -53,7 +54,7 @@ class Trained:
         return self.run.dataset
 
     def table(self) -> pd.DataFrame:
-        """Each classifier's exact expected figures on the training and the test rows.
+        """Each classifier's exact expected figures on each split.
 
         Example:
             >>> trained.table()["classifier"].unique().tolist()
@@ -71,7 +72,7 @@ class Trained:
         return results(self.run)
 
     def history(self) -> pd.DataFrame:
-        """One row a checkpoint, measured on the training rows.
+        """One row a checkpoint: its figures on the training rows, then ``test loss`` and so on.
 
         Example:
             >>> loss = trained.history()["loss"]
@@ -79,6 +80,44 @@ class Trained:
             True
         """
         return history_table(self.run)
+
+    def network(self, which: str | int = "last") -> Snapshot:
+        """One network's weights, with its outputs y and y⁰.
+
+        Args:
+            which: ``last``, ``best``, ``averaged``, or a step, for the last checkpoint up to it.
+
+        Example:
+            >>> trained.network(1000).weights.shape
+            (3, 201)
+        """
+        picked = pick(self.run, which)
+        mixture = picked.mixture
+        if picked.name in ("uniform", "shrunk"):
+            raise InputError(
+                f"{picked.name} is a mixture of networks. Choose last, best, averaged or a step."
+            )
+        (member,) = mixture.members
+        checkpoint = mixture.source.checkpoints[member]
+        theta = checkpoint.state.theta
+        return Snapshot(checkpoint.step, self.run.model, theta, self.dataset.features)
+
+    def encode(self, rows: Data, **reading: Any) -> pd.DataFrame:
+        """Rows as the network sees them: a column for each feature, and each row of length 1.
+
+        Args:
+            rows: As for `predict`.
+            **reading: As for `predict`.
+
+        Example:
+            >>> list(trained.encode(trained.dataset.test.rows))[-1]
+            'constant'
+        """
+        new = new_rows(rows, self.dataset.schema, reading)
+        notify(new.notes)
+        encoder = self.dataset.encoder
+        index = rows.index if isinstance(rows, pd.DataFrame) else None
+        return pd.DataFrame(encoder.encode(new.inputs), index, encoder.feature_names)
 
     def verdict(self, classifier: str = "uniform") -> Verdict:
         """Whether the constraint was met and, if not, why. That takes a few trial runs.

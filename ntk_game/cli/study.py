@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add_size(command)
         add_json(command)
         add_settings(command, study)
+        if alias := study.seeds_alias():
+            same = f"The same as --{alias}."
+            command.add_argument(
+                "--seeds", dest=alias, default=argparse.SUPPRESS, metavar="X", help=same
+            )
         add_settings(command, Experiment)
 
 

@@ -1,10 +1,10 @@
 """A table made ready for training: labelled, grouped, split and encoded."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,44 +16,13 @@ from ntk_game.data.read.reading import read_file
 from ntk_game.data.schema.encoding import Encoder, Quantity
 from ntk_game.data.schema.plan import Plan, plan_table, table_key
 from ntk_game.data.schema.schema import Schema, typed_rows
+from ntk_game.data.schema.splitting import draw_splits
+from ntk_game.data.split import SPLIT_WORDS, Members, Split, SplitName
 from ntk_game.data.table import Story, Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import OWN_DATA, Experiment
-from ntk_game.randomness import stream
 from ntk_game.runner.cache import cache
-from ntk_game.wording import counted, quoted
-
-SplitName = Literal["train", "test"]
-SPLITS: tuple[SplitName, ...] = ("train", "test")
-TEST_SHARE = 0.3
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """The training rows or the test rows, in random order."""
-
-    x: np.ndarray
-    """(n, d) float32 rows of length 1."""
-    z: np.ndarray
-    """(n,) float32 labels, +1 or −1."""
-    group: np.ndarray
-    """(n,) positions in `Dataset.groups`; −1 for a row in none of the compared groups."""
-    rows: pd.DataFrame
-    """The same rows before encoding. Categorical inputs hold exactly the encoder's categories."""
-
-    @property
-    def members(self) -> "Members":
-        """What a saved run needs to restore this split."""
-        return Members(self.rows.index.to_numpy(), self.z, self.group)
-
-
-class Members(NamedTuple):
-    """Who is in a split, in its order."""
-
-    positions: np.ndarray
-    """(n,) rows of the table."""
-    z: np.ndarray
-    group: np.ndarray
+from ntk_game.wording import typed
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +47,7 @@ class Saved:
     key: tuple[Any, ...]
     """The `dataset_key` of the run's experiment."""
     description: Description
-    members: tuple[Members, Members]
-    """Of the training rows and of the test rows."""
+    members: dict[SplitName, Members]
     fingerprint: str
     absent: dict[str, str]
     """The columns that the run did not use and so does not hold, each with its reason."""
@@ -90,8 +58,23 @@ class Dataset(Description):
     """A table under one choice of settings and seed."""
 
     table: Table
-    train: Split
-    test: Split
+    splits: dict[SplitName, Split]
+    """It has validation rows only if they were asked for."""
+
+    @property
+    def train(self) -> Split:
+        """The rows that are learnt from."""
+        return self.splits["train"]
+
+    @property
+    def test(self) -> Split:
+        """The rows that have no say in any classifier."""
+        return self.split("test")
+
+    @property
+    def picked_on(self) -> SplitName:
+        """The rows on which classifiers are picked from among a run's networks."""
+        return "validation" if "validation" in self.splits else "train"
 
     @property
     def encoder(self) -> Encoder:
@@ -99,8 +82,24 @@ class Dataset(Description):
         return self.schema.encoder
 
     def split(self, name: SplitName) -> Split:
-        """The training or the test rows, by name."""
-        return self.train if name == "train" else self.test
+        """The training, validation or test rows, by name."""
+        if name not in SPLIT_WORDS:
+            raise InputError(f"There is no split {typed(name)}. Choose train, validation or test.")
+        if name not in self.splits:
+            raise InputError(
+                f"There are no {name} rows. Set {name}_share, or name some in a split column."
+            )
+        return self.splits[name]
+
+    def sample(self, name: SplitName, most: int) -> Split:
+        """Up to so many rows of a split, whose plain mean stands for the split's weighted mean."""
+        split = self.split(name)
+        if not (self.summary["weight"] or self.summary["split"]):
+            return split.take(slice(most))
+        count = min(most, split.size)
+        ends = np.cumsum(split.weight)
+        evenly_spaced = (np.arange(count) + 0.5) * ends[-1] / count
+        return replace(split.take(np.searchsorted(ends, evenly_spaced)), weight=np.ones(count))
 
     @property
     def features(self) -> int:
@@ -116,7 +115,7 @@ class Dataset(Description):
     @property
     def prevalence(self) -> float:
         """The share of the training rows whose outcome is positive."""
-        return float(np.mean(self.train.z > 0))
+        return self.train.mean(self.train.z > 0)
 
 
 def data_file(experiment: Experiment) -> str | None:
@@ -157,9 +156,13 @@ def _make_dataset(experiment: Experiment, table: Table) -> Dataset:
     if table.saved and table.saved.key == dataset_key(experiment):
         return _restore(table, table.saved)
     plan = plan_table(experiment, table)
-    train, test = draw_splits(plan, experiment.seed)
-    description = describe(plan, _fit_encoder(plan, train.positions))
-    return _assemble(table, plan.inputs.rows, description, (train, test))
+    return encode_splits(plan, draw_splits(plan, experiment))
+
+
+def encode_splits(plan: Plan, members: dict[SplitName, Members]) -> Dataset:
+    """The data set that has these rows in its splits."""
+    description = describe(plan, _fit_encoder(plan, members["train"]))
+    return _assemble(plan.table, plan.inputs.rows, description, members)
 
 
 def describe(plan: Plan, encoder: Encoder) -> Description:
@@ -170,13 +173,13 @@ def describe(plan: Plan, encoder: Encoder) -> Description:
     return Description(schema, plan.grouping.compared, plan.inputs.flips, plan.summary, plan.story)
 
 
-def _fit_encoder(plan: Plan, training: np.ndarray) -> Encoder:
+def _fit_encoder(plan: Plan, training: Members) -> Encoder:
     inputs = plan.inputs
     numeric = {}
     for name in inputs.numeric:
         numbers = cells.finite(inputs.rows[name])
         numbers[inputs.wild.get(name, [])] = np.nan
-        numeric[name] = Quantity.fit(numbers[training])
+        numeric[name] = Quantity.fit(numbers[training.positions], training.weight)
     return Encoder(numeric, inputs.categorical)
 
 
@@ -187,37 +190,11 @@ def _restore(table: Table, saved: Saved) -> Dataset:
 
 
 def _assemble(
-    table: Table, rows: pd.DataFrame, description: Description, members: tuple[Members, Members]
+    table: Table, rows: pd.DataFrame, description: Description, members: dict[SplitName, Members]
 ) -> Dataset:
     def split(part: Members) -> Split:
         own = rows.iloc[part.positions]
-        return Split(description.schema.encoder.encode(own), part.z, part.group, own)
+        return Split(description.schema.encoder.encode(own), part.z, part.group, part.weight, own)
 
-    train, test = map(split, members)
-    return Dataset(**vars(description), table=table, train=train, test=test)
-
-
-def draw_splits(plan: Plan, seed: int) -> tuple[Members, Members]:
-    """The training rows and the test rows, shuffled."""
-    outcome = plan.outcome
-    pool = len(plan.table.frame) - plan.table.test_only
-    known = np.flatnonzero(outcome.known)
-    order = known[stream(seed, "split").permutation(np.count_nonzero(known < pool))]
-    # Each group and outcome is split on its own, so that every seed gives the same sizes.
-    strata = (2 * plan.grouping.index + outcome.is_positive)[order]
-    held_out = np.zeros(len(order), bool)
-    for stratum in np.unique(strata):
-        places = np.flatnonzero(strata == stratum)
-        held_out[places[: round(TEST_SHARE * len(places))]] = True
-    for kind, name in zip((True, False), outcome.names, strict=True):
-        if kind not in outcome.is_positive[order[held_out]]:
-            count = int((outcome.is_positive[order] == kind).sum())
-            raise InputError(
-                f"label: the outcome {quoted(name)} has only {counted(count, 'row')}, too few to "
-                "both train and test on. Add rows, or change positive or threshold."
-            )
-    z = np.where(outcome.is_positive, 1, -1).astype(np.float32)
-    train = order[~held_out]
-    test = np.concatenate([order[held_out], known[known >= pool]])
-    group = plan.grouping.index
-    return Members(train, z[train], group[train]), Members(test, z[test], group[test])
+    splits = {name: split(part) for name, part in members.items()}
+    return Dataset(**vars(description), table=table, splits=splits)

@@ -36,7 +36,7 @@ class Try(NamedTuple):
     shares: np.ndarray
     network: Checkpoint
     outer: np.ndarray
-    """(J,) each gⱼ on the training rows."""
+    """(J,) each gⱼ, on the rows that classifiers are picked on."""
     miss: float
     """By how many tolerances the worst constraint is missed."""
 
@@ -63,7 +63,7 @@ def _search(run: Run) -> Checkpoint:
     if best.miss <= CLOSE_ENOUGH or not _settings(run).kappa:
         return best.network
 
-    outer = run.task.outer(history(replace(run, checkpoints=tuple(stretches))).rates)
+    outer = run.task.outer(_rates(run, stretches))
     stride = FIRST_STRIDE
     for _ in range(TRIES):
         wanted = _tilted(latest.shares, outer, latest.outer)
@@ -75,6 +75,10 @@ def _search(run: Run) -> Checkpoint:
         if best.miss <= CLOSE_ENOUGH:
             break
     return best.network
+
+
+def _rates(run: Run, networks: list[Checkpoint]) -> np.ndarray:
+    return history(replace(run, checkpoints=tuple(networks)), run.dataset.picked_on).rates
 
 
 def _settings(run: Run) -> Experiment:
@@ -102,8 +106,8 @@ def _try(run: Run, stretches: list[Checkpoint], shares: np.ndarray) -> Try:
     radius = np.float32(_settings(run).radius)
     theta = _projected(run.model, network.state.theta, radius)
     network = Checkpoint(network.step, network.state._replace(theta=theta))
-    (rates,) = history(replace(run, checkpoints=(network,))).rates
-    values = run.task.values(rates)
+    (rates,) = _rates(run, [network])
+    values = run.task.values(rates, run.dataset.picked_on)
     misses = (each.excess(each.read(values)) / (each.tolerance or 1) for each in run.task.metrics)
     return Try(shares, network, run.task.outer(rates), float(max(misses, default=0)))
 

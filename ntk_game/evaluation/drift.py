@@ -13,7 +13,7 @@ from ntk_game.models.model import Model, Theta
 from ntk_game.training.run import Run
 
 PROBE_ROWS = 256
-"""The error is measured on this many test rows, which are in random order."""
+"""The error is measured on this many test rows."""
 
 
 class Drift(NamedTuple):
@@ -33,7 +33,7 @@ def _measure(model: Model, theta: Theta, x: Any) -> Array:
 
 def drift(run: Run, which: Iterable[int] | None = None) -> Drift:
     """One entry for each checkpoint, or for those numbered in ``which``."""
-    x = run.dataset.test.x[:PROBE_ROWS]
+    x = run.dataset.sample("test", PROBE_ROWS).x
 
     def measure(state: Any) -> np.ndarray:
         return np.array(_measure(run.model, state.theta, x), float)

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import TALL_PRODUCTS, program
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.split import SplitName
 from ntk_game.models.model import Model, Theta
 from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.problems.rates import Rate
@@ -33,7 +33,7 @@ class Performance:
     """(..., G + 1, 2) rows predicted positive, by group (the last is everyone else) and outcome
     (negative, positive)."""
     sizes: np.ndarray
-    """(G + 1, 2) rows in each of those cells."""
+    """(G + 1, 2) rows in each of those cells. Both count a row by its weight."""
     groups: tuple[str, ...]
 
     def mixed(self, probabilities: np.ndarray) -> Self:
@@ -127,6 +127,7 @@ def history(
     run: Run, split: SplitName = "train", which: Iterable[int] | None = None
 ) -> Performance:
     """The figures of each checkpoint, or of those numbered in ``which``."""
+    run.dataset.split(split)  # which names the fault if there are no such rows
     shared = run.model, run.task.problem, run.task.rows[split]
     measuring: Callable[..., Array] | None = None
 

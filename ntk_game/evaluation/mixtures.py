@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ntk_game.data.dataset import SPLITS, SplitName
+from ntk_game.data.split import SplitName
 from ntk_game.evaluation.averaging import averaged_network
 from ntk_game.evaluation.decisions import chance_of_positive
 from ntk_game.evaluation.history import Performance, history, is_measured, multipliers
@@ -42,6 +42,8 @@ class Mixture:
     """False if no mixture met the shrinking LP's constraints, so this is the least violating."""
     own_models: tuple[Checkpoint, ...] = ()
     """What the probabilities are over, if not the run's checkpoints."""
+    judged_on: SplitName = "train"
+    """The rows on which it was made to meet the constraints."""
 
     @property
     def source(self) -> Run:
@@ -73,8 +75,9 @@ class Mixture:
         return float(self.run.task.violation(self.performance(split).rates))
 
     def missed(self) -> list[Metric]:
-        """The metrics that are past their limit, by more than their tolerance, on training rows."""
-        return [metric for metric in self.run.task.metrics if not meets(metric, self.value(metric))]
+        """The metrics that are off by more than their tolerance, where it is judged."""
+        metrics = self.run.task.metrics
+        return [each for each in metrics if not meets(each, self.value(each, self.judged_on))]
 
     def chance_of_positive(self, x: np.ndarray) -> np.ndarray:
         """How often each row would be predicted +1. This is a fact about the coin, not a score."""
@@ -106,17 +109,18 @@ def last(run: Run) -> Mixture:
 
 
 def best(run: Run) -> Mixture:
-    """The checkpoint of the highest `Algorithm.merit`: in the game, of the lowest training loss."""
+    """The checkpoint of the highest `Algorithm.merit`: in the game, of the lowest loss."""
     candidates = uniform(run).members
     task = run.task
-    train = history(run, "train", candidates)
+    rows = run.dataset.picked_on
+    found = history(run, rows, candidates)
     prices = multipliers(run).inequalities[candidates]
-    merit = run.algorithm.merit(task.cost(train.loss, train.rates), task.outer(train.rates), prices)
-    return single(run, candidates[np.argmax(merit)])
+    merit = run.algorithm.merit(task.cost(found.loss, found.rates), task.outer(found.rates), prices)
+    return replace(single(run, candidates[np.argmax(merit)]), judged_on=rows)
 
 
 def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
-    """The paper's J-Stoch: the mixture of least training cost with every gⱼ ≤ ε, by LP (27).
+    """The paper's J-Stoch: the mixture of least cost with every gⱼ ≤ ε, by LP (27).
 
     For a nonlinear g, the mean of g can exceed g of the mean, so (27) may miss a mixture that is
     feasible. Then each rate is held to the uniform mixture's instead, if that does better.
@@ -124,14 +128,15 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     task = run.task
     everything = uniform(run)
     candidates = everything.members
-    train = history(run, "train", candidates)
-    cost = task.cost(train.loss, train.rates)
-    weights, excess = cheapest_mixture(cost, task.outer(train.rates) - epsilon)
+    rows = run.dataset.picked_on
+    found = history(run, rows, candidates)
+    cost = task.cost(found.loss, found.rates)
+    weights, excess = cheapest_mixture(cost, task.outer(found.rates) - epsilon)
     if not task.problem.is_linear:
-        held, _ = cheapest_mixture(train.loss, train.rates - train.rates.mean(axis=0))
+        held, _ = cheapest_mixture(found.loss, found.rates - found.rates.mean(axis=0))
 
         def standing(weights: np.ndarray) -> tuple[float, float]:
-            mixed = train.mixed(weights)
+            mixed = found.mixed(weights)
             over = max(0.0, float(task.violation(mixed.rates)) - epsilon - ROUNDING)
             return over, float(task.cost(mixed.loss, mixed.rates))
 
@@ -139,14 +144,17 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
         excess = standing(weights)[0]
     probabilities = np.zeros(len(run.checkpoints))
     probabilities[candidates] = weights
+    mixture = Mixture(run, probabilities, judged_on=rows)
     # A ratio with its denominator cleared holds as 0 ≤ 0 for a model that flags nobody.
-    holds = epsilon > 0 or not Mixture(run, probabilities).missed()
-    return Mixture(run, probabilities, feasible=excess <= ROUNDING and holds)
+    holds = epsilon > 0 or not mixture.missed()
+    return replace(mixture, feasible=excess <= ROUNDING and holds)
 
 
 def averaged(run: Run) -> Mixture:
     """One network, whose weights are a mean of the late ones. It is in neither paper."""
-    return Mixture(run, np.ones(1), own_models=(averaged_network(run),))
+    return Mixture(
+        run, np.ones(1), own_models=(averaged_network(run),), judged_on=run.dataset.picked_on
+    )
 
 
 def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:
@@ -197,8 +205,10 @@ CLASSIFIER_NAMES = {
 
 
 def accuracy_lost(mixture: Mixture) -> float:
-    """On the training rows, beside the uniform mixture of the same run."""
-    return float(uniform(mixture.run).performance().accuracy - mixture.performance().accuracy)
+    """Where it is judged, beside the uniform mixture of the same run."""
+    rows = mixture.judged_on
+    usual = uniform(mixture.run).performance(rows)
+    return float(usual.accuracy - mixture.performance(rows).accuracy)
 
 
 def recommended(run: Run) -> str:
@@ -209,9 +219,9 @@ def recommended(run: Run) -> str:
 
 
 def measuring(mixture: Mixture) -> Iterator[float]:
-    """Measure its members on both splits, and give the share that is done after each new piece."""
+    """Measure its members on every split, and give the share that is done after each new piece."""
     members = mixture.members
-    for (done, index), split in product(enumerate(members), SPLITS):
+    for (done, index), split in product(enumerate(members), mixture.run.dataset.splits):
         if not is_measured(mixture.source, split, index):
             history(mixture.source, split, [index])
             yield done / len(members)

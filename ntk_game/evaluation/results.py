@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ntk_game.data.dataset import SPLITS, SplitName
+from ntk_game.data.split import SPLITS, SplitName
 from ntk_game.evaluation.drift import drift
-from ntk_game.evaluation.history import history, multipliers
+from ntk_game.evaluation.history import Performance, history, multipliers
 from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, measuring, uniform
+from ntk_game.problems.rates import rates_of
+from ntk_game.problems.task import Task
 from ntk_game.progress import Progress
 from ntk_game.training.run import Run
 
@@ -32,6 +34,15 @@ def split_results(mixture: Mixture, split: SplitName) -> dict[str, Any]:
     }
 
 
+def headline_figures(mixture: Mixture) -> dict[str, float]:
+    """The first constraint's metric and the accuracy, on the training and the test rows."""
+    found = {}
+    for split in SPLITS:
+        found[f"{split}_metric"] = mixture.value(mixture.run.task.metrics[0], split)
+        found[f"{split}_accuracy"] = float(mixture.performance(split).accuracy)
+    return found
+
+
 def late_violations(run: Run) -> np.ndarray:
     """The largest gⱼ of each checkpoint in the second half of the run, on the training rows."""
     late = np.flatnonzero(2 * run.checkpoint_steps >= run.step).tolist()
@@ -43,11 +54,10 @@ def results(run: Run) -> dict[str, Any]:
     classifiers = {}
     for name, choose in CLASSIFIERS.items():
         mixture = choose(run)
-        classifiers[name] = {
-            "members": len(mixture.members),
-            "train": split_results(mixture, "train"),
-            "test": split_results(mixture, "test"),
+        figures: dict[str, Any] = {
+            split: split_results(mixture, split) for split in run.dataset.splits
         }
+        classifiers[name] = {"members": len(mixture.members), **figures}
         if name == "shrunk":
             classifiers[name]["feasible"] = mixture.feasible
     late = late_violations(run)
@@ -62,12 +72,23 @@ def results(run: Run) -> dict[str, Any]:
     }
 
 
+def _constrained(task: Task, performance: Performance, split: SplitName) -> dict[str, np.ndarray]:
+    """Each constraint's metric, each group's recall, and the rates that the constraints are on."""
+    values = task.values(performance.rates, split)
+    columns = {metric.name: metric.read(values) for metric in task.metrics}
+    columns |= {f"recall, {group}": each for group, each in performance.group_recalls.items()}
+    for constraint in task.constraints:
+        for rate in constraint.watched or rates_of(constraint.inequalities):
+            columns.setdefault(rate.name[:1].lower() + rate.name[1:], values[rate])
+    return columns
+
+
 def classifier_table(run: Run) -> pd.DataFrame:
     """The headline figures of `results`, one row for each classifier and split."""
     rows = []
     for name, choose in CLASSIFIERS.items():
         mixture = choose(run)
-        for split in SPLITS:
+        for split in run.dataset.splits:
             performance = mixture.performance(split)
             row = {
                 "classifier": name,
@@ -76,32 +97,33 @@ def classifier_table(run: Run) -> pd.DataFrame:
                 "accuracy": float(performance.accuracy),
                 "loss": float(performance.loss),
             }
-            for metric in run.task.metrics:
-                row[metric.name] = mixture.value(metric, split)
-            for group, recall in performance.group_recalls.items():
-                row[f"recall, {group}"] = float(recall)
-            rows.append(row)
+            rates = _constrained(run.task, performance, split)
+            rows.append(row | {key: float(value) for key, value in rates.items()})
     return pd.DataFrame(rows)
 
 
-def history_table(run: Run) -> pd.DataFrame:
-    """One row a checkpoint, measured on the training rows."""
-    task = run.task
-    train = history(run)
-    columns = {
-        "step": run.checkpoint_steps,
-        "loss": train.loss,
-        "accuracy": train.accuracy,
-        "violation": task.violation(train.rates),
+def _figures(run: Run, split: SplitName) -> dict[str, np.ndarray]:
+    performance = history(run, split)
+    return {
+        "loss": performance.loss,
+        "accuracy": performance.accuracy,
+        "violation": run.task.violation(performance.rates),
+        **_constrained(run.task, performance, split),
     }
-    for metric in task.metrics:
-        columns[metric.name] = metric.read(task.values(train.rates))
-    for group, recall in train.group_recalls.items():
-        columns[f"recall, {group}"] = recall
-    for inequality, price in zip(task.inequalities, multipliers(run).inequalities.T, strict=True):
+
+
+def history_table(run: Run) -> pd.DataFrame:
+    """One row a checkpoint. A figure is on the training rows unless its name starts with others."""
+    columns = {"step": run.checkpoint_steps, **_figures(run, "train")}
+    prices = multipliers(run).inequalities.T
+    for inequality, price in zip(run.task.inequalities, prices, strict=True):
         columns[f"λ, {inequality.name}"] = price
     moved = drift(run)
-    return pd.DataFrame(columns | {"distance": moved.distance, "mean_abs_error": moved.mean_error})
+    columns |= {"distance": moved.distance, "mean_abs_error": moved.mean_error}
+    for split in run.dataset.splits:
+        if split != "train":
+            columns |= {f"{split} {name}": each for name, each in _figures(run, split).items()}
+    return pd.DataFrame(columns)
 
 
 def measure_everything(run: Run, progress: Progress) -> None:

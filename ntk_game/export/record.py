@@ -9,7 +9,7 @@ from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.runtime import versions
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class Record(BaseModel):

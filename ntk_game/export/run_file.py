@@ -4,7 +4,8 @@ record.json    the export record, with the format version
 run.json       the checkpoints' steps
 data.json      the schema, the summary, and what is known about the table
 table.parquet  the columns that the run uses
-train/*.npy    who is in the training rows, with outcome and group; test/*.npy likewise
+train/*.npy    who is in the training rows, with outcome, group and weight
+test/*.npy     likewise, and so is validation/*.npy if there are such rows
 model/*.npy    the model's arrays, by name
 state/*.npy    the state's arrays, by name, stacked over the checkpoints and then the present state
 """
@@ -80,7 +81,7 @@ def _read(archive: zipfile.ZipFile, own_constraints: Sequence[Constraint]) -> Ru
         )
     experiment = Experiment(**record.experiment)
     read_table = version_1.read_data if record.format_version == 1 else read_data
-    fresh = start(experiment, read_table(archive, experiment, record.fingerprint), own_constraints)
+    fresh = start(experiment, read_table(archive, experiment, record), own_constraints)
 
     read: Callable[[str], np.ndarray] = partial(read_array, archive)
     if record.format_version <= 1:

@@ -7,13 +7,14 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from ntk_game.data.dataset import Saved, dataset_key, describe, draw_splits
+from ntk_game.data.dataset import Saved, dataset_key, describe
 from ntk_game.data.read import cells
 from ntk_game.data.read.notation import guess_notation
 from ntk_game.data.read.tidy import without_empty_rows
 from ntk_game.data.schema.columns import is_na
 from ntk_game.data.schema.encoding import Encoder, Quantity
 from ntk_game.data.schema.plan import plan_table
+from ntk_game.data.schema.splitting import draw_splits
 from ntk_game.data.table import Origin, Story, Table
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.export.record import Record
@@ -40,26 +41,27 @@ def read_array(read: Callable[[str], np.ndarray], experiment: Experiment, name: 
     return read(f"{folder}/{names.index(leaf)}")
 
 
-def read_data(archive: ZipFile, experiment: Experiment, fingerprint: str) -> Table:
+def read_data(archive: ZipFile, experiment: Experiment, record: Record) -> Table:
     """A saved run's table. The file has the encoder; the split is drawn again from the seed."""
     details = json.loads(archive.read("run.json"))
     table = Table(read_frame(archive), Story(**details["story"]), details["defaults"])
-    if table.fingerprint != fingerprint:
+    if table.fingerprint != record.fingerprint:
         raise ValueError("the table has changed")
     plan = plan_table(experiment_for(experiment, table), table)
-    members = draw_splits(plan, experiment.seed)
+    members = draw_splits(plan, experiment)
+    train = members["train"]
     numeric = {}
     notations = {}
     for name, (mean, spread) in details["encoder"]["numeric"].items():
         numbers = cells.finite(plan.inputs.rows[name])
-        quantity = Quantity.fit(numbers[members[0].positions])
+        quantity = Quantity.fit(numbers[train.positions], train.weight)
         numeric[name] = quantity._replace(mean=float(mean), spread=float(spread))
         notation = guess_notation(numbers, cells.words([]), ".", chosen=False)
         notations[name] = replace(notation, hundredths=False)  # 12% was read as 12
     categorical = {name: tuple(each) for name, each in details["encoder"]["categorical"].items()}
     table = replace(table, origin=Origin(notations=notations))
     description = describe(replace(plan, table=table), Encoder(numeric, categorical))
-    saved = Saved(dataset_key(experiment), description, members, fingerprint, absent={})
+    saved = Saved(dataset_key(experiment), description, members, record.fingerprint, absent={})
     return Table(table.frame, table.story, table.defaults, table.origin, saved=saved)
 
 

@@ -1,6 +1,6 @@
 """The numbers that a lesson may name. Each is measured only when it is asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -24,13 +24,14 @@ def _recalls(mixture: Mixture) -> list[np.ndarray]:
 
 def _left_to_chance(mixture: Mixture) -> float:
     """The share of test rows on which the members disagree."""
-    chance = mixture.chance_of_positive(mixture.run.dataset.test.x)
-    return float(np.mean((chance > 0) & (chance < 1)))
+    test = mixture.run.dataset.test
+    chance = mixture.chance_of_positive(test.x)
+    return test.mean((chance > 0) & (chance < 1))
 
 
 def _base_rate(group: int, run: Run) -> float:
-    train = run.dataset.train
-    return float(np.mean(train.z[train.group == group] > 0))
+    negatives, positives = run.task.sizes["train"].cells[group]
+    return float(positives / (negatives + positives))
 
 
 def _highest_mean_price(run: Run) -> float:
@@ -89,17 +90,6 @@ def check_name(name: str) -> None:
         )
 
 
-def _flattened(numbers: Mapping[Any, Any], prefix: str) -> dict[str, float]:
-    flat: dict[str, float] = {}
-    for key, value in numbers.items():
-        name = f"{prefix}.{key}".replace("-", "_")
-        if isinstance(value, Mapping):
-            flat |= _flattened(value, name)
-        elif isinstance(value, int | float | np.number):
-            flat[name] = float(value)
-    return flat
-
-
 @dataclass(frozen=True, eq=False)
 class Readings:
     """One position of a lesson's control, on one seed."""
@@ -116,13 +106,13 @@ class Readings:
         check_name(name)
         first, _, rest = name.partition(".")
         if first == "study":
-            numbers = _flattened(self.report.numbers, first)
-            if name not in numbers:
+            numbers = self.report.flat_numbers()
+            if rest not in numbers:
                 raise InputError(
                     f"The study {self.study.name} has no number {typed(rest)}. "
-                    f"It has: {', '.join(numbers) or 'none'}."
+                    f"It has: {', '.join(f'study.{each}' for each in numbers) or 'none'}."
                 )
-            return numbers[name]
+            return numbers[rest]
         run = self.runner.run()
         if "second_" in name and len(run.dataset.groups) < 2:
             raise InputError(f"The reading {name} needs two groups.")

@@ -1,16 +1,14 @@
-"""Every built-in constraint. A new one is a function here and a line in `CATALOGUE`."""
+"""Every built-in constraint. A new one is a function and a line in `CATALOGUE`."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ntk_game.data.dataset import Dataset, Split
-from ntk_game.errors import InputError
-from ntk_game.problems import outer
+from ntk_game.data.dataset import Dataset
+from ntk_game.problems import by_group, outer
 from ntk_game.problems.churn import churn
 from ntk_game.problems.counterfactual import counterfactual
 from ntk_game.problems.rates import (
@@ -37,76 +35,6 @@ MEANS: dict[str, tuple[Callable[[Any, Any], Any], str]] = {
     "h-mean": (outer.minus_h_mean, r"\frac{2(1-\alpha)(1-\beta)}{2-\alpha-\beta}"),
     "q-mean": (outer.minus_q_mean, r"1-\sqrt{(\alpha^2+\beta^2)/2}"),
 }
-
-
-def _in_group(index: int, split: Split) -> np.ndarray:
-    return split.group == index
-
-
-def _group(dataset: Dataset, index: int) -> Slice:
-    return Slice(f"group {dataset.groups[index]}", partial(_in_group, index))
-
-
-def _widest_gap(families: list[list[Rate]], values: RateValues) -> np.ndarray:
-    gaps = [np.ptp([values[rate] for rate in family], axis=0) for family in families]
-    return np.max(gaps, axis=0)
-
-
-def _parity(
-    dataset: Dataset, slack: float, name: str, gap: str, compared: dict[str, Slice]
-) -> Constraint:
-    """Within each compared slice, no group is predicted positive more than another plus slack."""
-    if len(dataset.groups) < 2:
-        raise InputError(
-            f"{name} compares groups, and there are fewer than two. Set group to a column that has "
-            "two or more, or choose a constraint that needs none, such as recall or g-mean."
-        )
-    families = [
-        [
-            Rate(f"{word}, {group}", _group(dataset, index) & rows, 1, 0)
-            for index, group in enumerate(dataset.groups)
-        ]
-        for word, rows in compared.items()
-    ]
-    inequalities = [
-        Linear(f"{high.name} above {low.name.split(', ', 1)[1]}", {high: 1, -low: 1}, slack)
-        for family in families
-        for high, low in permutations(family, 2)
-    ]
-
-    watched = [rate for family in families for rate in family]
-    metric = Metric(gap, partial(_widest_gap, families), slack, "gap")
-    return Constraint(name, inequalities, metric, watched=watched)
-
-
-def equal_opportunity(dataset: Dataset, slack: float) -> Constraint:
-    """The groups' recalls differ by at most ``slack``."""
-    return replace(
-        _parity(dataset, slack, "Equal opportunity", "recall gap", {"Recall": POSITIVES}),
-        formula=r"|\mathrm{TPR}_A-\mathrm{TPR}_B|\le\gamma",
-        sentence="People with a positive outcome are found equally often in every group.",
-    )
-
-
-def equalized_odds(dataset: Dataset, slack: float) -> Constraint:
-    """The groups' recalls, and their rates of false alarms, differ by at most ``slack``."""
-    compared = {"Recall": POSITIVES, "False alarms": NEGATIVES}
-    return replace(
-        _parity(dataset, slack, "Equalized odds", "recall or false-alarm gap", compared),
-        formula=r"|\mathrm{TPR}_A-\mathrm{TPR}_B|\le\gamma,\quad"
-        r"|\mathrm{FPR}_A-\mathrm{FPR}_B|\le\gamma",
-        sentence="Every group has the same recall and the same rate of false alarms.",
-    )
-
-
-def demographic_parity(dataset: Dataset, slack: float) -> Constraint:
-    """The groups' shares of positive predictions differ by at most ``slack``."""
-    compared = {"Predicted positive": EVERYONE}
-    return replace(
-        _parity(dataset, slack, "Demographic parity", "selection gap", compared),
-        formula=r"|P_A(y>0)-P_B(y>0)|\le\gamma",
-        sentence="Every group is predicted positive equally often, whatever its outcomes.",
-    )
 
 
 def _recall(values: RateValues) -> np.ndarray:
@@ -219,12 +147,36 @@ class Entry(NamedTuple):
     default_level: float | None = None
     """None for a gap between groups, whose level is the slack."""
     is_ceiling: bool = False
+    in_groups: tuple[Slice, ...] = ()
+    """The rows on which it measures a rate in each group."""
 
 
 CATALOGUE = {
-    "equal-opportunity": Entry("Equal opportunity", equal_opportunity),
-    "equalized-odds": Entry("Equalized odds", equalized_odds),
-    "demographic-parity": Entry("Demographic parity", demographic_parity),
+    "equal-opportunity": Entry(
+        "Equal opportunity", by_group.equal_opportunity, in_groups=(POSITIVES,)
+    ),
+    "equalized-odds": Entry(
+        "Equalized odds", by_group.equalized_odds, in_groups=(POSITIVES, NEGATIVES)
+    ),
+    "demographic-parity": Entry(
+        "Demographic parity", by_group.demographic_parity, in_groups=(EVERYONE,)
+    ),
+    "predictive-equality": Entry(
+        "Equal false alarms", by_group.predictive_equality, in_groups=(NEGATIVES,)
+    ),
+    "impact-ratio": Entry(
+        "Impact ratio (four-fifths rule)", by_group.impact_ratio, 0.8, in_groups=(EVERYONE,)
+    ),
+    "group-recall": Entry(
+        "Recall floor for each group", by_group.group_recall, 0.8, in_groups=(POSITIVES,)
+    ),
+    "group-false-alarms": Entry(
+        "False-alarm ceiling for each group",
+        by_group.group_false_alarms,
+        0.2,
+        is_ceiling=True,
+        in_groups=(NEGATIVES,),
+    ),
     "recall": Entry("Recall floor", recall, 0.8),
     "precision": Entry("Precision floor", precision, 0.75),
     "f1": Entry("F1 floor", f1, 0.65),

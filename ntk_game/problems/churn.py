@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ntk_game.data.dataset import Dataset, Split
+from ntk_game.data.dataset import Dataset
+from ntk_game.data.limits import MAX_ROWS
+from ntk_game.data.split import Split
 from ntk_game.problems.rates import Constraint, Linear, Metric, Rate, RateValues, Slice
 
 EARLIER_MODEL_SHARE = 0.1
@@ -29,7 +31,7 @@ def churn_against(dataset: Dataset, earlier: Callable[[Split], Any], ceiling: fl
     """
     was_positive = Slice("earlier model says positive", earlier)
     was_negative = Slice("earlier model says negative", partial(_says_no, earlier))
-    share = float(np.mean(earlier(dataset.train)))
+    share = dataset.train.mean(earlier(dataset.train))
     sides: dict[Any, float] = {
         Rate("Turned negative", was_positive, 0, 1): share,
         Rate("Turned positive", was_negative, 1, 0): 1 - share,
@@ -46,10 +48,10 @@ def churn_against(dataset: Dataset, earlier: Callable[[Split], Any], ceiling: fl
 
 def churn(dataset: Dataset, ceiling: float) -> Constraint:
     """The earlier model is a ridge regression that saw only a tenth of the training rows."""
-    seen = max(10, int(EARLIER_MODEL_SHARE * len(dataset.train.z)))
-    x = dataset.train.x[:seen].astype(float)
-    z = dataset.train.z[:seen]
-    weights = np.linalg.solve(x.T @ x + np.eye(dataset.features), x.T @ z)
+    rows = min(dataset.train.size, MAX_ROWS)
+    seen = dataset.sample("train", max(10, int(EARLIER_MODEL_SHARE * rows)))
+    x = seen.x.astype(float)
+    weights = np.linalg.solve(x.T @ x + np.eye(dataset.features), x.T @ seen.z)
     return churn_against(dataset, partial(_says_yes, weights), ceiling)
 
 

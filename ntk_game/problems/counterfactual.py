@@ -20,6 +20,7 @@ from ntk_game.wording import typed
 
 SWAPPED_VALUES = 3
 """Pairs are swapped among this many of a column's commonest values, compared groups first."""
+QUANTILE_ROWS = 20_000
 MOST_FLIPS = 15
 MOST_NUMBERS = 2**25
 """Each flip is one more encoded copy of the table, and together they hold at most this many."""
@@ -67,14 +68,16 @@ def _flips_of(dataset: Dataset, column: str) -> list[Flip]:
             "change nothing. Choose another constraint, or set flips to some of its inputs: "
             f"{', '.join(inputs[:20])}."
         )
-    # Counted over both splits, so that every seed flips the same values.
-    values = pd.concat([dataset.train.rows[column], dataset.test.rows[column]])
-    counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    # Counted over all splits, so that every seed flips the same values.
+    splits = dataset.splits.values()
+    weights = pd.concat([pd.Series(split.weight, split.rows[column]) for split in splits])
+    counts = weights.groupby(level=0).sum().sort_values(ascending=False, kind="stable")
     seen = counts.index[counts > 0].tolist()
     if len(seen) < 2:
         raise InputError(f"flips: {typed(column)} has only one value. Flip another column.")
     if column in encoder.numeric and len(seen) > SWAPPED_VALUES:
-        ordered = np.sort(dataset.train.rows[column].dropna().to_numpy(float))
+        rows = dataset.sample("train", max(len(dataset.train.z), QUANTILE_ROWS)).rows
+        ordered = np.sort(rows[column].dropna().to_numpy(float))
         return [Flip(column, "low ↔ high", partial(_mirror, ordered))]
     compared = [value for value in seen if value in dataset.groups]
     swapped = list(dict.fromkeys(compared + seen))[: max(SWAPPED_VALUES, len(compared))]
@@ -88,7 +91,7 @@ def chosen_flips(dataset: Dataset) -> list[Flip]:
         raise InputError(
             "Counterfactual fairness needs a protected column to flip. Name one or more in flips."
         )
-    numbers = dataset.train.x.size + dataset.test.x.size
+    numbers = sum(split.x.size for split in dataset.splits.values())
     most = min(MOST_FLIPS, MOST_NUMBERS // numbers)
     if len(flips) > most:
         raise InputError(

@@ -1,6 +1,7 @@
 """Problem (1) as arrays: minimise E h₀ subject to g(E h₁, …, E h_K) ≤ 0."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import jax
@@ -9,6 +10,8 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import pytree, static
+
+Mean = Callable[[Array], Array]
 
 LOSSES: dict[str, Callable[[Array], Array]] = {
     "cross-entropy": lambda margin: jax.nn.softplus(-margin),
@@ -108,16 +111,25 @@ class Problem:
         """``scores`` is (S + F, batch): rows drawn from each slice, then flips of slice 0's."""
         slices = self.payoffs.shape[2]
         own = scores[:slices]
-        return self._measure(own, scores[slices:], labels, lambda values: values.mean(axis=-1))
+        mean = partial(jnp.mean, axis=-1)
+        return self._measure(own, scores[slices:], labels, mean, mean)
 
     def measure_all(self, scores: Array, labels: Array, members: Array) -> Measurement:
-        """``scores`` is (1 + F, n): every row, then its flips. ``members`` is (S, n), 0 or 1."""
+        """``scores`` is (1 + F, n): every row, then its flips. ``members`` is (S, n) weights."""
         sizes = members.sum(axis=1)
-        return self._measure(scores[:1], scores[1:], labels, lambda v: members @ v[0] / sizes)
+
+        def slice_means(values: Array) -> Array:
+            return members @ values[0] / sizes
+
+        def mean(values: Array) -> Array:
+            return (members[0] * values).sum(axis=-1) / sizes[0]
+
+        return self._measure(scores[:1], scores[1:], labels, slice_means, mean)
 
     def _measure(
-        self, scores: Array, flipped: Array, labels: Array, slice_means: Callable[[Array], Array]
+        self, scores: Array, flipped: Array, labels: Array, slice_means: Mean, mean: Mean
     ) -> Measurement:
+        """``mean`` is over slice 0, along the last axis."""
         if_positive = self.payoffs[:, 0]
         if_negative = self.payoffs[:, 1]
         said_positive = slice_means((scores > 0).astype(scores.dtype))
@@ -128,9 +140,9 @@ class Problem:
             + jnp.maximum(if_positive - if_negative, 0) * slice_means(jax.nn.relu(1 + signed))
             + jnp.maximum(if_negative - if_positive, 0) * slice_means(jax.nn.relu(1 - signed))
         )
-        divergences = bernoulli_divergence(scores[0], flipped).mean(axis=1)
+        divergences = mean(bernoulli_divergence(scores[0], flipped))
         return Measurement(
-            LOSSES[self.loss](labels * scores[0]).mean(),
+            mean(LOSSES[self.loss](labels * scores[0])),
             jnp.concatenate([rates.sum(axis=1), divergences]),
             jnp.concatenate([surrogates.sum(axis=1), divergences]),
         )

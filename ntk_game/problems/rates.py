@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ntk_game.data.dataset import Split
+from ntk_game.data.split import Split
 
 ONE_POINT = 0.01
 
@@ -188,7 +188,8 @@ class Metric:
         name: In lower case, for the middle of a sentence.
         read: Gives its value from a mapping of each rate to its own.
         limit: The level that was asked for.
-        kind: A ``floor`` must be reached. A ``ceiling``, or a ``gap``, must not be passed.
+        kind: A ``floor``, or a ``ratio`` between groups, must be reached. A ``ceiling``, or a
+            ``gap`` between groups, must not be passed.
         is_share: Whether values are shares of people, as opposed to nats or your own units.
         own_tolerance: The excess that still counts as met, if not the usual one.
 
@@ -201,7 +202,7 @@ class Metric:
     name: str
     read: Callable[[RateValues], np.ndarray]
     limit: float
-    kind: Literal["gap", "floor", "ceiling"]
+    kind: Literal["gap", "ratio", "floor", "ceiling"]
     is_share: bool = True
     own_tolerance: float | None = None
 
@@ -212,9 +213,19 @@ class Metric:
             return self.own_tolerance
         return ONE_POINT if self.is_share else max(abs(self.limit) / 5, 1e-4)
 
+    @property
+    def is_floor(self) -> bool:
+        """Whether higher is better."""
+        return self.kind in ("floor", "ratio")
+
+    @property
+    def compares_groups(self) -> bool:
+        """Whether it is met by treating the groups alike, however well or badly."""
+        return self.kind in ("gap", "ratio")
+
     def excess(self, value: Any) -> Any:
         """How far ``value`` is on the wrong side of the limit; not positive when it is met."""
-        return self.limit - value if self.kind == "floor" else value - self.limit
+        return self.limit - value if self.is_floor else value - self.limit
 
     def show(self, value: float) -> str:
         """A value with its unit, such as "80.0%" or, for a gap, "2.1 points"."""

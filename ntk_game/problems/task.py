@@ -10,7 +10,8 @@ import numpy as np
 from jax import Array
 
 from ntk_game.compiled import as_leaf
-from ntk_game.data.dataset import SPLITS, Dataset, Split, SplitName
+from ntk_game.data.dataset import Dataset
+from ntk_game.data.split import Split, SplitName
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.problems.catalogue import mean_inequality
@@ -45,13 +46,13 @@ class Rows(NamedTuple):
     labels: Array
     """(n,)"""
     members: Array
-    """(S, n): 1 where a row is in a slice."""
+    """(S, n): a row's weight where it is in a slice, and otherwise 0."""
     cells: Array
-    """(2(G + 1), n): 1 where a row has a group and an outcome. The last group is everyone else."""
+    """(2(G + 1), n): the same for each group and outcome. The last group is everyone else."""
 
 
 class Sizes(NamedTuple):
-    """How the rows of one split divide."""
+    """How the rows of one split divide, by weight."""
 
     cells: np.ndarray
     """(G + 1, 2) rows by group and outcome (negative, positive)."""
@@ -100,6 +101,9 @@ class Task:
     def values(self, rates: np.ndarray, split: SplitName = "train") -> RateValues:
         """Look up (..., K) rates that were measured on ``split``, as a `Metric` reads them."""
         values: dict[Any, np.ndarray] = dict(self.sizes[split].shares)
+        for k, rate in enumerate(self.rates):
+            if isinstance(rate, Rate):
+                values[-rate] = -rates[..., k]
         return values | {rate: rates[..., k] for k, rate in enumerate(self.rates)}
 
     def _largest_g(self, constraint: Constraint) -> Metric:
@@ -156,8 +160,8 @@ def build_task(experiment: Experiment, dataset: Dataset, own: Sequence[Constrain
         if any(part in constraint.inequalities for constraint in own):
             check_curve(part.name, partial(curve_values, curve), low, high)
 
-    rows = {name: _rows(dataset, name, slices, flips) for name in SPLITS}
-    sizes = {name: _sizes(dataset.split(name), rows[name], slices) for name in SPLITS}
+    rows = {name: _rows(dataset, name, slices, flips) for name in dataset.splits}
+    sizes = {name: _sizes(split, rows[name], slices) for name, split in dataset.splits.items()}
     return Task(dataset, constraints, (*linear, *curved), rates, slices, problem, rows, sizes)
 
 
@@ -177,12 +181,13 @@ def _rows(
     dataset: Dataset, name: SplitName, slices: Sequence[Slice], flips: Sequence[FlipRate]
 ) -> Rows:
     split = dataset.split(name)
-    members = np.array([part.select(split) for part in slices], np.float32)
+    weight = split.weight.astype(np.float32)
+    members = np.array([part.select(split) for part in slices], np.float32) * weight
     for part, size in zip(slices, members.sum(axis=1), strict=True):
         if not size:
             raise InputError(
                 f"The constraint needs rows with: {part.name}. The {name} rows have none, "
-                "and it takes one to train on and one to test on. Compare other groups, "
+                "and it takes one in each split. Compare other groups, "
                 "or choose a constraint that does without them."
             )
     copies = [rate.flip(split.rows) for rate in flips]
@@ -190,11 +195,11 @@ def _rows(
 
     groups = len(dataset.groups) + 1
     cell_of_row = 2 * (split.group % groups) + (split.z > 0)
-    cells = (cell_of_row == np.arange(2 * groups)[:, None]).astype(np.float32)
+    cells = (cell_of_row == np.arange(2 * groups)[:, None]) * weight
     return jax.device_put(Rows(inputs, split.z, members, cells))  # type: ignore[arg-type]
 
 
 def _sizes(split: Split, rows: Rows, slices: Sequence[Slice]) -> Sizes:
-    cells = np.count_nonzero(np.asarray(rows.cells), axis=1).reshape(-1, 2)
-    shares = {part: np.mean(np.asarray(part.select(split))) for part in (POSITIVES, *slices)}
+    cells = np.asarray(rows.cells).sum(axis=1, dtype=float).reshape(-1, 2)
+    shares = {part: np.array(split.mean(part.select(split))) for part in (POSITIVES, *slices)}
     return Sizes(cells, shares)

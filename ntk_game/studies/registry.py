@@ -42,6 +42,10 @@ def find_study(name: str) -> type[Study]:
 
 def configure(study: type[S], values: Mapping[str, Any]) -> tuple[S, Experiment]:
     """Sort one flat set of values into the study's options and its experiment's settings."""
+    if "seeds" in values and (alias := study.seeds_alias()):
+        if alias in values:
+            raise InputError(f"seeds and {alias} are one option of {study.name}. Give only one.")
+        values = {alias if name == "seeds" else name: value for name, value in values.items()}
     known = [*study.model_fields, *Experiment.model_fields]
     for name in values.keys() - known:
         raise InputError(unknown_setting(name, known))

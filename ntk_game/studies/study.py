@@ -1,9 +1,11 @@
 """A study is a recipe for figures. With an experiment, it is all that is needed to redo them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ntk_game.charts.chart import Chart
@@ -40,6 +42,21 @@ class Report:
     typeset: dict[str, Typeset] = field(default_factory=dict)
     """The tables that can be exported as LaTeX, as they are then printed."""
 
+    def flat_numbers(self) -> dict[str, float]:
+        """The single numbers among ``numbers``, under names such as ``last.test_accuracy``."""
+        return _flattened(self.numbers)
+
+
+def _flattened(numbers: Mapping[Any, Any], prefix: str = "") -> dict[str, float]:
+    flat: dict[str, float] = {}
+    for key, value in numbers.items():
+        name = f"{prefix}{key}".replace("-", "_")
+        if isinstance(value, Mapping):
+            flat |= _flattened(value, f"{name}.")
+        elif isinstance(value, int | float | np.number):
+            flat[name] = float(value)
+    return flat
+
 
 class Study(Settings):
     """Its fields are its options: declare them with `setting`, and bound every one.
@@ -65,6 +82,11 @@ class Study(Settings):
     def seed_count(self) -> int:
         """How many seeds it may use, counting up from the experiment's."""
         return max(getattr(self, option, 1) for option in COUNTS_SEEDS)
+
+    @classmethod
+    def seeds_alias(cls) -> str | None:
+        """Its own word for the number of seeds that it compares, for which ``seeds`` may stand."""
+        return next((name for name in ("splits", "repeats") if name in cls.model_fields), None)
 
     def unused(self, experiment: Experiment) -> dict[str, str]:
         """Each experiment setting that cannot change the report, with why."""
@@ -99,12 +121,20 @@ def refuse_if_unconstrained(runner: Runner) -> None:
         raise InputError("constraint is none, and this needs one. Choose one, such as recall.")
 
 
+def refuse_if_split_is_given(runner: Runner) -> None:
+    """For a study of how much the luck of the split matters."""
+    if runner.experiment.split:
+        raise InputError(
+            "This draws several splits, and your split column allows only one. Unset split."
+        )
+
+
 def splits_setting(default: int = 10) -> Any:
     """The option of every study that repeats one run over several splits."""
     return setting(
         default,
         "Splits",
-        "Each seed splits the table anew.",
+        "Each seed splits the table anew, unless a column gives the split.",
         ge=2,
         le=100,
         stops=(2, 3, 5, 10, 20, 50),

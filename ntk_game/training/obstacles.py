@@ -29,7 +29,7 @@ def _find(name: str, experiment: Experiment, dataset: Dataset) -> str:
     try:
         inequalities = entry.build(dataset, entry.default_level or 0).inequalities
     except InputError:
-        if entry.default_level is None:
+        if entry.in_groups:
             return "it compares groups, and this table has none"
         return "the network sees no protected column of this table that could be flipped"
     is_curved = any(isinstance(inequality, Convex) for inequality in inequalities)
@@ -37,7 +37,7 @@ def _find(name: str, experiment: Experiment, dataset: Dataset) -> str:
         title = ALGORITHMS[experiment.algorithm].title.lower()
         return f"{title} takes only constraints that are linear in their rates"
     for part in slices_of(inequalities):
-        if not (np.any(part.select(dataset.train)) and np.any(part.select(dataset.test))):
+        if not all(np.any(part.select(split)) for split in dataset.splits.values()):
             return f"it needs rows with: {part.name}, and this table has too few"
     return ""
 

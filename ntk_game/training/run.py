@@ -113,7 +113,14 @@ def start(
     experiment: Experiment, table: Table | None = None, own_constraints: Sequence[Constraint] = ()
 ) -> Run:
     """A run at step 0. Everything that can be wrong with an experiment is refused here."""
-    task = build_task(experiment, load_dataset(experiment, table), own_constraints)
+    return start_on(experiment, load_dataset(experiment, table), own_constraints)
+
+
+def start_on(
+    experiment: Experiment, dataset: Dataset, own_constraints: Sequence[Constraint] = ()
+) -> Run:
+    """Like `start`, on a data set that is ready. The experiment's table settings are not read."""
+    task = build_task(experiment, dataset, own_constraints)
     algorithm = algorithm_class(experiment)
     batches = algorithm.batches(experiment, task)
     _refuse_if_too_wide(experiment, task.dataset.features, batches.rows_per_step)

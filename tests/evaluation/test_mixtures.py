@@ -8,6 +8,7 @@ from scipy import stats
 from scipy.spatial import Delaunay
 from sklearn.metrics import accuracy_score
 
+from ntk_game.data.row_hashes import row_fractions
 from ntk_game.evaluation import decisions as coin
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.history import history
@@ -44,7 +45,7 @@ def test_a_mixtures_figures_are_the_expectation_of_its_decisions():
 
 def test_coins_are_uniform_and_independent_across_rows_and_seeds():
     rows = pd.DataFrame({"age": np.arange(20_000) // 2, "sex": ["F", "M"] * 10_000})
-    first, second = coin.coins(rows, 1), coin.coins(rows, 2)
+    first, second = (row_fractions(rows, seed, "predictions") for seed in (1, 2))
     assert stats.kstest(first, "uniform").pvalue > 0.01
     for one, other in ((first, second), (first[::2], first[1::2]), (first[:-2], first[2:])):
         assert abs(np.corrcoef(one, other)[0, 1]) < 0.03

@@ -154,6 +154,13 @@ def columns_of(experiment: Experiment, table: Table) -> dict[str, Column]:
     return cache.fetch((table, "columns", experiment.categorical), make)
 
 
+def free_columns(experiment: Experiment, table: Table) -> list[Column]:
+    """Those whose role may be guessed: all but the weights and the split."""
+    settings = (name for name in ("weight", "split") if getattr(experiment, name))
+    taken = [_find_name(table, name, getattr(experiment, name)) for name in settings]
+    return [column for name, column in columns_of(experiment, table).items() if name not in taken]
+
+
 def is_na(column: pd.Series) -> pd.Series:
     """Which cells of a column of text say NA."""
     return column.isin(["NA", "na", "Na", "nA"])

@@ -25,8 +25,9 @@ class Quantity(NamedTuple):
     high: float
 
     @classmethod
-    def fit(cls, numbers: np.ndarray) -> Self:
+    def fit(cls, numbers: np.ndarray, weights: np.ndarray) -> Self:
         """From the training rows' numbers, in which NaN is a gap."""
+        weights = weights[~np.isnan(numbers)]
         numbers = numbers[~np.isnan(numbers)]
         low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
         if low == high:
@@ -34,7 +35,9 @@ class Quantity(NamedTuple):
         # Dividing by a power of two changes no digit, and keeps the squares from overflowing.
         unit = 2.0 ** int(np.frexp(max(-low, high))[1] - 1)
         numbers = numbers / unit
-        return cls(float(numbers.mean() * unit), float(numbers.std() * unit) or 1.0, low, high)
+        mean = np.average(numbers, weights=weights)
+        spread = np.sqrt(np.average((numbers - mean) ** 2, weights=weights))
+        return cls(float(mean * unit), float(spread * unit) or 1.0, low, high)
 
     def standardised(self, numbers: np.ndarray) -> np.ndarray:
         """A gap becomes the mean, which is 0."""
@@ -66,6 +69,14 @@ class Encoder:
     def features(self) -> int:
         """d: one for each number and each category, and the constant."""
         return len(self.numeric) + sum(map(len, self.categorical.values())) + 1
+
+    @property
+    def feature_names(self) -> list[str]:
+        """What each of the d columns of `encode` holds."""
+        categories = (
+            f"{name} = {value}" for name, values in self.categorical.items() for value in values
+        )
+        return [*self.numeric, *categories, "constant"]
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
         """(n, d) float32, from rows that a `Schema` has typed. No row affects another.

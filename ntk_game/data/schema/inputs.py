@@ -1,6 +1,6 @@
 """Which columns the network sees, and with which categories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,8 +45,13 @@ class Inputs:
     warnings: list[str]
 
 
-def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Grouping) -> Inputs:
-    """Every column but the outcome, less those that are dropped or unfit."""
+def choose_inputs(
+    experiment: Experiment, table: Table, label: str, grouping: Grouping, taken: Mapping[str, str]
+) -> Inputs:
+    """Every column but the outcome, less those that are dropped or unfit.
+
+    ``taken`` are the columns that have another job, each with why it is no input.
+    """
     drop = find_names(table, "drop", experiment.drop)
     keep = find_names(table, "keep", experiment.keep)
     if both := set(drop) & set(keep):
@@ -58,7 +63,9 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
         if name == label:
             continue
         reason = _CHOSEN_OUT if name in drop else usually_left_out(table, column)
-        if reason and not (name in insisted and column.distinct):
+        if name in taken:
+            left_out[name] = taken[name]
+        elif reason and not (name in insisted and column.distinct):
             left_out[name] = reason
         else:
             used.append(column)
@@ -69,8 +76,8 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
             "Add a column, name one in keep, or take one out of drop."
         )
     # Numbers that name groups, such as 0 and 1, are categories.
-    codes = grouping.column if grouping.threshold is None else None
-    amounts = [column for column in used if _is_quantity(column, column.name == codes)]
+    codes = set(grouping.columns) - {grouping.cut_column}
+    amounts = [column for column in used if _is_quantity(column, column.name in codes)]
     others = [column for column in used if column not in amounts]
     cap = _category_cap(len(table.frame), len(amounts), others)
     numeric = [column.name for column in amounts]
@@ -90,14 +97,12 @@ def choose_inputs(experiment: Experiment, table: Table, label: str, grouping: Gr
 def _flips(
     experiment: Experiment, table: Table, grouping: Grouping, used: list[Column]
 ) -> tuple[str, ...]:
-    """Those that were named, else the table's own, else the group column."""
+    """Those that were named, else the table's own, else the group columns."""
     flips = find_names(table, "flips", experiment.flips)
     usual = table.defaults.get("flips", ())
-    if not flips and grouping.column in (None, *usual):
+    if not flips and set(grouping.columns) <= set(usual):
         flips = [name for name in usual if any(column.name == name for column in used)]
-    if not flips and grouping.column:
-        flips = [grouping.column]
-    return tuple(flips)
+    return tuple(flips or grouping.columns)
 
 
 def _left_out_warning(left_out: dict[str, str]) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """Which column is predicted, and which of its values count as positive."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ntk_game.data.read import cells
-from ntk_game.data.schema.columns import FEW_VALUES, Column, columns_of, find_column
+from ntk_game.data.schema.columns import FEW_VALUES, Column, find_column, free_columns
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
@@ -34,6 +35,12 @@ class Outcome:
     """The positive and the negative outcome, in words."""
     guesses: list[str]
     warnings: list[str]
+    unknown: int
+    """How many rows have no outcome."""
+
+    def among(self, rows: np.ndarray) -> Self:
+        """As if only the rows marked here had one."""
+        return replace(self, known=self.known & rows, is_positive=self.is_positive & rows)
 
 
 def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
@@ -72,10 +79,13 @@ def choose_outcome(experiment: Experiment, table: Table) -> Outcome:
         known = ~np.isnan(numbers)
         is_positive = numbers >= threshold
         names = f"at least {as_text(threshold)}", f"below {as_text(threshold)}"
-    if unknown := int((~known).sum()):
+    unknown = int((~known).sum())
+    if unknown:
         warnings.append(f"Left out {counted(unknown, 'row')} with no outcome in {title}.")
     names = f"{column.name}: {names[0]}", f"{column.name}: {names[1]}"
-    return Outcome(column.name, positive, threshold, known, is_positive, names, guesses, warnings)
+    return Outcome(
+        column.name, positive, threshold, known, is_positive, names, guesses, warnings, unknown
+    )
 
 
 def named_label(experiment: Experiment, table: Table) -> Column:
@@ -88,7 +98,7 @@ def named_label(experiment: Experiment, table: Table) -> Column:
 
 def _guess_label(experiment: Experiment, table: Table) -> Column:
     """By name if one is telling; otherwise outcomes tend to come last."""
-    columns = columns_of(experiment, table).values()
+    columns = free_columns(experiment, table)
     usable = [column for column in reversed(columns) if _could_be_label(column)]
     if not usable:
         raise InputError(

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import combinations, product
 from typing import Any
 
 from ntk_game.data.read.contents import Reading
-from ntk_game.data.schema.columns import MISSING, Column, columns_of
+from ntk_game.data.schema.columns import MISSING, Column, columns_of, find_column
 from ntk_game.data.schema.groups import Grouping, choose_groups
 from ntk_game.data.schema.inputs import Inputs, choose_inputs
 from ntk_game.data.schema.leaks import column_strengths, leak_warnings
 from ntk_game.data.schema.outcome import Outcome, choose_outcome
+from ntk_game.data.schema.weights import Weights, choose_weights
 from ntk_game.data.table import Story, Table
+from ntk_game.errors import InputError
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.runner.cache import cache
 from ntk_game.wording import listed, quoted
@@ -18,13 +21,15 @@ from ntk_game.wording import listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A table's outcome, groups and inputs."""
+    """A table's outcome, groups, inputs and weights."""
 
     table: Table
     columns: dict[str, Column]
     outcome: Outcome
     grouping: Grouping
     inputs: Inputs
+    weights: Weights
+    split_column: str | None
 
     @property
     def story(self) -> Story:
@@ -54,22 +59,37 @@ class Plan:
             "label": outcome.label,
             "positive": outcome.positive,
             "threshold": outcome.threshold,
-            "group": grouping.column,
+            "group": grouping.setting,
+            "group_columns": list(grouping.columns),
             "group_threshold": grouping.threshold,
-            "rows_without_label": int((~outcome.known).sum()),
+            "weight": self._weight(),
+            "split": self.split_column,
+            "rows_without_label": outcome.unknown,
             "left_out": inputs.left_out,
             "missing": {name: count for name, count in missing.items() if count},
             "columns": {name: self._describe(column) for name, column in columns.items()},
             "leaks": list(leaks),
             "guesses": outcome.guesses + grouping.guesses,
             "warnings": [*leaks.values(), *inputs.warnings, *outcome.warnings, *grouping.warnings],
-            "notes": self.table.notes(self._used),
+            "notes": [*self.table.notes(self._used), *self.weights.notes],
         }
 
     @property
     def _used(self) -> list[str]:
-        unused = self.inputs.left_out.keys() - {self.grouping.column}
+        read = {*self.grouping.columns, self.weights.column, self.split_column}
+        unused = self.inputs.left_out.keys() - read
         return [name for name in self.columns if name not in unused]
+
+    def _weight(self) -> dict[str, Any] | None:
+        column, values = self.weights.column, self.weights.values
+        if not column:
+            return None
+        positives = values @ self.outcome.is_positive
+        return {
+            "column": column,
+            "weight": float(values.sum()),
+            "positive_weight": float(positives),
+        }
 
     def _has_own_outcome(self) -> bool:
         names = ("label", "positive", "threshold")
@@ -134,7 +154,22 @@ def _make_plan(experiment: Experiment, table: Table) -> Plan:
     Reading.of(experiment).refuse(unmet, f"{quoted(table.story.title)}, which is already read")
     columns = columns_of(experiment, table)
     outcome = choose_outcome(experiment, table)
-    grouping = choose_groups(experiment, table, outcome)
-    inputs = choose_inputs(experiment, table, outcome.label, grouping)
+    weights = choose_weights(experiment, table, outcome.known)
+    outcome = outcome.among(weights.values > 0)
+    grouping = choose_groups(experiment, table, outcome, weights)
+    split = experiment.split and find_column(experiment, table, "split", experiment.split).name
+
+    jobs = {"weight": weights.column, "split": split}
+    _refuse_two_jobs(
+        [("label", outcome.label), *product(["group"], grouping.columns), *jobs.items()]
+    )
+    taken = {name: f"it gives each row's {job}" for job, name in jobs.items() if name}
+    inputs = choose_inputs(experiment, table, outcome.label, grouping, taken)
     # A copy, so that the cache counts the columns again, with all that they have now worked out.
-    return Plan(table, dict(columns), outcome, grouping, inputs)
+    return Plan(table, dict(columns), outcome, grouping, inputs, weights, split)
+
+
+def _refuse_two_jobs(jobs: list[tuple[str, str | None]]) -> None:
+    for (one, column), (other, same) in combinations(jobs, 2):
+        if column and column == same:
+            raise InputError(f"{other} and {one} are both {quoted(column)}. Choose two columns.")

@@ -168,7 +168,7 @@ def _out_of_reach(case: Evidence) -> Cause | None:
     nearest = case.values[np.argmin(metric.excess(case.values))]
     names = list(chosen_levels(experiment))
     place = case.run.task.constraints.index(case.constraint)
-    if metric.kind == "gap" or metric.excess(nearest) <= metric.tolerance or place >= len(names):
+    if metric.compares_groups or metric.excess(nearest) <= metric.tolerance or place >= len(names):
         return None
     price = case.prices[case.late].mean()
     text = (

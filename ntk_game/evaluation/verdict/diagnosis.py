@@ -1,15 +1,20 @@
 """Why was a constraint missed? A cause is given only if a trial without it does better."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.evaluation.history import history, multipliers
+from ntk_game.evaluation.intervals import share_interval
 from ntk_game.evaluation.mixtures import MOST_ACCURACY_LOST, Mixture, accuracy_lost, uniform
 from ntk_game.evaluation.verdict.causes import Cause, causes_of_one_answer, possible_causes, swings
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
 from ntk_game.evaluation.verdict.trials import Trials, in_words, throughout
+from ntk_game.problems.rates import Rate, Slice
 from ntk_game.progress import Progress
+from ntk_game.wording import counted, quoted
 
 FEW_ROWS = 50
 """A rate measured on fewer training rows than this moves by two points for each person."""
@@ -28,7 +33,7 @@ def find_causes(mixture: Mixture, progress: Progress) -> tuple[Cause, ...]:
             found.append(_why_missed(case, place, trials))
     found.append(_objective_cap(mixture, trials))
     for case in cases:
-        found += [_small_group(case), _test_rows(case)]
+        found += [_small_groups(case), _test_rows(case)]
 
     first_of_each: dict[str, Cause] = {}
     for cause in filter(None, found):
@@ -50,15 +55,21 @@ def _spoilt_by_averaging(mixture: Mixture) -> Cause | None:
     if not mixture.own_models or (lost := accuracy_lost(mixture)) <= MOST_ACCURACY_LOST:
         return None
     text = (
-        f"Averaging the weights failed: it costs {100 * lost:.1f} points of training accuracy "
-        "beside the uniform mixture. No theorem says that a mean of weights must work. Ship "
-        "another classifier."
+        f"Averaging the weights failed: it costs {100 * lost:.1f} points of "
+        f"{SPLIT_WORDS[mixture.judged_on]} accuracy beside the uniform mixture. No theorem says "
+        "that a mean of weights must work. Ship another classifier."
     )
     return Cause("averaging", text)
 
 
 def _why_missed(case: Evidence, place: int, trials: Trials) -> Cause:
     whole = evidence_on(uniform(case.run))[place]
+    if whole.met and case.rows != whole.rows:
+        text = (
+            "It was picked on the validation rows, which the referee never saw. On the training "
+            "rows the uniform mixture meets the constraint. More validation rows would lie closer."
+        )
+        return Cause("validation", text)
     if whole.met and case.mixture.own_models:
         text = (
             "Averaging the weights did not average the rates: no theorem says that it must. The "
@@ -134,30 +145,50 @@ def _objective(mixture: Mixture) -> float:
     return -float(mixture.run.task.cost(performance.loss, performance.rates))
 
 
-def _small_group(case: Evidence) -> Cause | None:
+def _small_groups(case: Evidence) -> Cause | None:
     sizes = case.slice_sizes("train")
-    if not sizes or min(sizes.values()) >= FEW_ROWS:
+    small = sorted((part for part in sizes if sizes[part] < FEW_ROWS), key=sizes.__getitem__)
+    if not small:
         return None
-    part = min(sizes, key=sizes.__getitem__)
-    compares = case.metric.kind == "gap"
+    fewest = sizes[small[0]]
+    compares = case.metric.compares_groups
     advice = "Compare larger groups, or collect more rows." if compares else "Collect more rows."
     text = (
-        f"One rate rests on only {sizes[part]} training rows ({part.name}), so one person moves it "
-        f"by {100 / sizes[part]:.0f} points and it says little about new people. {advice}"
+        f"One rate rests on only {counted(fewest, 'training row')} ({small[0].name}), so one "
+        f"person moves it by {100 / fewest:.0f} points and it says little about new people. "
+        f"On the test rows, with 95% intervals: {'; '.join(_test_rates(case, small))}. {advice}"
     )
     return Cause("small-group", text, "groups" if compares else None)
+
+
+def _test_rates(case: Evidence, parts: list[Slice]) -> Iterator[str]:
+    """Such as "Recall, Asian & Male is 50% (9% to 91%) of 2 rows"."""
+    sizes = case.slice_sizes("test")
+    shares = case.said_positive("test")
+    watched = (rate for rate in case.constraint.watched if isinstance(rate, Rate))
+    names = {rate.rows: rate.name for rate in watched if rate.box == (0, 1) and rate.span > 0}
+    for part in parts:
+        share, low, high = share_interval(shares[part] * sizes[part], sizes[part])
+        name = names.get(part, f"Predicted positive, {part.name}")
+        rows = counted(sizes[part], "row")
+        yield f"{quoted(name)} is {share:.0%} ({low:.0%} to {high:.0%}) of {rows}"
 
 
 def _test_rows(case: Evidence) -> Cause | None:
     if not case.met or case.met_on_test or not case.slice_sizes("test"):
         return None
     metric = case.metric
-    trained, tested = (min(case.slice_sizes(split).values()) for split in ("train", "test"))
+    judged, tested = (min(case.slice_sizes(split).values()) for split in (case.rows, "test"))
     text = (
-        f"The test rows miss the limit. With as few as {trained:,} training rows and {tested:,} "
-        f"test rows behind a rate, chance alone moves the {metric.name} by up to "
+        f"The test rows miss the limit. With as few as {judged:,} {SPLIT_WORDS[case.rows]} rows "
+        f"and {tested:,} test rows behind a rate, chance alone moves the {metric.name} by up to "
         f"{metric.show_difference(case.noise)} from the one to the other."
     )
-    if abs(case.value("test") - case.value("train")) > case.noise:
-        text += " This is further still: an unlucky split, or a fit to the training rows' quirks."
+    if abs(case.value("test") - case.value(case.rows)) > case.noise:
+        text += (
+            " This is further still: an unlucky split, or a fit to the "
+            f"{SPLIT_WORDS[case.rows]} rows' quirks."
+        )
+    if case.settings.split:
+        return Cause("sampling-noise", text)
     return Cause("sampling-noise", f"{text} Another seed draws another split.", "seed")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.split import SplitName
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history, multipliers, setting_at_checkpoints
 from ntk_game.evaluation.mixtures import Mixture, meets, uniform
@@ -35,6 +35,11 @@ class Evidence:
         """Those in force at the last step."""
         return self.run.experiment.at(max(self.run.step - 1, 0))
 
+    @property
+    def rows(self) -> SplitName:
+        """Those on which the classifier is judged."""
+        return self.mixture.judged_on
+
     def read(self, rates: np.ndarray, split: SplitName = "train") -> np.ndarray:
         """The metric at these (..., K) rates."""
         return self.metric.read(self.run.task.values(rates, split))
@@ -49,13 +54,13 @@ class Evidence:
 
     @cached_property
     def excess(self) -> float:
-        """How far it is past the limit on the training rows."""
-        return self.metric.excess(self.value("train"))
+        """How far it is past the limit, where it is judged."""
+        return self.metric.excess(self.value(self.rows))
 
     @property
     def met(self) -> bool:
-        """Whether it is within the tolerance on the training rows."""
-        return meets(self.metric, self.value("train"))
+        """Whether it is within the tolerance, where it is judged."""
+        return meets(self.metric, self.value(self.rows))
 
     @property
     def met_on_test(self) -> bool:
@@ -114,22 +119,24 @@ class Evidence:
         return drift(self.run).distance >= 0.98 * setting_at_checkpoints(self.run, "radius")
 
     def slice_sizes(self, split: SplitName) -> dict[Slice, int]:
-        """The rows behind each of this constraint's rates."""
+        """The rows behind each of this constraint's rates, by weight."""
         rows = self.run.dataset.split(split)
         slices = slices_of(self.constraint.inequalities)
-        return {part: int(np.sum(part.select(rows))) for part in slices}
+        return {part: max(rows.count(part.select(rows)), 1) for part in slices}
 
     @cached_property
     def chance_shifts(self) -> np.ndarray:
-        """Draws of how far the metric moves between the two splits by chance alone."""
-        train = self.slice_sizes("train")
+        """Draws of how far the metric moves from those rows to the test rows by chance."""
+        train = self.slice_sizes(self.rows)
         test = self.slice_sizes("test")
         random = stream(self.run.experiment.seed, "resamples")
         drawn = {}
-        for part, share in self._said_positive("train").items():
+        for part, share in self.said_positive(self.rows).items():
             variance = share * (1 - share) * (1 / train[part] + 1 / test[part])
             drawn[part] = random.normal(share, np.sqrt(variance), RESAMPLES).clip(0, 1)
-        return np.abs(self.read(self._rates_if(drawn, "train")) - self.value("train"))
+        return np.abs(
+            self.read(self._rates_if(drawn, self.rows), self.rows) - self.value(self.rows)
+        )
 
     @property
     def noise(self) -> float:
@@ -148,7 +155,7 @@ class Evidence:
             return None
         random = stream(self.run.experiment.seed, "interval")
         drawn = {}
-        for part, share in self._said_positive("test").items():
+        for part, share in self.said_positive("test").items():
             said_yes = sizes[part] * share
             said_no = sizes[part] * (1 - share)
             drawn[part] = random.beta(said_yes + 0.5, said_no + 0.5, RESAMPLES)
@@ -162,7 +169,7 @@ class Evidence:
         reach = float(np.quantile(self.read(errors, "test"), 0.95))
         return max(value - reach, 0), min(value + reach, 1)
 
-    def _said_positive(self, split: SplitName) -> dict[Slice, float]:
+    def said_positive(self, split: SplitName) -> dict[Slice, float]:
         """The share of positive decisions in each of this constraint's slices."""
         own = self.slice_sizes(split)
         measured = self.mixture.performance(split).rates

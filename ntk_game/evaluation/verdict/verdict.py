@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.picking import pick
 from ntk_game.evaluation.verdict.causes import Cause
@@ -21,7 +22,8 @@ class Verdict:
     """One classifier, judged against all its constraints."""
 
     met: bool
-    """Whether every constraint holds on the training rows, within its tolerance."""
+    """Whether every constraint holds within its tolerance, on the training rows or, for a
+    classifier that was picked on validation rows, on those."""
     headline: str
     causes: tuple[Cause, ...]
     """The likeliest first. A constraint that is met may still have warnings here."""
@@ -44,7 +46,7 @@ def judge(
     causes = find_causes(mixture, progress) if explained else ()
     missed = [case for case in cases if not case.met]
     if cases:
-        headline = f"{_on_training_rows(cases)} {_on_test_rows(missed or cases)}"
+        headline = f"{_where_judged(cases)} {_on_test_rows(missed or cases)}"
         tolerance = f"“Met” means within {_allowance(cases)} of the limit."
     else:
         train, test = (mixture.performance(split).accuracy for split in ("train", "test"))
@@ -65,19 +67,21 @@ def shortcomings(mixture: mixtures.Mixture) -> list[str]:
     """What someone who is about to use a classifier must know. Only its members are scored."""
     sentences = [ONE_ANSWER] if gives_one_answer(mixture) else []
     if missed := mixture.missed():
-        readings = "; ".join(_reading(metric, mixture.value(metric)) for metric in missed)
-        sentences.append(f"It missed its constraint on the training rows: {readings}.")
+        rows = mixture.judged_on
+        readings = "; ".join(_reading(metric, mixture.value(metric, rows)) for metric in missed)
+        sentences.append(f"It missed its constraint on the {SPLIT_WORDS[rows]} rows: {readings}.")
     return sentences
 
 
-def _on_training_rows(cases: list[Evidence]) -> str:
+def _where_judged(cases: list[Evidence]) -> str:
     missed = [case for case in cases if not case.met]
-    readings = "; ".join(_reading(case.metric, case.value("train")) for case in missed or cases)
+    readings = "; ".join(_reading(case.metric, case.value(case.rows)) for case in missed or cases)
+    rows = f"the {SPLIT_WORDS[cases[0].rows]} rows"
     if missed:
-        return f"Not met on the training rows: {readings}."
+        return f"Not met on {rows}: {readings}."
     if all(case.excess <= mixtures.ROUNDING for case in cases):
-        return f"Met on the training rows: {readings}."
-    return f"Met on the training rows, to within {_allowance(cases)}: {readings}."
+        return f"Met on {rows}: {readings}."
+    return f"Met on {rows}, to within {_allowance(cases)}: {readings}."
 
 
 def _on_test_rows(cases: list[Evidence]) -> str:
@@ -94,7 +98,7 @@ def _on_test_rows(cases: list[Evidence]) -> str:
 
 
 def _reading(metric: Metric, value: float) -> str:
-    word = "target" if metric.kind == "floor" else "limit"
+    word = "target" if metric.is_floor else "limit"
     return f"the {metric.name} is {metric.show(value)} ({word} {_short(metric.show(metric.limit))})"
 
 

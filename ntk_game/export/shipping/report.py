@@ -41,6 +41,7 @@ def report_page(picked: Picked, epsilon: float) -> str:
         label=quoted(dataset.schema.label),
         training_rows=counted(len(dataset.train.z), "row"),
         test_rows=counted(len(dataset.test.z), "row"),
+        provenance=_provenance(mixture),
         inputs=listed(dataset.encoder.inputs, MOST_INPUTS),
         fingerprint=dataset.table.fingerprint,
         constraints=run.task.constraints,
@@ -53,6 +54,20 @@ def report_page(picked: Picked, epsilon: float) -> str:
         ),
         version=__version__,
     )
+
+
+def _provenance(mixture: Mixture) -> str:
+    """On the validation rows and the weights, if there are any."""
+    dataset = mixture.run.dataset
+    sentences = []
+    if mixture.judged_on == "validation":
+        rows = counted(len(dataset.split("validation").z), "validation row")
+        sentences.append(f"It was picked on {rows}.")
+    if weights := dataset.summary["weight"]:
+        sentences.append(
+            f"All figures count each row by its weight in {quoted(weights['column'])}."
+        )
+    return " ".join(sentences)
 
 
 def _kind(picked: Picked, epsilon: float) -> str:
@@ -73,10 +88,12 @@ def group_rates(performance: Performance) -> list[tuple[str, int, list[str]]]:
     parts = [("Everyone", said.sum(axis=0), sizes.sum(axis=0))]
     names = (*performance.groups, "In no compared group") if performance.groups else ()
     parts += zip(names, said, sizes, strict=False)
-    return [(name, int(rows.sum()), _rates(*own, *rows)) for name, own, rows in parts if rows.any()]
+    return [
+        (name, round(rows.sum()), _rates(*own, *rows)) for name, own, rows in parts if rows.any()
+    ]
 
 
-def _rates(false: float, true: float, negatives: int, positives: int) -> list[str]:
+def _rates(false: float, true: float, negatives: float, positives: float) -> list[str]:
     rows = negatives + positives
     fractions = (
         (true + negatives - false, rows),
@@ -115,14 +132,12 @@ def _limits(picked: Picked) -> list[str]:
 
 def _group_limits(mixture: Mixture) -> list[str]:
     dataset = mixture.run.dataset
-    column = dataset.summary["group"]
-    limits = []
-    if column in dataset.encoder.inputs:
-        limits.append(f"It reads the group column {quoted(column)} when it decides.")
-    elif column:
-        limits.append(
-            f"It does not read {quoted(column)}, though other inputs may stand in for it."
-        )
+    limits = [
+        f"It reads the group column {quoted(column)} when it decides."
+        if column in dataset.encoder.inputs
+        else f"It does not read {quoted(column)}, though other inputs may stand in for it."
+        for column in dataset.summary["group_columns"]
+    ]
     sizes = mixture.performance("test").sizes
     if small := [
         name for name, rows in zip(dataset.groups, sizes, strict=False) if rows.min() < FEW_ROWS

@@ -7,7 +7,14 @@ from ntk_game.charts.chart import Axis, Chart, Rule, Series
 from ntk_game.charts.style import FAINT, MEASURED
 from ntk_game.data.dataset import Dataset
 from ntk_game.data.limits import MAX_GROUPS
-from ntk_game.data.schema.overview import column_table, group_table, headline
+from ntk_game.data.schema.overview import (
+    base_rate,
+    column_table,
+    division,
+    everyone,
+    group_table,
+    headline,
+)
 from ntk_game.experiment import TABLE_SETTINGS
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.study import Report, Study
@@ -29,7 +36,7 @@ class TableOverview(Study):
         return Report(
             charts={"base_rates": _base_rates(runner.dataset, groups)},
             tables={"groups": groups, "columns": column_table(summary)},
-            notes={"size": headline(summary)},
+            notes={"size": headline(summary), "split": division(runner.dataset)},
             numbers={name: summary[name] for name in ("rows", "positives", "features")},
         )
 
@@ -47,7 +54,7 @@ def _base_rates(dataset: Dataset, groups: pd.DataFrame) -> Chart:
         bars.append(
             Series("Others", places[~main], rates[~main], "bars", FAINT, "dash", notes=rest)
         )
-    overall = dataset.summary["positives"] / dataset.summary["rows"]
+    overall = base_rate(everyone(dataset.summary))
     ticks = [_shortened(name) for name in names]
     shares = "; ".join(
         f"{name} {rate:.1%}" for name, rate in zip(names[main], rates[main], strict=True)

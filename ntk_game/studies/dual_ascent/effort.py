@@ -14,6 +14,7 @@ from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
 from ntk_game.studies.dual_ascent.rounds import DualAscentStudy
 from ntk_game.studies.dual_ascent.wording import LIMIT_RULE, VIOLATION, decimal, percent
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
 
@@ -75,11 +76,12 @@ def effort_charts(efforts: Mapping[str, Effort]) -> dict[str, Chart]:
     }
 
 
-class GameOrDual(DualAscentStudy):
+class GameOrDual(DualAscentStudy, RepeatableStudy):
     """The game and dual ascent on one problem, by gradient evaluations."""
 
     name = "game-or-dual"
     chart_names = ("violation", "accuracy")
+    table_names = SEED_TABLES
 
     game_steps: int = setting(
         10_000,
@@ -93,7 +95,7 @@ class GameOrDual(DualAscentStudy):
     def unused(self, experiment: Experiment) -> dict[str, str]:
         return {}  # both algorithms run
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         self.refuse_other_runs(runner)
         # A step size means something else in each algorithm, so the game keeps its preset's.
         game = {"steps": self.game_steps, "eta_theta": None, "eta_lambda": None, "changes": ()}

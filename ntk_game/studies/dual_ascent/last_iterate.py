@@ -19,6 +19,7 @@ from ntk_game.studies.dual_ascent.wording import (
     decimal,
     percent,
 )
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.study import Report
 
 
@@ -89,14 +90,14 @@ def residual_chart(rounds: pd.DataFrame) -> Chart:
     return Chart("How far each solve was from converged", Axis("Round"), y, [line], summary)
 
 
-class LastIterate(DualAscentStudy):
+class LastIterate(DualAscentStudy, RepeatableStudy):
     """Dual ascent's last, randomised and best classifiers: accuracy and violation."""
 
     name = "last-iterate"
     chart_names = ("violation", "accuracy", "dual-value", "residual")
-    table_names = ("classifiers", "rounds")
+    table_names = ("classifiers", "rounds", *SEED_TABLES)
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         self.refuse_other_runs(runner)
         run = measured_run(runner)
         mixtures = {"last": last(run), "uniform": uniform(run), "best": best(run)}

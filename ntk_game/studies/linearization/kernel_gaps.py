@@ -16,7 +16,7 @@ DRIFT_CHECKPOINTS = 40
 
 def sample_rows(dataset: Dataset) -> np.ndarray:
     """Test rows, with similar ones side by side so that a heat map shows blocks."""
-    x = dataset.test.x[:KERNEL_ROWS]
+    x = dataset.sample("test", KERNEL_ROWS).x
     centred = x - x.mean(axis=0)
     spread = np.linalg.svd(centred, full_matrices=False)[2][0]
     return x[np.argsort(centred @ spread, kind="stable")]

@@ -76,7 +76,7 @@ def kink_chart(dataset: Dataset, neurons: Neurons, star: Followed) -> Chart:
         f"The first {followed} neurons start alike at every width; their gates flipped in the "
         f"shaded wedges. A typical neuron moved by {moved:.2g}. At the star, {switched.sum():,} of "
         f"{width:,} gates flipped; at an average test row, "
-        f"{neurons.switched(dataset.test.x[:1000]).mean():.1%}.",
+        f"{neurons.switched(dataset.sample('test', 1000).x).mean():.1%}.",
     )
 
 

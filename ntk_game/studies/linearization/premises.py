@@ -136,7 +136,7 @@ class Premises(Study):
     def report(self, runner: Runner) -> Report:
         width = runner.experiment.width
         dataset = runner.dataset
-        x = dataset.test.x[:PROBE_ROWS]
+        x = dataset.sample("test", PROBE_ROWS).x
         seconds = estimate(operations=2 * self.starts * x.size * width)
         runner.refuse_if_longer(seconds, "Lower starts or width.")
 
@@ -144,7 +144,7 @@ class Premises(Study):
         largest = largest_along(gates_of(run.model), run, x)
         starts = runner.each(runner.seeds(self.starts), "Start")
         outputs = np.array([first_outputs(x, width, seed) for seed, _ in starts])
-        slabs, least_c = _slabs(dataset.train.x[:SLAB_ROWS], runner.experiment.seed)
+        slabs, least_c = _slabs(dataset.sample("train", SLAB_ROWS).x, runner.experiment.seed)
         sample = f"over {len(x):,} test rows, at m = {width:,}"
         return Report(
             charts={

@@ -12,7 +12,7 @@ from pydantic import field_validator
 
 from ntk_game.charts.chart import Axis, Chart, Series
 from ntk_game.charts.style import look
-from ntk_game.data.dataset import SPLITS, SplitName
+from ntk_game.data.split import SPLITS, SplitName
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import Performance, measured_run
 from ntk_game.evaluation.mixtures import uniform
@@ -21,8 +21,9 @@ from ntk_game.problems.catalogue import CATALOGUE
 from ntk_game.problems.levels import LEVELS, named_constraints
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text, setting
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.play.timeline import SYMBOLS, Timeline
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
 from ntk_game.typed_lists import CommaList
 from ntk_game.wording import capitalised
@@ -135,12 +136,12 @@ def _final_values(label: str, run: Run, quantities: Collection[Quantity]) -> dic
     return row | {"Distance": moved.distance[-1], "Mean |y − y⁰|": moved.mean_error[-1]}
 
 
-class Comparison(Study):
+class Comparison(RepeatableStudy):
     """Up to four runs overlaid, with their exact values."""
 
     name = "compare"
     chart_names = ("gap", "accuracy")
-    table_names = ("values",)
+    table_names = ("values", *SEED_TABLES)
     pins: CommaList[str] = setting(
         (),
         "Pinned runs",
@@ -155,11 +156,12 @@ class Comparison(Study):
             pinned_settings(pin)
         return pins
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         parts = runner.each(self.pins or [""], "Run")
         runs = [measured_run(_pinned(part, pin)) for pin, part in parts]
         labelled = _labelled(runs)
         quantities = {"gap": _aim(runs), "accuracy": ACCURACY}
         charts = {name: _overlay(labelled, quantity) for name, quantity in quantities.items()}
         rows = [_final_values(label, run, quantities.values()) for label, run in labelled.items()]
-        return Report(charts, {"values": pd.DataFrame(rows)})
+        numbers = dict(zip(LETTERS, rows, strict=False))
+        return Report(charts, {"values": pd.DataFrame(rows)}, numbers=numbers)

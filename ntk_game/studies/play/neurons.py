@@ -88,7 +88,7 @@ def _measure(network: Network, theta: Array, x: Any) -> Array:
 
 def movement(run: Run, index: int) -> Movement:
     """At one checkpoint."""
-    x = run.dataset.test.x[:PROBE_ROWS]
+    x = run.dataset.sample("test", PROBE_ROWS).x
 
     def measure(state: Any) -> np.ndarray:
         return np.array(_measure(gates_of(run.model), state.theta, x))

@@ -69,7 +69,7 @@ def constrained(timeline: Timeline, number: int) -> Card:
         note = f"The {metric.name} on the training rows. Constraint {verdict}."
         return Moment(note, metric.show(values[index]))
 
-    heading = "Is it fair?" if metric.kind == "gap" else f"Is the {metric.name} on target?"
+    heading = "Is it fair?" if metric.compares_groups else f"Is the {metric.name} on target?"
     return Card(heading, _briefly_labelled(timeline.rates(task.constraints[number], metric)), at)
 
 

@@ -13,20 +13,21 @@ from ntk_game.experiment import Experiment
 from ntk_game.parts import REFEREES
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.play.timeline import two_recalls
-from ntk_game.studies.study import Report, Study, refuse_if_unconstrained
+from ntk_game.studies.study import Report, refuse_if_unconstrained
 from ntk_game.training.run import Run
 
 SETTLED = 0.5
 """The swing is measured from this share of the steps on."""
 
 
-class Referees(Study):
+class Referees(RepeatableStudy):
     """One game under each referee: the orbit of two recalls, and the size of its swing."""
 
     name = "referees"
     chart_names = ("gaps", "orbit-N")
-    table_names = ("swings",)
+    table_names = ("swings", *SEED_TABLES)
     sets_itself = ("referee", "algorithm")
     experiment_defaults: ClassVar[dict[str, Any]] = {
         "step_sizes": "oscillating",
@@ -41,7 +42,7 @@ class Referees(Study):
         """Whatever one referee reads is used."""
         return super().unused(experiment.replace(algorithm="game", referee="pi"))
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         runner = runner.using(algorithm="game")
         refuse_if_unconstrained(runner)
         variations = [{"referee": name} for name in REFEREES]
@@ -66,7 +67,7 @@ class Referees(Study):
         )
         if not runner.experiment.kappa:
             note = "At κ = 0 no referee can charge anything, so the runs are the same."
-        numbers = {"swing": dict(zip(REFEREES, table["swing"], strict=True))}
+        numbers = table.set_index("referee").to_dict()
         return Report(charts, {"swings": table}, {"calmest": note}, numbers)
 
 

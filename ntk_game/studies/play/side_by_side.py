@@ -15,10 +15,11 @@ from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.play.card import Card, Moment
 from ntk_game.studies.play.neuron_paths import paths_card
 from ntk_game.studies.play.pictures import decision_map
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
 
 CARDS = ("map-1", "map-2", "accuracies", "paths-1", "paths-2", "errors")
@@ -122,11 +123,12 @@ def _map_card(run: Run) -> Card:
     return replace(card, heading=f"Decisions at {run.experiment.scale}", at=at)
 
 
-class SideBySide(Study):
+class SideBySide(RepeatableStudy):
     """One game at a large and at a small α, with the neurons' paths."""
 
     name = "side-by-side"
     chart_names = ("accuracies", "errors", "paths-N", "map-N")
+    table_names = SEED_TABLES
     sets_itself = ("model",)
     experiment_defaults: ClassVar[dict[str, Any]] = {
         "data": "bread",
@@ -144,7 +146,7 @@ class SideBySide(Study):
         stops=(0.1, 0.3, 1, 4, 10, 30, 100, 1000),
     )
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         pair = Pair.of(runner, self.other_alpha)
         makers = pair.makers(latest=len(pair.own.checkpoints) - 1)
         charts = {name: make().still() for name, make in makers.items() if "map" not in name}

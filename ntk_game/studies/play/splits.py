@@ -14,7 +14,13 @@ from ntk_game.evaluation.verdict.evidence import evidence_on
 from ntk_game.problems.rates import Metric
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
-from ntk_game.studies.study import Report, Study, refuse_if_unconstrained, splits_setting
+from ntk_game.studies.study import (
+    Report,
+    Study,
+    refuse_if_split_is_given,
+    refuse_if_unconstrained,
+    splits_setting,
+)
 
 BEYOND_CHANCE = 2
 """Test figures that stray this many times as far as chance would take them show a bad fit."""
@@ -90,7 +96,7 @@ def _chart(metric: Metric, table: pd.DataFrame) -> Chart:
     )
     stride = ceil(len(table) / 10)
     seeds = [str(seed) for seed in table["seed"][::stride]]
-    limit = Rule("Target" if metric.kind == "floor" else "Limit", y=metric.limit)
+    limit = Rule("Target" if metric.is_floor else "Limit", y=metric.limit)
     return Chart(
         f"The {metric.name} on each split",
         Axis("Seed", ticks=places[::stride].tolist(), tick_labels=seeds),
@@ -109,6 +115,7 @@ class Splits(Study):
     splits: int = splits_setting()
 
     def report(self, runner: Runner) -> Report:
+        refuse_if_split_is_given(runner)
         refuse_if_unconstrained(runner)
         cells = [{"seed": seed} for seed in runner.seeds(self.splits)]
         measured = map_parallel(runner, _measure, cells, way_out="Lower steps or width.")

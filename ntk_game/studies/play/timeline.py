@@ -14,7 +14,7 @@ from ntk_game.evaluation.history import Performance, history, multipliers, resid
 from ntk_game.evaluation.mixtures import running_probabilities
 from ntk_game.models.relu.bounds import NO_BOUND, Numbers, proposition_8
 from ntk_game.problems.problem import Multipliers
-from ntk_game.problems.rates import Constraint, Metric
+from ntk_game.problems.rates import Constraint, Metric, Rate
 from ntk_game.studies.play.swings import swings
 from ntk_game.training.run import Run
 from ntk_game.wording import capitalised
@@ -168,10 +168,11 @@ class Timeline:
             ]
         else:
             layers = self._both("", metric.read(now), metric.read(mixed))
-        if metric.kind == "gap":
+        by_group = any(isinstance(rate, Rate) for rate in constraint.watched)
+        if by_group:
             compared = dict.fromkeys(rate.name.split(",")[0] for rate in constraint.watched)
             title = " and ".join(compared).capitalize()
-        else:
+        if not (by_group and metric.compares_groups):
             layers.append(Rule(f"Target {metric.show(metric.limit)}", y=metric.limit))
         if metric.is_share:
             axis = Axis(title, range=_share_range(layers), percent=True)
@@ -187,7 +188,7 @@ class Timeline:
             f"{metric.show(metric.read(mixed)[-1])}, and the current model "
             f"{metric.show(metric.read(now)[-1])}."
         )
-        heading = f"{title} by group" if metric.kind == "gap" else f"{title} against its target"
+        heading = f"{title} by group" if by_group else f"{title} against its target"
         return self._chart(heading, axis, layers, summary.strip())
 
     def accuracy(self) -> Chart:

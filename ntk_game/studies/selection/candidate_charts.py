@@ -10,10 +10,11 @@ from ntk_game.charts.boundary import boundary_chart
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.charts.grid_2d import grid_2d
 from ntk_game.charts.style import CLASSIFIER_LOOKS, look
+from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.evaluation.history import history
 from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, Mixture, checkpoint_scores, uniform
 from ntk_game.problems.task import Task
-from ntk_game.studies.selection.mixture_hull import is_signed, mixture_hull, place
+from ntk_game.studies.selection.mixture_hull import is_signed, mixture_hull, place, place_of
 from ntk_game.training.run import Run
 
 MOST_BOUNDARIES = 5
@@ -38,13 +39,14 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
     small = named["shrunk"]
     run = small.run
     task = small.run.task
-    points = place(task, history(run))
+    rows = run.dataset.picked_on
+    points = place(task, history(run, rows))
     steps = run.checkpoint_steps
     kept = uniform(run).members
     notes = np.array([f"Step {step:,}" for step in steps])
     dropped = np.setdiff1d(np.arange(len(steps)), kept)
     corners = mixture_hull(run)
-    shown = place(task, opened.performance())
+    shown = place_of(opened)
     x_axis, rules = _violation_axis(task, epsilon)
 
     def marks(name: str, which: np.ndarray) -> Series:
@@ -66,7 +68,7 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
         ),
     ]
     for name, mixture in named.items():
-        x, y = place(task, mixture.performance())
+        x, y = place_of(mixture)
         title = CLASSIFIER_NAMES[name]
         layers.append(Series(title, [x], [y], "points", weight=1.8, **CLASSIFIER_LOOKS[name]))
     ring = Series("Opened", shown[:1], shown[1:], "points", style.ORANGE, marker="square-open")
@@ -76,7 +78,9 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
     near = np.append(points[kept, 1], shown[1])
     margin = max(0.15 * np.ptp(near), 0.002)
     y_axis = Axis(
-        "Training accuracy", range=(near.min() - margin, near.max() + margin), percent=True
+        f"{SPLIT_WORDS[rows].title()} accuracy",
+        range=(near.min() - margin, near.max() + margin),
+        percent=True,
     )
     across = np.concatenate([corners[:, 0], shown[:1], [rule.x or 0 for rule in rules]])
     margin = 0.08 * np.ptp(across) or 0.01
@@ -86,7 +90,7 @@ def checkpoints_chart(named: dict[str, Mixture], opened: Mixture, epsilon: float
 
 
 def _allowed_summary(run: Run, epsilon: float) -> str:
-    kept = history(run, "train", uniform(run).members)
+    kept = history(run, run.dataset.picked_on, uniform(run).members)
     accuracy = kept.accuracy[run.task.violation(kept.rates) <= epsilon]
     found = "none is within what is allowed"
     if len(accuracy):
@@ -127,7 +131,7 @@ def boundaries_chart(mixture: Mixture) -> Chart:
 
 def groups_chart(mixture: Mixture) -> Chart:
     """One classifier's rates in each group."""
-    performance = mixture.performance()
+    performance = mixture.performance(mixture.judged_on)
     titles = {
         "accuracy": "Accuracy",
         "tpr": "Recall",
@@ -140,14 +144,14 @@ def groups_chart(mixture: Mixture) -> Chart:
         for index, (name, own) in enumerate(shares.items())
     ]
     recalls = [f"{name} {recall:.1%}" for name, recall in performance.known_recalls.items()]
-    y_axis = Axis("Share of training rows", range=(0, 1), percent=True)
+    y_axis = Axis(f"Share of {SPLIT_WORDS[mixture.judged_on]} rows", range=(0, 1), percent=True)
     summary = f"Recall: {', '.join(recalls)}."
     return Chart("How it treats each group", Axis("Rate"), y_axis, bars, summary)
 
 
 def fairness_chart(mixture: Mixture) -> Chart:
     """Three things that one might want to be equal between the groups."""
-    performance = mixture.performance()
+    performance = mixture.performance(mixture.judged_on)
     measures = ("Recall", "False alarms", "Precision")
     groups: dict[str, int | None] = {name: index for index, name in enumerate(performance.groups)}
     bars = []
@@ -161,5 +165,5 @@ def fairness_chart(mixture: Mixture) -> Chart:
     summary = "Precision is the share of those predicted positive who are positive."
     if len(bars) > 1:
         summary += f" The gaps between groups, in points: {apart}."
-    y_axis = Axis("On the training rows", range=(0, 1), percent=True)
+    y_axis = Axis(f"On the {SPLIT_WORDS[mixture.judged_on]} rows", range=(0, 1), percent=True)
     return Chart("Three kinds of fairness", Axis("Rate"), y_axis, bars, summary)

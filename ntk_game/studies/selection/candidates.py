@@ -5,31 +5,32 @@ from typing import Any
 import pandas as pd
 from pydantic import field_validator
 
-from ntk_game.data.dataset import SPLITS
+from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.history import history, measured_run
 from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, CLASSIFIERS, Mixture
 from ntk_game.evaluation.picking import names_a_model, pick
-from ntk_game.evaluation.results import measure_everything
+from ntk_game.evaluation.results import headline_figures, measure_everything
 from ntk_game.evaluation.verdict.causes import Cause
 from ntk_game.evaluation.verdict.verdict import judge, shortcomings
 from ntk_game.progress import Progress
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
 from ntk_game.studies.selection.candidate_charts import (
     boundaries_chart,
     checkpoints_chart,
     fairness_chart,
     groups_chart,
 )
-from ntk_game.studies.selection.mixture_hull import place
-from ntk_game.studies.study import Report, Study, refuse_if_unconstrained
+from ntk_game.studies.selection.mixture_hull import place, place_of
+from ntk_game.studies.study import Report, refuse_if_unconstrained
 from ntk_game.training.run import Run
 
 
 def _classifier_row(title: str, mixture: Mixture) -> dict[str, Any]:
     row = {"Classifier": title, "Models kept": len(mixture.members)}
-    for split in SPLITS:
+    for split in mixture.run.dataset.splits:
         for metric in mixture.run.task.metrics:
             row[f"{split.title()} {metric.name}"] = metric.show(mixture.value(metric, split))
         row[f"{split.title()} accuracy"] = f"{mixture.performance(split).accuracy:.1%}"
@@ -38,20 +39,22 @@ def _classifier_row(title: str, mixture: Mixture) -> dict[str, Any]:
 
 def _members_table(mixture: Mixture) -> pd.DataFrame:
     run = mixture.run
-    train = history(run, "train", mixture.members)
+    found = history(run, mixture.judged_on, mixture.members)
     columns = {
         "Step": run.checkpoint_steps[mixture.members],
         "Probability": mixture.probabilities[mixture.members],
-        "Violation": run.task.violation(train.rates),
-        "Training accuracy": train.accuracy,
+        "Violation": run.task.violation(found.rates),
+        f"{SPLIT_WORDS[mixture.judged_on].title()} accuracy": found.accuracy,
     }
     return pd.DataFrame(columns)
 
 
 def _places(run: Run, named: dict[str, Mixture]) -> dict[str, list[float]]:
     """Where the chart has each model that can be opened: by its name, or by its step."""
-    places = {name: place(run.task, each.performance()).tolist() for name, each in named.items()}
-    for step, point in zip(run.checkpoint_steps, place(run.task, history(run)), strict=True):
+    places = {name: place_of(each).tolist() for name, each in named.items()}
+    for step, point in zip(
+        run.checkpoint_steps, place(run.task, history(run, run.dataset.picked_on)), strict=True
+    ):
         places[str(step)] = point.tolist()
     return places
 
@@ -61,7 +64,7 @@ def _shrinking_note(small: Mixture, epsilon: float) -> str:
     count = len(small.members)
     kept = f"keeps {count} of {len(mixtures.uniform(small.run).members)} checkpoints"
     if not small.feasible:
-        least = small.violation()
+        least = small.violation(small.judged_on)
         return (
             f"No mixture was found within ε = {epsilon:g}, so the shrunk mixture is the least "
             f"violating one, at {least:.2g}. It {kept}. Raise ε to give it a choice."
@@ -83,16 +86,17 @@ def _shrinking_note(small: Mixture, epsilon: float) -> str:
 def _recommendation(run: Run) -> str:
     network = mixtures.averaged(run)
     name = mixtures.recommended(run)
+    rows = SPLIT_WORDS[network.judged_on]
     if faults := shortcomings(CLASSIFIERS[name](run)):
         best = CLASSIFIER_NAMES[name].lower()
         return f"We recommend nothing from this run, not even the {best}. {' '.join(faults)}"
     if name == "averaged":
         return (
-            "We recommend the averaged network: it meets the constraint on the training rows, and "
+            f"We recommend the averaged network: it meets the constraint on the {rows} rows, and "
             "tosses no coin. Its weights are a mean of the later ones. No theorem covers that, so "
             "its figures here are the only evidence."
         )
-    fault = f"loses {100 * mixtures.accuracy_lost(network):.1f} points of training accuracy"
+    fault = f"loses {100 * mixtures.accuracy_lost(network):.1f} points of {rows} accuracy"
     if network.missed():
         fault = "misses the constraint"
     return (
@@ -101,12 +105,12 @@ def _recommendation(run: Run) -> str:
     )
 
 
-class Candidates(Study):
+class Candidates(RepeatableStudy):
     """Every checkpoint's accuracy and violation, and the mixtures that can be made of them."""
 
     name = "ship"
     chart_names = ("checkpoints", "opened", "fairness")
-    table_names = ("classifiers", "members")
+    table_names = ("classifiers", "members", *SEED_TABLES)
     epsilon: float = setting(
         0.0,
         "Extra violation allowed ε",
@@ -128,7 +132,7 @@ class Candidates(Study):
             raise ValueError(f"Give a step number, or one of {', '.join(CLASSIFIERS)}")
         return opened
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         refuse_if_unconstrained(runner)
         run = measured_run(runner)
         measure_everything(run, runner.progress)
@@ -161,6 +165,7 @@ class Candidates(Study):
             },
             notes=notes,
             numbers={
+                **{name: headline_figures(mixture) for name, mixture in named.items()},
                 "members": len(small.members),
                 "feasible": small.feasible,
                 "opened": key,
@@ -171,7 +176,8 @@ class Candidates(Study):
 
     def _verdict(self, opened: Mixture, progress: Progress) -> tuple[str, tuple[Cause, ...]]:
         """A miss that stays within ε was asked for, so no cause is sought for it."""
-        is_allowed = self.epsilon > 0 and opened.violation() <= self.epsilon + mixtures.ROUNDING
+        violation = opened.violation(opened.judged_on)
+        is_allowed = self.epsilon > 0 and violation <= self.epsilon + mixtures.ROUNDING
         verdict = judge(opened, explained=not is_allowed, progress=progress)
         if is_allowed and not verdict.met:
             allowance = f"Within the extra ε = {self.epsilon:g} that you allow."

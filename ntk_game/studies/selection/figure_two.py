@@ -9,7 +9,8 @@ from ntk_game.charts.style import look
 from ntk_game.evaluation.history import history, measured_run
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.runner.runner import Runner
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
+from ntk_game.studies.study import Report
 from ntk_game.training.run import Run
 
 
@@ -30,14 +31,15 @@ def _recall_chart(run: Run, title: str, span: tuple[float, float]) -> Chart:
     return Chart(title, Axis("Step"), y_axis, lines, summary)
 
 
-class FigureTwo(Study):
+class FigureTwo(RepeatableStudy):
     """Figure 2: the loss and each group's recall during training, with and without ξ."""
 
     name = "figure-2"
     chart_names = ("recall", "loss", "without-xi")
+    table_names = SEED_TABLES
     experiment_defaults: ClassVar[dict[str, Any]] = {"step_sizes": "oscillating"}
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         run = measured_run(runner)
         loss = history(run).loss
         settled = loss[uniform(run).members]

@@ -9,13 +9,13 @@ import pandas as pd
 
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
 from ntk_game.charts.style import FAINT, SPLIT_LOOKS, SPLIT_NAMES
-from ntk_game.data.dataset import SPLITS
+from ntk_game.data.split import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
-from ntk_game.studies.study import Report, Study, splits_setting
+from ntk_game.studies.study import Report, Study, refuse_if_split_is_given, splits_setting
 
 
 def _signed_gaps(runner: Runner) -> dict[str, float]:
@@ -47,6 +47,7 @@ class HeldOut(Study):
     splits: int = splits_setting()
 
     def report(self, runner: Runner) -> Report:
+        refuse_if_split_is_given(runner)
         if len(runner.dataset.groups) < 2:
             raise InputError("A gap needs two groups. Set group to a column that has two or more.")
         cells = [{"seed": seed} for seed in runner.seeds(self.splits)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ntk_game.evaluation.history import Performance, history
-from ntk_game.evaluation.mixtures import cheapest_mixture, shrunk, uniform
+from ntk_game.evaluation.mixtures import Mixture, cheapest_mixture, shrunk, uniform
 from ntk_game.problems.task import Task
 from ntk_game.training.run import Run
 
@@ -24,6 +24,11 @@ def place(task: Task, performance: Performance) -> np.ndarray:
     return np.stack([across, performance.accuracy], axis=-1)
 
 
+def place_of(mixture: Mixture) -> np.ndarray:
+    """Its `place` on the rows on which classifiers are picked."""
+    return place(mixture.run.task, mixture.performance(mixture.run.dataset.picked_on))
+
+
 def mixture_hull(run: Run) -> np.ndarray:
     """The corners of a region in which every point is matched or beaten by some mixture.
 
@@ -34,7 +39,7 @@ def mixture_hull(run: Run) -> np.ndarray:
 
     task = run.task
     everything = uniform(run)
-    performance = history(run, "train", everything.members)
+    performance = history(run, run.dataset.picked_on, everything.members)
     points = place(task, performance)
     if not is_signed(task):
         outer = task.outer(performance.rates)
@@ -45,7 +50,7 @@ def mixture_hull(run: Run) -> np.ndarray:
             for level in lowest + (levels.max() - lowest) * np.linspace(0, 1, PROBES) ** 2
             for sign in (-1, 1)
         ]
-        named = [place(task, mixture.performance()) for mixture in (everything, shrunk(run))]
+        named = [place_of(mixture) for mixture in (everything, shrunk(run))]
         points = np.vstack([points, place(task, performance.mixed(np.array(probes))), *named])
     try:
         return points[ConvexHull(points).vertices]

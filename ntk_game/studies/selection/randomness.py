@@ -15,7 +15,8 @@ from ntk_game.evaluation.history import measured_run
 from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES, CLASSIFIERS, Mixture
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import setting
-from ntk_game.studies.study import Report, Study
+from ntk_game.studies.over_seeds import SEED_TABLES, RepeatableStudy
+from ntk_game.studies.study import Report
 
 TOSS = 0.1
 """A decision is called a coin toss if each answer comes up at least this often."""
@@ -40,13 +41,14 @@ def is_toss(chance: np.ndarray) -> np.ndarray:
 
 def tosses_by_group(dataset: Dataset, chance: np.ndarray) -> pd.DataFrame:
     """For everyone and then each group, from each test row's chance of a positive decision."""
-    parts = [("Everyone", chance)]
-    for index, name in enumerate(dataset.groups):
-        parts.append((name, chance[dataset.test.group == index]))
+    test = dataset.test
+    parts = [("Everyone", np.ones(len(chance), bool))]
+    parts += [(name, test.group == index) for index, name in enumerate(dataset.groups)]
+    measures = np.array([is_toss(chance), disagreement(chance)])
     rows = [
-        (name, len(own), is_toss(own).mean(), disagreement(own).mean())
+        (name, test.count(own), *np.average(measures[:, own], axis=1, weights=test.weight[own]))
         for name, own in parts
-        if len(own)
+        if own.any()
     ]
     return pd.DataFrame(rows, columns=["group", "test_rows", "coin_toss", "two_draws_differ"])
 
@@ -120,12 +122,12 @@ def toss_bars(tosses: dict[str, pd.DataFrame]) -> Chart:
     return Chart("Whose decision is a coin toss", Axis("Group"), y_axis, bars, summary)
 
 
-class Randomness(Study):
+class Randomness(RepeatableStudy):
     """Whose decision a mixture leaves to a coin toss."""
 
     name = "randomness"
     chart_names = ("groups", "map")
-    table_names = ("draws", "groups")
+    table_names = ("draws", "groups", *SEED_TABLES)
     mixture: Literal["uniform", "shrunk"] = setting(
         "uniform",
         "Mixture",
@@ -133,7 +135,7 @@ class Randomness(Study):
         names={name: CLASSIFIER_NAMES[name] for name in ("uniform", "shrunk")},
     )
 
-    def report(self, runner: Runner) -> Report:
+    def one_seed(self, runner: Runner) -> Report:
         run = measured_run(runner)
         dataset = run.dataset
         both = {name: CLASSIFIERS[name](run) for name in ("uniform", "shrunk")}

@@ -9,7 +9,7 @@ import pandas as pd
 from ntk_game.charts import style
 from ntk_game.charts.chart import Axis, Chart, Series
 from ntk_game.charts.style import SPLIT_LOOKS, SPLIT_NAMES
-from ntk_game.data.dataset import SPLITS
+from ntk_game.data.split import SPLITS
 from ntk_game.evaluation.mixtures import CLASSIFIER_NAMES
 from ntk_game.runner.pool import map_parallel
 from ntk_game.runner.runner import Runner

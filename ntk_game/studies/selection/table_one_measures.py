@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ntk_game.data.builtin import built_in_table
-from ntk_game.data.dataset import SPLITS, Dataset
+from ntk_game.data.dataset import Dataset
+from ntk_game.data.split import SPLITS
 from ntk_game.evaluation.intervals import interval
 from ntk_game.evaluation.mixtures import CLASSIFIERS, uniform
 from ntk_game.experiment import TABLE_SETTINGS, Experiment
@@ -105,7 +106,8 @@ def group_sizes(dataset: Dataset) -> pd.DataFrame:
     for index, name in [(None, "Everyone"), *enumerate(dataset.groups)]:
         row: dict[str, Any] = {"Group": name}
         for title, split in (("Training", dataset.train), ("Test", dataset.test)):
-            labels = split.z if index is None else split.z[split.group == index]
-            row |= {f"{title} rows": len(labels), f"{title} positives": int(np.sum(labels > 0))}
+            own = (split.group == index) | (index is None)
+            row[f"{title} rows"] = split.count(own)
+            row[f"{title} positives"] = split.count(own & (split.z > 0))
         rows.append(row)
     return pd.DataFrame(rows)

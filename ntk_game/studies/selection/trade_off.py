@@ -10,10 +10,11 @@ import pandas as pd
 from ntk_game.charts.axes import metric_axis
 from ntk_game.charts.chart import Axis, Chart, Series, Values
 from ntk_game.charts.style import SPLIT_LOOKS, SPLIT_NAMES
-from ntk_game.data.dataset import SPLITS
+from ntk_game.data.split import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.evaluation.intervals import Interval, interval
 from ntk_game.evaluation.mixtures import last, uniform
+from ntk_game.evaluation.results import headline_figures
 from ntk_game.experiment import Experiment
 from ntk_game.parts import ALGORITHMS
 from ntk_game.problems.levels import chosen_levels
@@ -31,13 +32,8 @@ LEAST_STRETCH = 0.1
 
 
 def uniform_standing(runner: Runner) -> dict[str, float]:
-    """The first constraint's metric and the accuracy of the uniform mixture, on both splits."""
-    mixture = uniform(runner.run())
-    found = {}
-    for split in SPLITS:
-        found[f"{split}_metric"] = mixture.value(mixture.run.task.metrics[0], split)
-        found[f"{split}_accuracy"] = float(mixture.performance(split).accuracy)
-    return found
+    """The `headline_figures` of the uniform mixture."""
+    return headline_figures(uniform(runner.run()))
 
 
 def cap_settings(runner: Runner) -> dict[float, dict[str, Any]]:
@@ -58,7 +54,7 @@ def level_settings(runner: Runner) -> dict[float, dict[str, Any]]:
     baseline = last(runner.unconstrained().run())
     metric = baseline.run.task.metrics[0]
     free = baseline.value(metric)
-    is_floor = metric.kind == "floor"
+    is_floor = metric.is_floor
     strict = max(metric.limit, free + LEAST_STRETCH) if is_floor else 0
     digits = 3 if is_floor else 2
 
@@ -154,7 +150,7 @@ class TradeOff(Study):
             control = "Cap κ"
             settings = cap_settings(runner)
         else:
-            control = "Target" if metric.kind == "floor" else "Slack"
+            control = "Target" if metric.is_floor else "Slack"
             settings = level_settings(runner)
 
         pairs = list(product(settings, runner.seeds(self.repeats)))

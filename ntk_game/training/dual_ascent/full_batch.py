@@ -65,7 +65,7 @@ class FullBatch:
     outcomes: Array
     """(2, n): the share of the training rows that equal each of the first n, by `LABELS`."""
     members: Array
-    """(S, n): how many of each slice's rows equal each of the first n."""
+    """(S, n): the weight of each slice's rows that equal each of the first n."""
     pairs: Blocks
     """Each distinct (flip, row, flipped row) that differ, and its share of the training rows."""
 
@@ -80,15 +80,16 @@ class FullBatch:
 
         flip, row = np.nonzero(twins != own)
         changed = np.stack([flip, own[row], twins[flip, row]]).astype(np.int32)
-        pairs, counts = np.unique(changed, axis=1, return_counts=True)
-        shares = (counts / len(own)).astype(np.float32)
+        pairs, pair_of = np.unique(changed, axis=1, return_inverse=True)
+        row_shares = members[0] / members[0].sum(dtype=float)
+        shares = np.bincount(pair_of.ravel(), row_shares[row]).astype(np.float32)
 
         def totals(weights: np.ndarray) -> Array:
             return as_leaf([np.bincount(own, line, len(own)) for line in weights])
 
         return cls(
             rows=Blocks.of([inputs[firsts]], len(inputs), ROW_BLOCK),
-            outcomes=totals((labels == LABELS) / len(own)),
+            outcomes=totals((labels == LABELS) * row_shares),
             members=totals(members),
             pairs=Blocks.of([*pairs, shares], len(inputs) - len(own), PAIR_BLOCK),
         )

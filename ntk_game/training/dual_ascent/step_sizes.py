@@ -23,7 +23,7 @@ def dual_steps(experiment: Experiment, task: Task) -> np.ndarray:
     """
     if experiment.eta_lambda is not None:
         return np.full(len(task.inequalities), experiment.eta_lambda)
-    rows = np.count_nonzero(np.asarray(task.rows["train"].members), axis=1)
+    rows = np.asarray(task.rows["train"].members).sum(axis=1, dtype=float)
     shares = dict(zip(task.slices, rows / rows[0], strict=True))
     paid = [rate for rate in task.rates if isinstance(rate, Rate)]
     # A gap between two groups is priced from both sides, so it moves each group twice.

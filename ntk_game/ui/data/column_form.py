@@ -13,7 +13,10 @@ from ntk_game.data.read import cells
 from ntk_game.data.schema.columns import MISSING, Column, columns_of, find_names
 from ntk_game.data.schema.groups import (
     NO_GROUP,
+    column_to_cut,
     count_groups,
+    group_names,
+    group_setting,
     members,
     named_group,
     usual_cut,
@@ -103,7 +106,8 @@ class Form:
         widget(plain(field.title), help=plain(field.description), **options)
 
     def _label_changed(self, name: str) -> dict[str, Any]:
-        reset = self._group_changed(None) if name == self.draft.experiment.group else {}
+        group = self.draft.experiment.group
+        reset = self._group_changed() if group and name in group_names(group, self.table) else {}
         return {"label": name, "positive": None, "threshold": None} | reset
 
     def _positive(self, label: Column) -> None:
@@ -134,57 +138,69 @@ class Form:
                 args=(self.page, self.draft.changed(**settings)),
             )
 
-    def _group_changed(self, name: str | None) -> dict[str, Any]:
-        column = self._columns.get(name or "")
-        return {"group": name, "group_threshold": column and usual_cut(column), "groups": ()}
+    def _group_changed(self, *names: str) -> dict[str, Any]:
+        columns = [self._columns[name] for name in names if name in self._columns]
+        cut = usual_cut(column_to_cut(columns)) if columns else None
+        return {"group": group_setting(names), "group_threshold": cut, "groups": ()}
 
     def _groups(self, label: Column, outcome: Outcome | None) -> None:
-        column = None
+        columns: list[Column] = []
         cut = None
         wanted: tuple[str, ...] = ()
         with suppress(InputError):
-            column, cut, wanted = named_group(
+            columns, cut, wanted = named_group(
                 self.draft.experiment, self.table, label.name, outcome
             )
-        left, right = st.columns(2)
-        with left:
-            names = dict.fromkeys(
-                [NO_GROUP, *(name for name in self._columns if name != label.name)]
-            )
-            self._widget(
-                st.selectbox,
-                "group",
-                column.name if column else NO_GROUP,
-                self._group_changed,
-                options=list(names),
-            )
-        if not column:
+        names = [column.name for column in columns]
+        self._group_columns(names, [name for name in self._columns if name != label.name])
+        if not columns:
             return
-        if column.numbers is not None and column.distinct > 2:
-            with right:
-                self._widget(
-                    st.number_input,
-                    "group_threshold",
-                    cut,
-                    lambda new: {"group": column.name, "group_threshold": new, "groups": ()},
-                    value=None,
-                    step=_step(column),
-                    format="%g",
-                    placeholder="One group for each value",
-                )
+        chosen = {"group": group_setting(names), "group_threshold": cut, "groups": ()}
+        numeric = column_to_cut(columns)
+        if numeric.numbers is not None and numeric.distinct > 2:
+            self._widget(
+                st.number_input,
+                "group_threshold",
+                cut,
+                lambda new: chosen | {"group_threshold": new},
+                value=None,
+                step=_step(numeric),
+                format="%g",
+                placeholder="One group for each value",
+            )
         if outcome:
             with suppress(InputError):
-                counts = count_groups(members(column, cut), outcome)
+                counts = count_groups(members(columns, cut), outcome)
                 everyone = sorted(counts.index.drop(MISSING, errors="ignore"))
                 shown = list(wanted or (everyone if len(everyone) <= MAX_GROUPS else ()))
                 self._widget(
                     st.multiselect,
                     "groups",
                     shown,
-                    lambda new: {"group": column.name, "group_threshold": cut, "groups": new},
+                    lambda new: chosen | {"groups": new},
                     options=list(dict.fromkeys([*counts.index[:MOST_OPTIONS], *shown])),
                     placeholder=f"Choose 2 to {MAX_GROUPS}",
                 )
+
+    def _group_columns(self, names: list[str], possible: list[str]) -> None:
+        first, *others = names or [NO_GROUP]
+        left, right = st.columns(2)
+        with left:
+            options = list(dict.fromkeys([NO_GROUP, *possible]))
+            self._widget(st.selectbox, "group", first, self._group_changed, options=options)
+        if not names:
+            return
+
+        def combine(new: list[str]) -> None:
+            offer(self.page, self.draft.changed(**self._group_changed(first, *new)))
+
+        right.multiselect(
+            "Combined with",
+            [name for name in possible if name != first],
+            help="Each combination of these columns' values is then a group, such as Asian women.",
+            placeholder="No other",
+            **bound("control_combined", others, combine),
+        )
 
     def _left_out(self, label: Column) -> None:
         chosen = self.draft.experiment

@@ -11,7 +11,7 @@ from ntk_game.data.limits import MAX_ROWS
 from ntk_game.data.read.contents import Reading
 from ntk_game.data.read.names import unused
 from ntk_game.data.read.reading import read_table
-from ntk_game.data.schema.groups import NO_GROUP
+from ntk_game.data.schema.groups import group_names
 from ntk_game.data.table import Table
 from ntk_game.errors import InputError
 from ntk_game.experiment import FILE_SETTINGS, OWN_DATA, TABLE_SETTINGS, Experiment
@@ -108,8 +108,9 @@ def _read(draft: Draft, upload: Upload) -> Draft:
     table = read_table(upload.content, upload.name, Reading.of(chosen))
     visitor().tables.claim(table)
     lists = chosen.drop, chosen.keep, chosen.categorical, chosen.flips
-    named = filter(None, chain([chosen.label, chosen.group], *lists))
-    gone = set(named) - {NO_GROUP, *table.frame.columns}
+    groups = group_names(chosen.group, table) if chosen.group else []
+    named = filter(None, chain([chosen.label, chosen.weight, chosen.split], groups, *lists))
+    gone = set(named) - set(table.frame.columns)
     if not gone:
         return replace(draft, table=table)
     visitor().tell(

@@ -9,6 +9,7 @@ from ntk_game.data.table import Table
 from ntk_game.studies.data.overview import TableOverview
 from ntk_game.ui.data.column_form import Form
 from ntk_game.ui.data.file_form import show_file_form
+from ntk_game.ui.data.rows_form import show_rows_form
 from ntk_game.ui.data.source import (
     Draft,
     discard_draft,
@@ -39,8 +40,7 @@ def show_in_use(page: Page) -> None:
         st.markdown(f"In use: **{plain(title)}**. {plain(size)}", width="stretch")
         if st.button("Train on it", type="primary"):
             train_on_it(page)
-    if story := page.runner.table.story.text:
-        st.caption(plain(story))
+    st.caption(plain(f"{page.runner.table.story.text} {result.report.notes['split']}".strip()))
     if warnings := [*summary["warnings"], *page.stand_ins]:
         st.warning(bullets(warnings))
     if remarks := summary["notes"] + summary["guesses"]:
@@ -96,6 +96,7 @@ def show_upload(page: Page) -> None:
             show_file_form(page, draft, draft.upload)
         if draft.table:
             show_columns(page, draft, draft.table)
+            show_rows_form(page, draft, draft.table)
         if visitor().tables.latest():
             st.button("Forget my tables and drawing", on_click=forget_own_data, args=(page,))
     with results:

@@ -76,17 +76,16 @@ class Method:
         return self.model_class.in_paper and self.scale.is_papers
 
     def measured_rows(self, runner: Runner) -> np.ndarray:
-        """The x at which errors are measured. A split's rows are in random order."""
+        """The x at which errors are measured."""
         if self.inputs == "sphere":
             return self._on_sphere(runner, self.points, "sphere")
-        return runner.dataset.split(self.inputs).x[: self.points]
+        return runner.dataset.sample(self.inputs, self.points).x
 
     def fitting_rows(self, runner: Runner) -> np.ndarray:
         """The x on which a θ is searched for. None of them is a measured row."""
         if self.inputs == "sphere":
             return self._on_sphere(runner, FITTING_ROWS, "sphere to search on")
-        others = runner.dataset.train if self.inputs == "test" else runner.dataset.test
-        return others.x[:FITTING_ROWS]
+        return runner.dataset.sample("train" if self.inputs == "test" else "test", FITTING_ROWS).x
 
     def _on_sphere(self, runner: Runner, count: int, purpose: str) -> np.ndarray:
         shape = count, self.dimension or runner.dataset.features

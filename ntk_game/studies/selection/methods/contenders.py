@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from ntk_game.compiled import compile_log
-from ntk_game.data.dataset import SPLITS
+from ntk_game.data.split import SPLITS
 from ntk_game.errors import InputError
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.history import Performance, history, performance_of
@@ -23,7 +23,7 @@ from ntk_game.studies.selection.methods.thresholds import (
     libraries,
 )
 from ntk_game.training.run import Run, start
-from ntk_game.wording import quoted
+from ntk_game.wording import listed
 
 T = TypeVar("T")
 
@@ -113,17 +113,17 @@ def _runner_of(method: str, runner: Runner) -> Runner:
 
 
 def _without_group(runner: Runner) -> Runner:
-    column = runner.dataset.summary["group"]
-    if not column:
+    columns = runner.dataset.summary["group_columns"]
+    if not columns:
         raise InputError("This table has no group column.")
     if not _reads_group(runner.begin()):
-        raise InputError(f"The column {quoted(column)} is hidden from every network here already.")
+        raise InputError(f"Every network here already does without {listed(columns)}.")
     dropped = runner.experiment.drop or runner.table.defaults.get("drop", ())
-    return runner.using(drop=(*dropped, column))
+    return runner.using(drop=(*dropped, *columns))
 
 
 def _reads_group(run: Run) -> bool:
-    return run.dataset.summary["group"] in run.dataset.encoder.inputs
+    return not set(run.dataset.summary["group_columns"]).isdisjoint(run.dataset.encoder.inputs)
 
 
 def _timed(work: Callable[[], T]) -> tuple[T, float]:

@@ -8,7 +8,7 @@ import pandas as pd
 from ntk_game.charts import style
 from ntk_game.charts.axes import metric_axis
 from ntk_game.charts.chart import Axis, Chart, Layer, Rule, Series
-from ntk_game.data.dataset import SplitName
+from ntk_game.data.split import SplitName
 from ntk_game.evaluation.intervals import interval
 from ntk_game.evaluation.mixtures import CLASSIFIERS
 from ntk_game.problems.rates import ONE_POINT, Metric

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from ntk_game.data.dataset import Split
+from ntk_game.data.split import Split
 from ntk_game.errors import InputError
 from ntk_game.problems.levels import chosen_levels
 from ntk_game.runner.runner import Runner
@@ -34,6 +34,8 @@ def fairlearns_rule(runner: Runner) -> tuple[str, float | None]:
     ((name, slack),) = levels.items()
     if slack and name == "equalized-odds":
         raise InputError("fairlearn allows no slack with equalized odds.")
+    if runner.experiment.weight:
+        raise InputError("fairlearn's thresholds take no row weights.")
     train = runner.dataset.train
     groups = range(len(runner.dataset.groups))
     if any(len(np.unique(train.z[train.group == group])) < 2 for group in groups):
