@@ -10,6 +10,7 @@ import pandas as pd
 PARTS = (
     "steps",
     "fair",
+    "estimator",
     "sweep",
     "table_one",
     "dual_ascent",

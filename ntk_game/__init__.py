@@ -17,6 +17,7 @@ _HOMES = {
     "api.trained": ("Trained", "load", "train"),
     "api.shipped": ("Shipped", "load_model"),
     "api.studies": ("study", "sweep"),
+    "estimator.classifier": ("ConstrainedClassifier",),
     "problems.churn": ("churn_against",),
     "problems.rates": (
         "Constraint",

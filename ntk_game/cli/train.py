@@ -3,11 +3,18 @@
 import argparse
 import time
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from ntk_game.cli.flags import add_json, add_settings, given
 from ntk_game.cli.output import print_json, print_notes, print_table, terminal_progress
 from ntk_game.experiment import Experiment
 from ntk_game.export.files import check_outputs, write_file
+
+if TYPE_CHECKING:
+    from ntk_game.evaluation.picking import Picked
+    from ntk_game.training.run import Run
+
+MOST_GROUPS_ACROSS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ntk_game.data.schema.overview import remarks
     from ntk_game.evaluation.mixtures import uniform
     from ntk_game.evaluation.picking import pick
-    from ntk_game.evaluation.results import classifier_table, measure_everything, results
+    from ntk_game.evaluation.results import measure_everything, results
     from ntk_game.evaluation.verdict.verdict import judge, shortcomings
     from ntk_game.export.run_file import run_bytes, run_record
     from ntk_game.problems.levels import check_levels
@@ -63,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
     data = found["data"]
     print(f"{trained.dataset.story.title}: {data['rows']:,} rows, {data['features']} features.")
     print(*remarks(trained.dataset), "", sep="\n")
-    print_table(classifier_table(trained))
+    _print_tables(trained, choice)
     print(f"Uniform mixture. {verdict.headline}")
     for cause in verdict.causes:
         flag = f" See --{cause.control.replace('_', '-')}." if cause.control else ""
@@ -73,3 +80,22 @@ def run(arguments: argparse.Namespace) -> None:
     if not found["classifiers"]["shrunk"]["feasible"]:
         print("No mixture of these checkpoints is feasible, so shrunk is the least violating one.")
     print(f"{experiment.steps:,} steps in {training:.2f} s.")
+
+
+def _print_tables(run: "Run", choice: "Picked") -> None:
+    """Many groups do not fit across a terminal, so they then get a row each."""
+    import pandas as pd
+
+    from ntk_game.evaluation.results import classifier_table
+    from ntk_game.export.shipping.report import RATES, group_rates
+
+    table = classifier_table(run)
+    if len(run.dataset.groups) <= MOST_GROUPS_ACROSS:
+        print_table(table)
+        return
+    by_group = tuple(f", {group}" for group in run.dataset.groups)
+    print_table(table[[column for column in table if not column.endswith(by_group)]])
+    groups = group_rates(choice.mixture.performance("test"))
+    rows = [(name, size, *rates) for name, size, rates in groups]
+    title = f"{choice.title}, on the test rows: percentages, with 95% intervals"
+    print_table(pd.DataFrame(rows, columns=["Group", "Rows", *RATES]), title)

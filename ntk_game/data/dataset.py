@@ -156,13 +156,9 @@ def _make_dataset(experiment: Experiment, table: Table) -> Dataset:
     if table.saved and table.saved.key == dataset_key(experiment):
         return _restore(table, table.saved)
     plan = plan_table(experiment, table)
-    return encode_splits(plan, draw_splits(plan, experiment))
-
-
-def encode_splits(plan: Plan, members: dict[SplitName, Members]) -> Dataset:
-    """The data set that has these rows in its splits."""
-    description = describe(plan, _fit_encoder(plan, members["train"]))
-    return _assemble(plan.table, plan.inputs.rows, description, members)
+    members = draw_splits(plan, experiment)
+    description = describe(plan, fit_encoder(plan, members["train"]))
+    return assemble(table, plan.inputs.rows, description, members)
 
 
 def describe(plan: Plan, encoder: Encoder) -> Description:
@@ -173,7 +169,8 @@ def describe(plan: Plan, encoder: Encoder) -> Description:
     return Description(schema, plan.grouping.compared, plan.inputs.flips, plan.summary, plan.story)
 
 
-def _fit_encoder(plan: Plan, training: Members) -> Encoder:
+def fit_encoder(plan: Plan, training: Members) -> Encoder:
+    """Its scales are those of the training rows."""
     inputs = plan.inputs
     numeric = {}
     for name in inputs.numeric:
@@ -186,12 +183,14 @@ def _fit_encoder(plan: Plan, training: Members) -> Encoder:
 def _restore(table: Table, saved: Saved) -> Dataset:
     encoder = saved.description.schema.encoder
     rows = typed_rows(table.frame, encoder.numeric, encoder.categorical, {})
-    return _assemble(table, rows, saved.description, saved.members)
+    return assemble(table, rows, saved.description, saved.members)
 
 
-def _assemble(
+def assemble(
     table: Table, rows: pd.DataFrame, description: Description, members: dict[SplitName, Members]
 ) -> Dataset:
+    """Encode each split's part of the typed ``rows``."""
+
     def split(part: Members) -> Split:
         own = rows.iloc[part.positions]
         return Split(description.schema.encoder.encode(own), part.z, part.group, part.weight, own)

@@ -14,6 +14,7 @@ from ntk_game.compiled import compiled
 from ntk_game.evaluation.history import history
 from ntk_game.experiment import Experiment
 from ntk_game.models.model import Model, Theta
+from ntk_game.randomness import stream
 from ntk_game.runner.cache import cache
 from ntk_game.training.run import Checkpoint, Run
 
@@ -26,6 +27,7 @@ FIRST_STRIDE = 0.6
 """Of the way to the shares that linearity suggests. It shortens when a try is no better."""
 CLOSE_ENOUGH = 0.05
 """The search ends once every constraint is within this share of its tolerance."""
+JITTER = 0.1
 LINEAR_STEPS = 30
 RIDGE = 1e-3
 
@@ -41,14 +43,18 @@ class Try(NamedTuple):
     """By how many tolerances the worst constraint is missed."""
 
 
-def averaged_network(run: Run) -> Checkpoint:
-    """Its state is the last checkpoint's, apart from θ. It is found once for each run."""
-    key = "averaged", run.model, run.task
-    (network,) = cache.notes(run.checkpoints[-1:], key, lambda _: _search(run))
+def averaged_network(run: Run, jitters: int = 0) -> Checkpoint:
+    """Its state is the last checkpoint's, apart from θ. It is found once for each run.
+
+    ``jitters`` are further tries, at random near the best. They help where a group is so small that
+    one person moves its rate by more than is left of the gap.
+    """
+    key = "averaged", run.model, run.task, jitters
+    (network,) = cache.notes(run.checkpoints[-1:], key, lambda _: _search(run, jitters))
     return network
 
 
-def _search(run: Run) -> Checkpoint:
+def _search(run: Run, jitters: int) -> Checkpoint:
     steps = run.checkpoint_steps
     late = np.flatnonzero(steps >= LATE * steps[-1])
     stretches = []
@@ -72,6 +78,15 @@ def _search(run: Run) -> Checkpoint:
             best = latest
         else:
             stride *= 0.9
+        if best.miss <= CLOSE_ENOUGH:
+            return best.network
+
+    random = stream(run.experiment.seed, "jitters")
+    for _ in range(jitters):
+        towards = _tilted(best.shares, outer, best.outer) - best.shares
+        noise = random.normal(0, JITTER, len(stretches))
+        shares = _within_reach(best.shares + random.random() * towards + noise - noise.mean())
+        best = min(best, _try(run, stretches, shares), key=lambda each: each.miss)
         if best.miss <= CLOSE_ENOUGH:
             break
     return best.network
@@ -128,7 +143,10 @@ def _tilted(shares: np.ndarray, outer: np.ndarray, measured: np.ndarray) -> np.n
             break
         damping = RIDGE * np.sum(own**2) * np.eye(own.shape[1])
         tilted = tilted - own @ np.linalg.solve(own.T @ own + damping, expected[is_broken])
+    return _within_reach(tilted)
 
-    # Further from even shares than one stretch is, the mean would add noise and not remove it.
-    tilt = tilted - tilted.mean()
-    return tilted.mean() + tilt / max(float(np.linalg.norm(tilt)), 1)
+
+def _within_reach(shares: np.ndarray) -> np.ndarray:
+    """Further from even shares than one stretch is, the mean would add noise and not remove it."""
+    tilt = shares - shares.mean()
+    return shares.mean() + tilt / max(float(np.linalg.norm(tilt)), 1)

@@ -150,11 +150,10 @@ def shrunk(run: Run, epsilon: float = 0.0) -> Mixture:
     return replace(mixture, feasible=excess <= ROUNDING and holds)
 
 
-def averaged(run: Run) -> Mixture:
+def averaged(run: Run, jitters: int = 0) -> Mixture:
     """One network, whose weights are a mean of the late ones. It is in neither paper."""
-    return Mixture(
-        run, np.ones(1), own_models=(averaged_network(run),), judged_on=run.dataset.picked_on
-    )
+    network = averaged_network(run, jitters)
+    return Mixture(run, np.ones(1), own_models=(network,), judged_on=run.dataset.picked_on)
 
 
 def cheapest_mixture(cost: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, float]:

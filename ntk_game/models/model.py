@@ -30,6 +30,7 @@ Check = Callable[[], None]
 
 BLOCK_ELEMENTS = 2**17
 """Rows × neurons scored at a time: what fits a core's cache."""
+ROWS_ALONE = 1024
 FEW_ROWS = 5
 """Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
 GRADIENT_ELEMENTS = 2**20
@@ -197,6 +198,17 @@ def size_of(theta: Theta) -> int:
 def scores_of(model: Model, theta: Theta, x: Array | np.ndarray) -> np.ndarray:
     """`Model.scores`, from outside compiled code."""
     return np.asarray(_scores(model, theta, x))
+
+
+def scores_alone(model: Model, theta: Theta, x: np.ndarray) -> np.ndarray:
+    """`scores_of`, in blocks of one size. No row's bits depend on how many come with it."""
+    block = np.zeros((ROWS_ALONE, x.shape[1]), np.float32)
+    scores = np.empty(len(x), np.float32)
+    for first in range(0, len(x), ROWS_ALONE):
+        own = x[first : first + ROWS_ALONE]
+        block[: len(own)] = own
+        scores[first : first + len(own)] = scores_of(model, theta, block)[: len(own)]
+    return scores
 
 
 def distance_of(model: Model, theta: Theta) -> float:

@@ -44,6 +44,7 @@ def test_an_unfinished_run_resumes_from_its_file(extra):
         (2, "dual-ascent"),
         (3, "game"),
         (3, "dual-ascent"),
+        (4, "game"),
     ],
 )
 def test_a_stored_run_gives_the_results_that_it_gave(version, name, saved_again):

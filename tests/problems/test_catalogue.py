@@ -45,6 +45,16 @@ def between_groups(difference):
     return reference
 
 
+def extreme_group(extreme, rate):
+    def of_groups(truth, said, sensitive_features):
+        frame = fair.MetricFrame(
+            metrics=rate, y_true=truth, y_pred=said, sensitive_features=sensitive_features
+        )
+        return extreme(frame.by_group)
+
+    return between_groups(of_groups)
+
+
 def recalls(split, said):
     return sk.recall_score(split.z > 0, said, average=None)
 
@@ -57,6 +67,10 @@ REFERENCES = {
     "equal-opportunity": between_groups(fair.true_positive_rate_difference),
     "equalized-odds": between_groups(fair.equalized_odds_difference),
     "demographic-parity": between_groups(fair.demographic_parity_difference),
+    "predictive-equality": between_groups(fair.false_positive_rate_difference),
+    "impact-ratio": between_groups(fair.demographic_parity_ratio),
+    "group-recall": extreme_group(min, fair.true_positive_rate),
+    "group-false-alarms": extreme_group(max, fair.false_positive_rate),
     "recall": lambda task, split, said: sk.recall_score(split.z > 0, said),
     "precision": lambda task, split, said: sk.precision_score(split.z > 0, said),
     "f1": lambda task, split, said: sk.f1_score(split.z > 0, said),

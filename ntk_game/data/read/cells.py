@@ -1,5 +1,6 @@
 """What one cell means: a number, a word or nothing. No function here looks at other rows."""
 
+import unicodedata
 from contextlib import suppress
 from decimal import Decimal
 from typing import Literal
@@ -61,8 +62,15 @@ def finite(column: pd.Series | pd.Index | np.ndarray) -> np.ndarray:
 def clean_text(text: pa.Array) -> pa.Array:
     """Without stray spaces and control characters; null for the usual marks of a missing value."""
     text = pc.replace_substring_regex(text, r"[\p{Z}\p{Cc}]{2,}|[^\P{Z} ]|\p{Cc}", " ")
-    text = pc.utf8_normalize(pc.utf8_trim(text, " \ufeff\u200b"), "NFC")
+    text = _composed(pc.utf8_trim(text, " \ufeff\u200b"))
     return pc.if_else(pc.is_in(pc.utf8_lower(text), _BLANKS), _NOTHING, text)
+
+
+def _composed(text: pa.Array) -> pa.Array:
+    """In Unicode's form C. Before its release 26, Arrow took letters apart when asked for that."""
+    is_foreign = pc.invert(pc.string_is_ascii(text)).fill_null(False)
+    foreign = [unicodedata.normalize("NFC", cell) for cell in text.filter(is_foreign).to_pylist()]
+    return pc.replace_with_mask(text, is_foreign, pa.array(foreign, text.type))
 
 
 def stands_for_no_number(text: pa.Array) -> np.ndarray:

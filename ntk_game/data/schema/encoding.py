@@ -68,7 +68,12 @@ class Encoder:
     @property
     def features(self) -> int:
         """d: one for each number and each category, and the constant."""
-        return len(self.numeric) + sum(map(len, self.categorical.values())) + 1
+        return len(self.feature_names)
+
+    @property
+    def number_names(self) -> list[str]:
+        """What each line of `numbers` holds."""
+        return list(self.numeric)
 
     @property
     def feature_names(self) -> list[str]:
@@ -76,19 +81,24 @@ class Encoder:
         categories = (
             f"{name} = {value}" for name, values in self.categorical.items() for value in values
         )
-        return [*self.numeric, *categories, "constant"]
+        return [*self.number_names, *categories, "constant"]
+
+    def numbers(self, rows: pd.DataFrame) -> np.ndarray:
+        """The features that come from columns of numbers, a line for each: standard scores."""
+        scores = np.empty((len(self.numeric), len(rows)), np.float32)
+        for place, (name, quantity) in enumerate(self.numeric.items()):
+            scores[place] = quantity.standardised(cells.finite(rows[name]))
+        return scores
 
     def encode(self, rows: pd.DataFrame) -> np.ndarray:
         """(n, d) float32, from rows that a `Schema` has typed. No row affects another.
 
         A cell that holds none of its column's categories switches on no feature.
         """
-        scores = np.empty((len(self.numeric), len(rows)), np.float32)
-        for place, (name, quantity) in enumerate(self.numeric.items()):
-            scores[place] = quantity.standardised(cells.finite(rows[name]))
+        scores = self.numbers(rows)
         # The feature that each category switches on. For none, it is the constant: on anyway.
         lit = np.empty((len(self.categorical), len(rows)), np.int32)
-        start = len(self.numeric)
+        start = len(scores)
         for place, (name, values) in enumerate(self.categorical.items()):
             found = pc.index_in(cells.as_arrow(rows[name]), pa.array(values, pa.large_string()))
             lit[place] = pc.add(found, start).fill_null(-1)

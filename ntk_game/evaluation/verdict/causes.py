@@ -14,6 +14,8 @@ from ntk_game.training.run import Run
 
 SMALL_BALL = 5
 """No score can move by more than D. Most runs touch a larger ball too, and come to no harm."""
+FEW_ROWS = 50
+"""A rate measured on fewer training rows than this moves by two points for each person."""
 NARROW = 32
 HIGH_PRICE = 0.5
 """From here on, a constraint weighs about as much with the network as the loss does."""
@@ -42,7 +44,7 @@ def possible_causes(case: Evidence) -> list[Cause]:
     # The ball or the target can be blamed only once a high price has failed.
     tried_hard = case.prices[case.late].mean() >= HIGH_PRICE
     is_cramped = tried_hard and case.settings.radius < SMALL_BALL
-    finders = [_switched_off, _frozen, _printed_surrogates, _late_change]
+    finders = [_switched_off, _frozen, _printed_surrogates, _late_change, _tiny_groups]
     finders += [_ball, _cap] if is_cramped else [_cap]
     finders += [_too_few_steps, _oscillation, _narrow, _ball]
     if tried_hard:
@@ -102,6 +104,18 @@ def _late_change(case: Evidence) -> Cause | None:
         return None
     text = f"The mixture holds checkpoints from before the change at step {changes[-1].step:,}."
     return _cause("late-change", text, case.run, **{c.name: c.value for c in changes})
+
+
+def _tiny_groups(case: Evidence) -> Cause | None:
+    """Their rates move in jumps, which may pass over the other groups' rates."""
+    dataset = case.run.dataset
+    small = [part for part, size in case.slice_sizes("train").items() if size < FEW_ROWS]
+    tiny = {index for part in small for index in dataset.train.group[part.select(dataset.train)]}
+    larger = tuple(name for index, name in enumerate(dataset.groups) if index not in tiny)
+    if not (case.metric.compares_groups and small and len(larger) >= 2):
+        return None
+    text = "In the smallest groups, one person moves a rate by several points."
+    return _cause("tiny-groups", text, case.run, groups=larger)
 
 
 def swings(case: Evidence) -> str:

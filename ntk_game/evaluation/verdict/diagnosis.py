@@ -9,15 +9,19 @@ from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.evaluation.history import history, multipliers
 from ntk_game.evaluation.intervals import share_interval
 from ntk_game.evaluation.mixtures import MOST_ACCURACY_LOST, Mixture, accuracy_lost, uniform
-from ntk_game.evaluation.verdict.causes import Cause, causes_of_one_answer, possible_causes, swings
+from ntk_game.evaluation.verdict.causes import (
+    FEW_ROWS,
+    Cause,
+    causes_of_one_answer,
+    possible_causes,
+    swings,
+)
 from ntk_game.evaluation.verdict.evidence import Evidence, evidence_on
 from ntk_game.evaluation.verdict.trials import Trials, in_words, throughout
 from ntk_game.problems.rates import Rate, Slice
 from ntk_game.progress import Progress
 from ntk_game.wording import counted, quoted
 
-FEW_ROWS = 50
-"""A rate measured on fewer training rows than this moves by two points for each person."""
 NEARLY_CONSTANT = 0.15
 """A model is called constant if it gives an answer less than this share as often as it is true."""
 WORTHWHILE_GAIN = 0.01

@@ -11,6 +11,7 @@ from ntk_game.runner.cost import estimated_seconds
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
 from ntk_game.training.run import Run
+from ntk_game.wording import listed
 
 Remedy = dict[str, Any]
 """Settings to change."""
@@ -71,4 +72,6 @@ def in_words(remedy: Remedy) -> str:
 def _shown(value: Any) -> str:
     if value is None:
         return "auto"
+    if isinstance(value, tuple):
+        return listed(value, most=len(value))
     return f"{value:,}" if type(value) is int else as_text(value)

@@ -10,12 +10,13 @@ import pandas as pd
 import pytest
 
 from ntk_game.data import limits
+from ntk_game.data.read.cells import TEXT
 from ntk_game.data.read.contents import Reading
 from ntk_game.data.read.reading import read_table, table_from_frame
 from ntk_game.errors import InputError
 from tests.data.tables import people, workbook
 
-CLEAN = people()
+CLEAN = people().astype(dict.fromkeys(["town", "sex", "hired"], TEXT))
 CSV = CLEAN.to_csv(index=False, lineterminator="\n")
 HEADER, *LINES = CSV.splitlines()
 ROWS = [list(CLEAN.columns), *CLEAN.to_numpy().tolist()]

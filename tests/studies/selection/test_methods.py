@@ -7,7 +7,7 @@ from fairlearn.metrics import MetricFrame, true_positive_rate
 import ntk_game as ntk
 from ntk_game.evaluation.history import performance_of
 from ntk_game.evaluation.mixtures import last
-from ntk_game.problems.catalogue import equal_opportunity
+from ntk_game.problems.by_group import equal_opportunity
 from ntk_game.studies.selection.methods.contenders import TITLES, Score
 from ntk_game.studies.selection.methods.standings import Standings
 from ntk_game.studies.selection.methods.study import Methods

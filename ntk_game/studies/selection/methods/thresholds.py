@@ -19,7 +19,7 @@ FAIRLEARN_NAMES = {
 }
 
 
-def _features(split: Split) -> np.ndarray:
+def standardised(split: Split) -> np.ndarray:
     """Standardised and one-hot. Rows of length 1 suit the network, and would handicap a tree."""
     return np.divide(split.x[:, :-1], split.x[:, -1:], dtype=float)
 
@@ -69,7 +69,7 @@ class Thresholds:
         constraint, tolerance = fairlearns_rule(runner)
         learners, post_processor = libraries()
         train = runner.dataset.train
-        x = _features(train)
+        x = standardised(train)
         labels = (train.z > 0).astype(int)
         learner = learners[kind].set_params(random_state=runner.experiment.seed).fit(x, labels)
         optimizer = post_processor(
@@ -85,7 +85,7 @@ class Thresholds:
 
     def chance_of_positive(self, split: Split) -> np.ndarray:
         """The expectation of fairlearn's draw between two thresholds, for each row."""
-        scores = self.learner.predict_proba(_features(split))[:, 1]
+        scores = self.learner.predict_proba(standardised(split))[:, 1]
         chance = (scores > 0.5).astype(float)
         for group, rule in self.optimizer.interpolated_thresholder_.interpolation_dict.items():
             rows = split.group == group
