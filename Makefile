@@ -1,4 +1,5 @@
 BIN := .venv/bin
+OLDEST := .venv/oldest
 
 # Naming another Python than the one in .venv makes it anew.
 ifdef PYTHON
@@ -9,7 +10,7 @@ endif
 PYTHON ?= python3
 TOO_OLD := This needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12
 
-.PHONY: run test test-slow lint benchmark
+.PHONY: run test test-slow test-oldest lint benchmark
 
 run: .venv/has-app
 	$(BIN)/ntk-game app
@@ -19,6 +20,13 @@ test: .venv/has-dev
 
 test-slow: .venv/has-dev
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
+
+# The same quick tests, on the oldest release of each library that requirements.txt allows.
+test-oldest: .venv/has-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	sed -E 's/>=([0-9.]+).*/==\1/' requirements.txt > $(OLDEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --constraint $(OLDEST)/pins.txt --editable ".[test]"
+	$(OLDEST)/bin/pytest -n 2 --dist loadfile -m "not slow"
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -38,5 +46,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/has-dev: requirements.txt pyproject.toml $(BIN)/pip
-	$(BIN)/pip install --editable ".[dev]"
+	$(BIN)/pip install uv
+	$(BIN)/uv pip install --python $(BIN)/python --editable ".[dev]"
 	touch $@ .venv/has-app

@@ -95,7 +95,8 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _whole_numbers_are_plain(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, str) and _counts(cls.model_fields[info.field_name or ""].annotation):
+        name = info.field_name
+        if name and isinstance(value, str) and _counts(cls.model_fields[name].annotation):
             refuse_dotted_thousands(value)
         return value
 

@@ -93,14 +93,14 @@ def _spell_out(found: re.Match[str]) -> str:
     return ",".join(map(str, range(first, last + 1)))
 
 
-def _with_ranges(value: Any) -> Any:
-    return _RANGE.sub(_spell_out, value) if isinstance(value, str) else value
+def _split_seeds(value: Any) -> Any:
+    return _split_numbers(_RANGE.sub(_spell_out, value)) if isinstance(value, str) else value
 
 
 SeedList = Annotated[
-    NumberList[Annotated[int, Field(ge=0, le=2**32 - 1)]],
+    tuple[Annotated[int, Field(ge=0, le=2**32 - 1)], ...],
     Field(max_length=MOST_SEEDS),
-    BeforeValidator(_with_ranges),
+    BeforeValidator(_split_seeds),
     AfterValidator(lambda seeds: tuple(dict.fromkeys(seeds))),
 ]
 """Seeds that may be typed as ``1-60,75``. Each is kept once."""

@@ -22,6 +22,13 @@ def test_validation_rows_come_out_of_the_training_rows():
     assert [len(rows) / 6172 for rows in three.values()] == pytest.approx([0.65, 0.25, 0.1], 0.01)
 
 
+def test_a_group_with_three_positives_has_one_in_each_split():
+    experiment = ntk.Experiment(group="race,sex", test_share=0.05, validation_share=0.05)
+    dataset = load_dataset(experiment)
+    group = dataset.groups.index("Native American & Male")
+    assert [np.sum(own.z[own.group == group] > 0) for own in dataset.splits.values()] == [1, 1, 1]
+
+
 @pytest.mark.parametrize(
     ("name", "cause"), [("validation", "no validation rows"), ("tset", "no split 'tset'")]
 )

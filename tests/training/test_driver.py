@@ -52,16 +52,13 @@ def test_sliders_and_seeds_compile_nothing():
         if "jaxpr_to_mlir" in event:
             compilations.append(event)
 
-    jax.monitoring.register_event_duration_secs_listener(count)
-    try:
-        use()
-        assert compilations
-        compilations.clear()
-        for name in ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda", "seed"):
-            use(**{name: 3})
-        use(kappa=0, slack=0.1, steps=777, step_sizes="oscillating", changes="5:radius:1")
-    finally:
-        jax.monitoring.unregister_event_duration_listener(count)
+    jax.monitoring.register_event_duration_secs_listener(count)  # older JAX cannot undo this
+    use()
+    assert compilations
+    compilations.clear()
+    for name in ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda", "seed"):
+        use(**{name: 3})
+    use(kappa=0, slack=0.1, steps=777, step_sizes="oscillating", changes="5:radius:1")
     assert not compilations
 
 

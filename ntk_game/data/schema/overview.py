@@ -8,6 +8,8 @@ from ntk_game.data.dataset import Dataset
 from ntk_game.data.split import SPLIT_WORDS
 from ntk_game.wording import counted, quoted
 
+WEIGHT_TITLES = {"weight": "Weight", "positive_weight": "Positive weight"}
+
 
 def everyone(summary: dict[str, Any]) -> dict[str, Any]:
     """The counts that each group has, for the whole table."""
@@ -47,6 +49,7 @@ def group_table(summary: dict[str, Any]) -> pd.DataFrame:
             "Group": name,
             "Rows": counts["rows"],
             "Positive": counts["positives"],
+            **{title: counts[key] for key, title in WEIGHT_TITLES.items() if key in counts},
             "Base rate": base_rate(counts),
             "Compared": "yes" if name in summary["compared"] else "no",
         }

@@ -48,8 +48,8 @@ def _at_random(plan: Plan, experiment: Experiment) -> Positions:
     is_validation = np.zeros(len(order), bool)
     for stratum in np.unique(strata):
         places = np.flatnonzero(strata == stratum)
-        tested = round(experiment.test_share * len(places))
-        validated = round(experiment.validation_share * len(places))
+        tested = _held_out(experiment.test_share, len(places), len(places))
+        validated = _held_out(experiment.validation_share, len(places), len(places) - tested)
         is_test[places[:tested]] = True
         is_validation[places[tested : tested + validated]] = True
 
@@ -59,6 +59,11 @@ def _at_random(plan: Plan, experiment: Experiment) -> Positions:
     splits["test"] = order[is_test]
     _refuse_rare_outcome(plan, splits)
     return splits | {"test": np.concatenate([splits["test"], known[known >= pool]])}
+
+
+def _held_out(share: float, rows: int, left: int) -> int:
+    """That share of ``rows``, and at least one, so long as one is ``left`` to train on."""
+    return min(max(round(share * rows), 1), left - 1) if share else 0
 
 
 def _refuse_rare_outcome(plan: Plan, splits: Positions) -> None:

@@ -68,7 +68,8 @@ def _share_range(layers: Sequence[Layer]) -> tuple[float, float]:
             shown += layer.y[1:].tolist()
     if len(shown) < 10:
         return -0.02, 1.02
-    return np.floor(5 * min(shown)) / 5 - 0.02, np.ceil(5 * max(shown)) / 5 + 0.02
+    highest = min(max(shown), 1)  # a mean of ones can round to a hair more
+    return np.floor(5 * min(shown)) / 5 - 0.02, np.ceil(5 * highest) / 5 + 0.02
 
 
 def _positive(values: np.ndarray) -> np.ndarray:

@@ -117,7 +117,9 @@ def _without_group(runner: Runner) -> Runner:
     if not columns:
         raise InputError("This table has no group column.")
     if not _reads_group(runner.begin()):
-        raise InputError(f"Every network here already does without {listed(columns)}.")
+        subject = "The column {} is" if len(columns) == 1 else "The columns {} are"
+        named = subject.format(listed(columns))
+        raise InputError(f"{named} hidden from every network here already.")
     dropped = runner.experiment.drop or runner.table.defaults.get("drop", ())
     return runner.using(drop=(*dropped, *columns))
 
