@@ -8,6 +8,7 @@ import jax
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -23,6 +24,7 @@ from sklearn.utils.validation import (
 
 from ntk_game.api.arguments import notify
 from ntk_game.data.dataset import Dataset
+from ntk_game.data.limits import check_shape
 from ntk_game.data.schema.new_rows import rows_from_frame
 from ntk_game.data.schema.weights import as_counts, check_weights
 from ntk_game.errors import InputError
@@ -145,6 +147,7 @@ class ConstrainedClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _seed(self) -> int:
@@ -156,8 +159,12 @@ class ConstrainedClassifier(ClassifierMixin, BaseEstimator):
         """Only a DataFrame may hold text, since only its columns have types of their own."""
         if isinstance(x, pd.DataFrame) and not x.empty:
             return as_inputs(validate_data(self, x, reset=reset, skip_check_array=True))
-        checks = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
-        return as_inputs(validate_data(self, x, reset=reset, **checks))
+        checks = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "accept_sparse": "csr"}
+        numbers = validate_data(self, x, reset=reset, **checks)
+        if issparse(numbers):  # as from a OneHotEncoder
+            check_shape(*numbers.shape)
+            numbers = numbers.toarray()
+        return as_inputs(numbers)
 
     def _is_positive(self, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
         check_classification_targets(y)

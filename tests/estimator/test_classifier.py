@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import sklearn
 from fairlearn import metrics as fair
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
@@ -78,6 +79,12 @@ def test_a_frame_may_hold_text_and_gaps_and_labels_come_back_as_they_were():
     assert set(model.predict(frame.assign(town="east"))) <= {"no", "yes"}
     with pytest.raises(ValueError, match="feature names"):
         model.predict(frame.iloc[:, ::-1])
+
+
+def test_a_sparse_matrix_is_its_dense_array():
+    dense = (X - X.median()).clip(lower=0).to_numpy()
+    model = fit(csr_array(dense))
+    np.testing.assert_array_equal(model.predict(csr_array(dense)), fit(dense).predict(dense))
 
 
 def test_it_learns_a_narrow_band_in_a_long_tail():

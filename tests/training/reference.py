@@ -1,6 +1,9 @@
 """Algorithm 1 for equal opportunity, transcribed from the equations: float64, one row at a time."""
 
 import numpy as np
+import pytest
+import scipy
+from packaging.version import Version
 
 G = np.array([[1.0, 0, 0, 1], [0, 1, 1, 0]])
 """Rates in the order +recall A, −recall A, +recall B, −recall B."""
@@ -40,3 +43,8 @@ def step(a, xi, lam, *, a0, b, x, z, batches, radius, kappa, etas, loss, slack):
         np.clip(xi - etas[1] * (G.T @ lam[:2] - lam[2:]), LOW, HIGH),
         np.clip(lam + etas[2] * np.concatenate([G @ xi - slack, rates - xi]), 0, kappa),
     )
+
+
+needs_multipliers = pytest.mark.skipif(
+    Version(scipy.__version__) < Version("1.16"), reason="older SLSQP gives no multipliers"
+)

@@ -17,6 +17,7 @@ from ntk_game.runner.runner import Runner
 from ntk_game.training.driver import advance, watch
 from ntk_game.training.dual_ascent.full_batch import FullBatch
 from ntk_game.training.run import start
+from tests.training.reference import needs_multipliers
 
 
 def begin(hiring, **settings):
@@ -89,6 +90,7 @@ def assert_matches_scipy(hiring, ceiling, **settings):
     return run
 
 
+@needs_multipliers
 def test_a_convex_problem_has_scipys_optimum_and_multipliers(hiring):
     """KL to a fair coin is convex in a score under 1.54, and the linearization is linear in θ."""
     encoder = hiring.dataset.encoder
@@ -105,6 +107,7 @@ def test_a_convex_problem_has_scipys_optimum_and_multipliers(hiring):
     assert np.abs(plain_scores(run, run.model.origin())).max() + 1 < 1.54
 
 
+@needs_multipliers
 def test_counterfactual_fairness_has_scipys_optimum_and_multipliers(hiring):
     assert_matches_scipy(hiring, 0.003, slack=0.003, radius=4, eta_lambda=40)
 

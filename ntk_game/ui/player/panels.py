@@ -84,7 +84,7 @@ def verdict(page: Page, playback: Playback) -> None:
                 causes = find_causes(mixture, runner.progress)
             show_causes(page, causes)
         st.caption(plain(found.tolerance))
-    if run.task.constraints and is_at_end:
+    if run.task.constraints and is_at_end and not run.experiment.split:
         _ten_splits(page)
 
 

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from ntk_game.studies.dual_ascent.duality import Duality
 from ntk_game.studies.dual_ascent.toy_problem import ToyProblem, objective
+from tests.training.reference import needs_multipliers
 
 _random = np.random.default_rng(0)
 TOYS = [ToyProblem(int(_random.integers(2, 200)), _random.uniform(0.26, 0.98)) for _ in range(200)]
@@ -25,6 +26,7 @@ def test_search_finds_the_closed_forms():
 
 
 @pytest.mark.parametrize("toy", TOYS[:10])
+@needs_multipliers
 def test_the_bounds_constants_are_what_their_definitions_give(toy):
     """ν by search, and the multiplier of the tightened convex problem by SciPy."""
     anywhere = np.linspace(0, 1, 100_001)
@@ -82,6 +84,7 @@ def test_ascent_is_infeasible_as_often_as_it_takes_to_average_c():
     assert late.mean() == pytest.approx(0.47, abs=0.001)
 
 
+@needs_multipliers
 def test_rich_models_reach_scipys_solution_of_the_convex_problem():
     limit = {"type": "ineq", "fun": lambda phi: 0.42 - phi}
     solved = minimize(lambda phi: objective(phi[0]), [0], method="SLSQP", constraints=limit)
