@@ -69,14 +69,19 @@ def program(
     return executable
 
 
-def compiled(function: Callable[..., R]) -> Callable[..., R]:
+def compiled(function: Callable[..., R], options: dict[str, Any] | None = None) -> Callable[..., R]:
     """Like `jax.jit`, for positional pytrees of arrays and NumPy scalars. Call it from the host."""
 
     @wraps(function)
     def call(*args: Any) -> R:
-        return program(function, args)(*args)
+        return program(function, args, options)(*args)
 
     return call
+
+
+def compiled_for_one_core(function: Callable[..., R]) -> Callable[..., R]:
+    """For what every frame of every viewer asks for. Sharing it out costs more than it saves."""
+    return compiled(function, ONE_CORE)
 
 
 def static() -> Any:

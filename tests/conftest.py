@@ -9,6 +9,8 @@ from types import SimpleNamespace
 os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir()) / "ntk-game-tests")
 # With a limit, every compilation locks and scans that cache, and the test processes queue for it.
 os.environ["JAX_COMPILATION_CACHE_MAX_SIZE"] = "-1"
+# A server would otherwise compute for minutes beside the tests.
+os.environ["NTK_GAME_PREPARE"] = "0"
 # Two test processes share the cores, and idle BLAS threads spin.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 

@@ -7,12 +7,12 @@ from jax import Array
 from ntk_game.charts import style
 from ntk_game.charts.chart import Chart, Field, Layer, Series
 from ntk_game.charts.grid_2d import GRID, grid_2d
-from ntk_game.compiled import compiled
+from ntk_game.compiled import compiled_for_one_core
 from ntk_game.models.model import Model, Theta
 from ntk_game.training.run import Run
 
 
-@compiled
+@compiled_for_one_core
 def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
     twins = [model] if model.is_linear else [model, model.linearized()]
     return jnp.stack([twin.scores(theta, x) for twin in twins])

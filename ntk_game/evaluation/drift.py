@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import compiled
+from ntk_game.compiled import compiled_for_one_core
 from ntk_game.evaluation.history import at_checkpoints
 from ntk_game.models.model import Model, Theta
 from ntk_game.training.run import Run
@@ -25,7 +25,7 @@ class Drift(NamedTuple):
     root_mean_square_error: np.ndarray
 
 
-@compiled
+@compiled_for_one_core
 def _measure(model: Model, theta: Theta, x: Any) -> Array:
     error = model.linearization_error(theta, x)
     return jnp.stack([model.distance(theta), jnp.abs(error).mean(), jnp.sqrt((error**2).mean())])

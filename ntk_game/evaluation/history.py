@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ntk_game.compiled import TALL_PRODUCTS, program
+from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, program
 from ntk_game.data.split import SplitName
 from ntk_game.models.model import Model, Theta
 from ntk_game.problems.problem import Multipliers, Problem
@@ -133,7 +133,7 @@ def history(
 
     def measure(state: Any) -> np.ndarray:
         nonlocal measuring
-        measuring = measuring or program(_measure, (*shared, state.theta), TALL_PRODUCTS)
+        measuring = measuring or program(_measure, (*shared, state.theta), TALL_PRODUCTS | ONE_CORE)
         return np.array(measuring(*shared, state.theta), float)
 
     table = at_checkpoints(run, split, measure, which)

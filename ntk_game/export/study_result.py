@@ -4,8 +4,7 @@ import base64
 import shlex
 import zlib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +24,7 @@ from ntk_game.export.record import Record, make_record
 from ntk_game.export.spreadsheet import csv_bytes
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import as_text
+from ntk_game.studies.reports import report_of
 from ntk_game.studies.study import Report, Study
 
 if TYPE_CHECKING:
@@ -40,8 +40,6 @@ FORMATS = {
 }
 PICTURES = ("pdf", "svg", "png")
 """The formats that have a size."""
-IDLE = "idle-"
-"""Starts the key of a note on a setting that the study has no use for."""
 RECORD_MARK = "ntk-game-record:"
 """In metadata or a comment: this, the record as compressed JSON in Base64, and a semicolon."""
 
@@ -62,12 +60,6 @@ def check_export(study: Study, name: str | None, path: str | Path | None) -> Non
     is_table = name in study.table_names and kind == "csv"
     if name is not None and not is_table and not study.may_draw(name):
         raise _no_such_chart(study.chart_names, study.table_names)
-
-
-def _with_idle_settings(study: Study, runner: Runner) -> Report:
-    report = study.report(runner)
-    idle = {f"{IDLE}{name}": why for name, why in study.idle_settings(runner.experiment).items()}
-    return replace(report, notes=report.notes | idle)
 
 
 def _kind(path: str | Path) -> str:
@@ -113,7 +105,7 @@ class StudyResult:
     @classmethod
     def compute(cls, study: Study, runner: Runner) -> "StudyResult":
         """Run the study, or reuse its report if it has been run on this table."""
-        report = runner.fetch(study, partial(_with_idle_settings, study, runner))
+        report = report_of(study, runner)
         names = tuple(constraint.name for constraint in runner.own_constraints)
         return cls(study, runner.experiment, runner.table, report, names)
 

@@ -13,6 +13,7 @@ from ntk_game.evaluation.history import Performance, history, multipliers
 from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, uniform
 from ntk_game.evaluation.results import late_violations
 from ntk_game.runner.runner import Runner
+from ntk_game.studies.reports import report_of
 from ntk_game.studies.study import Report, Study
 from ntk_game.training.run import Run
 from ntk_game.wording import typed
@@ -100,7 +101,7 @@ class Readings:
     @cached_property
     def report(self) -> Report:
         """The study's, computed when a formula first names it."""
-        return self.study.report(self.runner)
+        return report_of(self.study, self.runner)
 
     def __call__(self, name: str) -> float:
         check_name(name)

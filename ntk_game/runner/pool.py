@@ -20,6 +20,7 @@ REQUESTS = 4
 """So many requests run side by side. More than that take turns, job by job."""
 
 _pool = ThreadPoolExecutor(REQUESTS * THREADS, thread_name_prefix="ntk-game")
+in_a_thread = _pool.submit
 
 
 class Job(NamedTuple):
@@ -32,7 +33,7 @@ class Job(NamedTuple):
 
 
 class Workers(NamedTuple):
-    """Where jobs run: in this process, or on a cluster."""
+    """Where jobs run: in this process, in others, or on a cluster."""
 
     submit: Callable[[Job, Runner], Future[Any]]
     threads: int
@@ -42,7 +43,7 @@ class Workers(NamedTuple):
 
 def local_workers(most: int = THREADS) -> Workers:
     """Some threads of the pool."""
-    return Workers(lambda job, runner: _pool.submit(job.work, runner), min(most, THREADS))
+    return Workers(lambda job, runner: in_a_thread(job.work, runner), min(most, THREADS))
 
 
 def run_jobs(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from ntk_game.data.dataset import Dataset, find_table, load_dataset
 from ntk_game.data.table import Table
@@ -32,6 +32,11 @@ class Runner:
     limit_seconds: float = 24 * 3600
     """Work estimated to take longer is refused. The app sets a much lower limit."""
     own_constraints: tuple[Constraint, ...] = ()
+    asker: str = ""
+    """The visitor whose request this is. If there is one, long work goes to a worker process."""
+
+    PORTABLE: ClassVar = ("experiment", "limit_seconds", "own_constraints")
+    """What a worker that has the table needs to make a runner like this one."""
 
     @classmethod
     def of(cls, experiment: Experiment, table: Table | None = None, **options: Any) -> Self:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -73,6 +73,8 @@ class Study(Settings):
     experiment_defaults: ClassVar[dict[str, Any]] = {}
     """Where its experiment's defaults differ from `Experiment`'s."""
 
+    is_long: ClassVar[bool] = False
+    """Whether it trains many runs. The app then has it worked out in a worker process."""
     sets_itself: ClassVar[tuple[str, ...]] = ()
     """The experiment settings for which it tries values of its own."""
     reads_only: ClassVar[tuple[str, ...] | None] = None
@@ -87,6 +89,12 @@ class Study(Settings):
     def seeds_alias(cls) -> str | None:
         """Its own word for the number of seeds that it compares, for which ``seeds`` may stand."""
         return next((name for name in ("splits", "repeats") if name in cls.model_fields), None)
+
+    def first_look(self) -> Self:
+        """The same on as few seeds as it allows. Its runs are among this study's own."""
+        option = self.seeds_alias() or "seeds"
+        fewest = 2 if option == "splits" else 1
+        return self.replace(**{option: fewest}) if option in type(self).model_fields else self
 
     def unused(self, experiment: Experiment) -> dict[str, str]:
         """Each experiment setting that cannot change the report, with why."""

@@ -80,6 +80,7 @@ class GameOrDual(DualAscentStudy, RepeatableStudy):
     """The game and dual ascent on one problem, by gradient evaluations."""
 
     name = "game-or-dual"
+    is_long = True
     chart_names = ("violation", "accuracy")
     table_names = SEED_TABLES
 

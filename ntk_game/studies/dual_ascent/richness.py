@@ -115,6 +115,7 @@ class Richness(DualAscentStudy):
     """The largest violation among dual ascent's late rounds, against the network's width."""
 
     name = "richness"
+    is_long = True
     sets_itself = ("width",)
     chart_names = ("violation", "accuracy")
     table_names = ("runs",)

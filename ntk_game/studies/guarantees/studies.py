@@ -81,6 +81,7 @@ class Regrets(VariedStudy):
     """The three players' regrets (11a–c) against the number of steps."""
 
     name = "regrets"
+    is_long = True
     sets_itself = ("steps",)
     chart_names = ("theta", "xi", "lam")
     table_names = ("runs",)
@@ -101,6 +102,7 @@ class Guarantees(VariedStudy):
     """Proposition 4 and Theorem 11 beside measured optimality and feasibility."""
 
     name = "guarantees"
+    is_long = True
     chart_names = ("optimality", "feasibility", "optimality-bounds", "feasibility-bounds")
     table_names = ("runs",)
     vary: Literal["steps", "kappa", "width", "radius"] = setting(
@@ -170,6 +172,7 @@ class RegretTerms(VariedStudy):
     """Theorem 9's split of the network's regret into terms I, II and III, against the width."""
 
     name = "regret-terms"
+    is_long = True
     sets_itself = ("width",)
     chart_names = ("terms",)
     table_names = ("runs",)

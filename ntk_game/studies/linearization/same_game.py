@@ -120,6 +120,7 @@ class SameGame(SeededWidthComparison):
     """One game played by the network, by its linearization and at infinite width."""
 
     name = "same-game"
+    is_long = True
     chart_names = ("loss-N", "recall-N", "merging")
     table_names = ("gaps",)
 

@@ -9,7 +9,7 @@ from jax import Array
 from ntk_game.charts import style
 from ntk_game.charts.chart import Axis, Chart, Layer, Series
 from ntk_game.charts.grid_2d import GRID, grid_2d
-from ntk_game.compiled import compiled
+from ntk_game.compiled import compiled_for_one_core
 from ntk_game.evaluation.drift import PROBE_ROWS
 from ntk_game.evaluation.history import at_checkpoints
 from ntk_game.models.relu.network import Network, gates_of, has_gates
@@ -78,7 +78,7 @@ def _what_it_adds(run: Run, number: int, most: float) -> str:
     )
 
 
-@compiled
+@compiled_for_one_core
 def _measure(network: Network, theta: Array, x: Any) -> Array:
     before = x @ network.initial
     shares = ((before > 0) != (before + x @ theta > 0)).mean(axis=0)

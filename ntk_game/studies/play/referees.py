@@ -26,6 +26,7 @@ class Referees(RepeatableStudy):
     """One game under each referee: the orbit of two recalls, and the size of its swing."""
 
     name = "referees"
+    is_long = True
     chart_names = ("gaps", "orbit-N")
     table_names = ("swings", *SEED_TABLES)
     sets_itself = ("referee", "algorithm")

@@ -110,6 +110,7 @@ class Splits(Study):
     """Each constraint on the training and the test rows, over several splits."""
 
     name = "splits"
+    is_long = True
     chart_names = ("constraint-N",)
     table_names = ("splits",)
     splits: int = splits_setting()

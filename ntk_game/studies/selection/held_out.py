@@ -39,6 +39,7 @@ class HeldOut(Study):
     """The signed recall gap on training and test rows, over several splits."""
 
     name = "held-out"
+    is_long = True
     chart_names = ("gaps",)
     table_names = ("splits",)
     judged_on: Literal["train", "test"] = setting(

@@ -99,6 +99,7 @@ class TableOne(Study):
     """Table 1 on training and test rows, over seeds, beside the paper's figures."""
 
     name = "table-1"
+    is_long = True
     chart_names = ("gap", "accuracy")
     table_names = ("train", "test", "sizes", "summary", "seeds")
     typeset_names = ("summary", "train", "test")

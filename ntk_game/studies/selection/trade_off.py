@@ -122,6 +122,7 @@ class TradeOff(Study):
     """Accuracy against the constraint's metric, as the slack or the cap κ varies."""
 
     name = "trade-off"
+    is_long = True
     chart_names = ("curve", "effect")
     table_names = ("runs",)
     vary: Literal["slack", "kappa"] = setting(

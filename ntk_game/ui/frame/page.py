@@ -21,10 +21,12 @@ from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.studies.study import Study
+from ntk_game.ui.frame import server
 from ntk_game.ui.frame.address import FOLLOWING, OF_THE_DATA, GoneError, PageSettings, without
 from ntk_game.ui.frame.choices import Choices
 from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.layout import dock, folded
+from ntk_game.ui.frame.preparing import preparer
 from ntk_game.ui.frame.problem_controls import (
     constraint_control,
     constraints_with,
@@ -32,6 +34,7 @@ from ntk_game.ui.frame.problem_controls import (
     level_control,
 )
 from ntk_game.ui.frame.sharing import share_button
+from ntk_game.ui.frame.show import show_so_far
 from ntk_game.ui.frame.text import bullets, plain
 from ntk_game.ui.frame.visitor import View, visitor
 from ntk_game.ui.room.presence import way_to_the_room
@@ -144,6 +147,7 @@ class Page(Choices):
         def progress(share: float, text: str) -> None:
             nonlocal drawn
             now = time.perf_counter()
+            preparer.note_visitor()
             if now > drawn + 0.1:
                 # Drawing is also where Streamlit stops the script when a control moves.
                 left = (
@@ -153,19 +157,36 @@ class Page(Choices):
                 drawn = now
 
         try:
-            yield replace(self.runner, progress=progress)
+            # Without a server there is nobody else to keep waiting.
+            asker = visitor().browser if server.is_serving() else ""
+            yield replace(self.runner, progress=progress, asker=asker)
         finally:
             bar.empty()
 
     def result(self, study: type[Study] | Study, **settings: Any) -> StudyResult:
         """Run a study with these settings changed. A class gets the visitor's options."""
-        with self.working() as runner:
-            chosen = self.options(study) if isinstance(study, type) else study
+        chosen = self.options(study) if isinstance(study, type) else study
+        with self.working() as runner, _first_look(chosen, runner.using(**settings)):
             result = StudyResult.compute(chosen, runner.using(**settings))
         for name, why in chosen.idle_settings(result.experiment).items():
             if name in FOLLOWING and name in visitor().link:
                 st.caption(plain(why))
         return result
+
+
+@contextmanager
+def _first_look(study: Study, runner: Runner) -> Iterator[None]:
+    """While a long study is at work, its first chart from its first seeds."""
+    early = study.first_look() if study.is_long else study
+    place = st.empty()
+    if early != study and runner.asker and runner.peek(study) is None:
+        chart = StudyResult.compute(early, runner).chart()
+        seeds = f"{early.seed_count} of {study.seed_count} seeds"
+        show_so_far(place, chart, f"{chart.title}, from {seeds} so far", key="first_look")
+    try:
+        yield
+    finally:
+        place.empty()
 
 
 def _show_cautions(page: Page) -> None:

@@ -1,11 +1,15 @@
 """What the server does besides pages: serve plotly.js, get ready, and give memory back."""
 
 import asyncio
+import ctypes
 import functools
 import gc
 import gzip
+import platform
+import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from math import log
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
@@ -18,16 +22,20 @@ from streamlit import runtime
 from ntk_game.data.limits import MAX_BYTES
 from ntk_game.experiment import Experiment
 from ntk_game.resources import plotly_script
+from ntk_game.runner.apart import close_idle
 from ntk_game.runner.cache import cache, chosen_limit
 from ntk_game.runner.runner import Runner
-from ntk_game.studies.play.deck import Deck, Stage, picture_name
-from ntk_game.studies.play.opening import LANDING
+from ntk_game.studies.play.deck import Stage, picture_name
+from ntk_game.studies.play.opening import LANDING, PLAY_EXTRAS
 from ntk_game.ui.frame.browser import BrowserCookie
-from ntk_game.ui.player.playback import Playback
+from ntk_game.ui.frame.preparing import Chore, preparer
+from ntk_game.ui.player.neighbours import prepare_run
 
 TIDY_SECONDS = 10
 SERVER_MEGABYTES = 3000
 """The cache's usual limit here, where it also holds every visitor's uploads."""
+
+_serving = threading.Event()
 
 # Streamlit's web server would pass any upload over 1 MB through a temporary file.
 MultiPartParser.spool_max_size = 2 * MAX_BYTES
@@ -52,11 +60,25 @@ def _get_ready() -> None:
     """Compute the landing page's run and the paper's, so that the first visitor does not."""
     _packed_plotly()
     for experiment in (Experiment(), Experiment(**LANDING)):
-        playback = Playback.open(Runner.of(experiment), None)
-        playback.work(playback.end, seconds=10)
-        stage = Stage([picture_name(playback.run)], extras=("twin", "creases"))
-        for card in Deck(playback.runner, playback.run, stage).cards().values():
-            card.at(-1)
+        _prepare(experiment, pause=lambda: None)
+
+
+def _prepare(experiment: Experiment, pause: Callable[[], None], whole: bool = True) -> None:
+    runner = Runner.of(experiment)
+    stage = Stage([picture_name(runner.begin())], extras=PLAY_EXTRAS)
+    prepare_run(runner, stage, pause, whole)
+
+
+def _other_widths() -> list[Chore]:
+    """Each width on the landing page's slider has code of its own to compile."""
+    landing = Experiment(**LANDING)
+    widths = sorted(Experiment.stops("width"), key=lambda each: abs(log(each / landing.width)))
+    return [functools.partial(_prepare, landing.replace(width=m), whole=False) for m in widths]
+
+
+def is_serving() -> bool:
+    """Whether pages are drawn for browsers, and not for a test or a script."""
+    return _serving.is_set()
 
 
 def _take_over_sweeping() -> Callable[[], None]:
@@ -77,8 +99,11 @@ def _free_closed_tabs(sweep: Callable[[], None]) -> None:
     runtime.get_instance()._session_mgr.list_sessions()
     sweep()  # download buttons hold their tables
     cache.expire()
+    close_idle()
     gc.collect()  # a closed tab's objects refer to each other
     pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # which keeps freed memory for itself unless asked
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 async def _tidy() -> None:
@@ -95,5 +120,10 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     _get_ready()
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
     tidying = asyncio.create_task(_tidy())
+    _serving.set()
+    preparer.start()
+    preparer.add(_other_widths())
     yield
+    preparer.stop()
     tidying.cancel()
+    close_idle(lambda worker: True)

@@ -6,14 +6,19 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ntk_game.charts.chart import Chart
 from ntk_game.charts.sizes import SIZES, USUAL_SIZE
 from ntk_game.charts.style import PROJECTOR_SCALE, STUDY_SCALE
 from ntk_game.charts.to_plotly import CONFIG, plotly_json
-from ntk_game.export.study_result import FORMATS, IDLE, PICTURES, StudyResult
+from ntk_game.export.study_result import FORMATS, PICTURES, StudyResult
+from ntk_game.studies.reports import IDLE
 from ntk_game.ui.frame.text import plain
 from ntk_game.ui.frame.visitor import visitor
+
+TALL = 430
+"""The height of a chart that has the page to itself."""
 
 
 def chart_scale() -> float:
@@ -111,3 +116,11 @@ def show_notes(result: StudyResult, *names: str) -> None:
     for name, note in result.report.notes.items():
         if name in names or not (names or name.startswith(IDLE)):
             st.markdown(plain(note))
+
+
+def show_so_far(place: DeltaGenerator, chart: Chart, title: str, key: str) -> None:
+    """A chart that stands in while the rest is computed. It has no export."""
+    box = place.container()
+    box.markdown(f"**{plain(title)}**")
+    figure = plotly_json(chart, 1.1 * chart_scale())
+    box.plotly_chart(figure, height=TALL, config=CONFIG, key=key, alt=title)

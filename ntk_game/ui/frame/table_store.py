@@ -11,6 +11,7 @@ from weakref import WeakSet
 from ntk_game.data.synthetic import Cluster
 from ntk_game.data.table import Table
 from ntk_game.experiment import Experiment
+from ntk_game.runner.apart import close_idle
 from ntk_game.runner.cache import cache
 from ntk_game.ui.frame.upload import Upload
 
@@ -103,6 +104,7 @@ class TableStore:
             self.drawings = []
             for table in self._ever_read:
                 cache.forget(table)
+            close_idle(lambda worker: worker.table in self._ever_read)
             self.count_anew()
 
     def count_anew(self) -> None:

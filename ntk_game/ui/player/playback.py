@@ -35,6 +35,8 @@ class Playback:
     playing: bool = False
     frames_per_second: float = 0.0
     reported: float = field(default_factory=time.monotonic)
+    served: float = 0.0
+    """When it last had a core for its frames."""
     leaves_trace: bool = True
     previous_lines: dict[str, list[Series]] = field(default_factory=dict)
     """The previous run's lines, by chart title."""
@@ -44,6 +46,8 @@ class Playback:
     """The same run at κ = 0, while it is being computed."""
     summary: str = ""
     """How the run went, in a sentence. Empty until that is known."""
+    prepared: str = ""
+    """The token of the run whose neighbours have been asked for."""
 
     @classmethod
     def open(cls, runner: Runner, step: int | None) -> "Playback":

@@ -3,10 +3,9 @@
 Nothing runs between requests, so a closed tab costs nothing and a dropped connection resumes.
 """
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Literal
 
 import streamlit as st
@@ -18,21 +17,24 @@ from ntk_game.studies.play.deck import Deck, Stage
 from ntk_game.studies.play.one_run import OneRun
 from ntk_game.ui.frame.choices import in_words
 from ntk_game.ui.frame.page import Page
+from ntk_game.ui.frame.preparing import preparer
 from ntk_game.ui.frame.show import chart_scale
 from ntk_game.ui.frame.visitor import visitor
+from ntk_game.ui.player.cores import cores
 from ntk_game.ui.player.frames import message
+from ntk_game.ui.player.neighbours import neighbours
 from ntk_game.ui.player.playback import Playback
 from ntk_game.ui.player.scripts import card_component, start_loading_plotly
 from ntk_game.ui.player.to_lab import open_lab
 
 REQUEST_SECONDS = 0.15
-QUEUE_SECONDS = 2.5
+CROWDED_SECONDS = 0.4
+"""Each answer has a fixed cost, so a server that cannot keep up gives fewer and fuller ones."""
 OPENING_SECONDS = 0.5
 ANSWER_SECONDS = 0.04
 """How long a new page, and a control, may compute before showing a run that is still filling in."""
 CHORE_SECONDS = 0.08
 
-_cores = threading.Semaphore(2)
 _component = card_component("player", web_file("player.html"), "player.js", "live-player.js")
 
 
@@ -48,20 +50,6 @@ class Request(BaseModel):
     action: Literal["new seed", "refresh page", "choose", "open lab"] | None = None
     values: dict[Literal["width", "across", "up", "person"], float | None] = {}
     """What to choose."""
-
-
-@contextmanager
-def _turn() -> Iterator[None]:
-    """Queue for a core. Sixty threads at once would spend their time handing the GIL around.
-
-    A request for no frames, such as Pause, skips the queue, and nobody waits in it for long.
-    """
-    admitted = _cores.acquire(timeout=QUEUE_SECONDS)
-    try:
-        yield
-    finally:
-        if admitted:
-            _cores.release()
 
 
 def playback_of(page: Page) -> Playback:
@@ -130,6 +118,7 @@ def _has_chores_left(deck: Deck, seconds: float) -> bool:
 
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
+    preparer.note_visitor()
     sent = visitor().player_request
     if sent and visitor().has_acted:
         # A control that moved in the same instant came along, and would redraw only this fragment.
@@ -142,9 +131,15 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
         if request.action:
             _act(page, stage, choose, request)
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
-    with _turn() if request and request.wanted else nullcontext():
-        if request:
-            playback.work(max(wanted), REQUEST_SECONDS)
+    # A request for no frames, such as Pause, skips the queue.
+    with (
+        cores.turn(playback.served) if request and request.wanted else nullcontext(True) as is_ours
+    ):
+        if not is_ours:
+            wanted = [playback.shown]
+        elif request:
+            playback.work(max(wanted), CROWDED_SECONDS if cores.is_crowded else REQUEST_SECONDS)
+            playback.served = time.monotonic()
         deck = Deck(playback.runner, playback.run, stage)
         is_busy = _has_chores_left(deck, CHORE_SECONDS if request else 0)
         content = message(
@@ -158,4 +153,8 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             # Running the page here would delay or drop this answer, so the browser asks for it.
             page_is_stale=not playback.playing and page_shows not in (None, playback.standing),
         )
+    preparer.note_visitor()
+    if stage.suggests_widths and playback.summary and playback.prepared != playback.token:
+        playback.prepared = playback.token
+        preparer.add(neighbours(playback, stage))
     _component(key=visitor().player_key, data=content, on_pull_change=lambda: None)

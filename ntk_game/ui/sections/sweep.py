@@ -8,7 +8,6 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ntk_game.charts.to_plotly import CONFIG, plotly_json
 from ntk_game.experiment import Experiment
 from ntk_game.export.study_result import StudyResult
 from ntk_game.parts import MODELS
@@ -22,11 +21,10 @@ from ntk_game.ui.frame.address import FOLLOWING
 from ntk_game.ui.frame.binding import bound
 from ntk_game.ui.frame.controls import control
 from ntk_game.ui.frame.page import Page
-from ntk_game.ui.frame.show import chart_scale
+from ntk_game.ui.frame.show import show_so_far
 from ntk_game.ui.frame.text import plain
 
 REDRAW_SECONDS = 0.5
-HEIGHT = 430
 
 
 _saved_cells = cache(SAVED_CELLS.read_text)
@@ -98,15 +96,7 @@ class _Preview:
         against: Against = "radius" if view.section == "radius" else "width"
         held = lab.held(self.cells.grid)[against]
         chart = lab.charts(self.cells).measure(MEASURES[view.measure], against, held)
-        so_far = self.place.container()
-        so_far.markdown(f"**{plain(chart.title)}, so far**")
-        so_far.plotly_chart(
-            plotly_json(chart, 1.1 * chart_scale()),
-            height=HEIGHT,
-            config=CONFIG,
-            key=f"sweep_so_far_{self.count}",
-            alt=f"{chart.title}, so far",
-        )
+        show_so_far(self.place, chart, f"{chart.title}, so far", f"sweep_so_far_{self.count}")
         self.last_drawn = time.perf_counter()
         self.count += 1
 

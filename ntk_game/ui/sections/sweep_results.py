@@ -7,9 +7,9 @@ from ntk_game.resources import script
 from ntk_game.studies.linearization.sweep.view import GRADIENT, WHY, LabView, ladder
 from ntk_game.ui.frame.layout import dock
 from ntk_game.ui.frame.page import Page
-from ntk_game.ui.frame.show import show_chart, show_charts, show_notes, show_table
+from ntk_game.ui.frame.show import TALL, show_chart, show_charts, show_notes, show_table
 from ntk_game.ui.frame.text import plain
-from ntk_game.ui.sections.sweep import HEIGHT, directions_control, held_control
+from ntk_game.ui.sections.sweep import directions_control, held_control
 
 MAPS_IN_A_ROW = 3
 
@@ -42,7 +42,7 @@ def show_curves(page: Page, found: StudyResult) -> None:
         figure.info("This model has no gates. Choose another measure.")
         return
     with figure:
-        show_chart(found, name, height=HEIGHT)
+        show_chart(found, name, height=TALL)
     with side:
         for sentence in ladder(found.report) if name == "squared-error" else ():
             st.markdown(plain(sentence))
@@ -63,14 +63,14 @@ def show_curves(page: Page, found: StudyResult) -> None:
 
 def show_dimensions(page: Page, found: StudyResult) -> None:
     """The searched slope against d, and the curves that it is fitted to."""
-    show_charts(found, "slope", "errors", height=HEIGHT)
+    show_charts(found, "slope", "errors", height=TALL)
     show_notes(found)
     show_table(found, "slopes", "The slope in each dimension")
 
 
 def show_laziness(page: Page, found: StudyResult) -> None:
     """Both scalings, and the map."""
-    show_charts(found, *found.report.charts, height=HEIGHT)
+    show_charts(found, *found.report.charts, height=TALL)
     show_notes(found)
     st.page_link(
         script("mechanism"),

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -26,6 +26,9 @@ from ntk_game.training.idle_settings import idle_for_algorithm
 
 LOCAL_THREADS = 2
 """More would multiply the memory."""
+
+LONG_SECONDS = 2
+"""A shorter sweep, as estimated, would be over before a worker process had started."""
 
 NOT_IN_A_RECIPE = {"data", "model", "width", "radius", "seed", *Scale._fields}
 """The table, the grid or a cell's place stands for these."""
@@ -122,8 +125,8 @@ def fill_together(
     The parts share one runner.
     """
     runner = parts[0].runner
-    workers = workers or local_workers(LOCAL_THREADS)
-    refuse_past_limits([cells.grid for cells in parts], runner, workers.threads)
+    threads = (workers or local_workers(LOCAL_THREADS)).threads
+    refuse_past_limits([cells.grid for cells in parts], runner, threads)
     costs = {cells: Costs.of(cells.grid, runner) for cells in parts}
     work = [(cells, group) for cells in parts for group in cells.grid.groups(cells.missing())]
     work.sort(key=lambda each: each[1].widths[0])
@@ -138,7 +141,12 @@ def fill_together(
             cells.keep(place, cell)
         finished(group.places)
 
-    run_jobs(runner, jobs, workers, keep)
+    with ExitStack() as stack:
+        if runner.asker and sum(job.seconds for job in jobs) > LONG_SECONDS:
+            from ntk_game.runner.apart import workers_apart  # only the app pays for importing it
+
+            workers = stack.enter_context(workers_apart(runner, threads))
+        run_jobs(runner, jobs, workers or local_workers(threads), keep)
 
 
 def _measure(group: CellGroup, runner: Runner) -> dict[Place, Cell]:

@@ -34,6 +34,7 @@ class Methods(Study):
     """The game beside its rivals: accuracy, the gap, coins, groups, time and who loses."""
 
     name = "methods"
+    is_long = True
     chart_names = ("methods",)
     table_names = ("standings", "splits")
     sets_itself = ("algorithm",)

@@ -1,0 +1,95 @@
+"""What the server computes while nobody needs it, so that it is there when somebody does."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from ntk_game.errors import InputError
+from ntk_game.runner.apart import line
+from ntk_game.runner.runner import Runner
+from ntk_game.studies.registry import all_studies, configure
+from ntk_game.studies.reports import fresh_report
+from ntk_game.studies.study import Report
+
+SWITCH = "NTK_GAME_PREPARE"
+"""With 0 in this environment variable, nothing is prepared."""
+QUIET_SECONDS = 0.4
+"""The server counts as idle this long after it last answered anyone."""
+MOST_CHORES = 40
+ASKER = "the server"
+
+Chore = Callable[[Callable[[], None]], object]
+"""Its argument is a pause, which it calls between pieces of work. That returns once all is idle."""
+
+
+class Preparer:
+    """One thread for chores, the latest first; and one that has the long studies worked out."""
+
+    def __init__(self) -> None:
+        self._chores: deque[Chore] = deque(maxlen=MOST_CHORES)
+        self._has_chores = threading.Event()
+        self._last_busy = time.monotonic()
+        self._reports: list[Report] = []
+        """Held, so that the cache knows them however long they lie unused."""
+        self._is_running = False
+
+    def start(self) -> None:
+        """Until the process ends."""
+        self._is_running = os.environ.get(SWITCH) != "0"
+        for work in (self._do_chores, self._prepare_studies) if self._is_running else ():
+            threading.Thread(target=work, name="ntk-game-preparing", daemon=True).start()
+
+    def stop(self) -> None:
+        """At the next pause."""
+        self._is_running = False
+
+    def note_visitor(self) -> None:
+        """Call this whenever someone is being answered."""
+        self._last_busy = time.monotonic()
+
+    def add(self, chores: list[Chore]) -> None:
+        """They are done in this order, before any earlier ones."""
+        if self._is_running:
+            self._chores.extend(reversed(chores))
+            self._has_chores.set()
+
+    def _pause(self) -> None:
+        while self._is_running and time.monotonic() < self._last_busy + QUIET_SECONDS:
+            time.sleep(QUIET_SECONDS / 4)
+        if not self._is_running:
+            raise CancelledError
+
+    def _do_chores(self) -> None:
+        while self._has_chores.wait():
+            self._has_chores.clear()
+            while self._chores:
+                with suppress(InputError, CancelledError):
+                    self._pause()
+                    self._chores.pop()(self._pause)
+
+    def _give_way(self, share: float, text: str) -> None:
+        if line.has_others_than(ASKER) or not self._is_running:
+            raise CancelledError
+
+    def _prepare_studies(self) -> None:
+        """Each at its defaults, which are those of its page. A visitor's own request goes first."""
+        waiting = deque(kind for kind in all_studies().values() if kind.is_long)
+        while waiting and self._is_running:
+            time.sleep(QUIET_SECONDS)
+            study, experiment = configure(waiting[0], {})
+            runner = Runner.of(experiment, progress=self._give_way)
+            with suppress(CancelledError):
+                self._give_way(0, "")
+                with suppress(InputError):
+                    report = runner.peek(study) or fresh_report(study, replace(runner, asker=ASKER))
+                    self._reports.append(runner.fetch(study, partial(replace, report)))
+                waiting.popleft()
+
+
+preparer = Preparer()
