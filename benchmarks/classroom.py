@@ -24,13 +24,13 @@ from tests.browser.harness import chromium, serve
 PLAY_SECONDS = 15
 AHEAD = 30
 RETRY_SECONDS = 3
-SESSION_TTL = 5
+SETTINGS = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "5", "NTK_GAME_PREPARE": "0"}
 UPLOAD = "uploads 500,000 rows"
 SCENARIOS = [
     (30, "loans", ""),
     (60, "loans", ""),
+    (120, "loans", ""),
     (30, "compas", ""),
-    (60, "compas", ""),
     (30, "loans", "/?data=adult&width=16384"),
     (30, "loans", "/lab?widths=16384,32768,65536&seeds=16"),
     (30, "loans", UPLOAD),
@@ -151,8 +151,7 @@ def measure() -> list[dict[str, Any]]:
     folder = tempfile.TemporaryDirectory()
     write_table(500_000, "csv", file := Path(folder.name) / "large.csv")
     for count, data, heavy in SCENARIOS:
-        short_memory = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(SESSION_TTL)}
-        with serve(env=short_memory) as (address, process):
+        with serve(env=SETTINGS) as (address, process):
             server = psutil.Process(process.pid)
             lesson = _lesson(address, count, data, heavy, file)
             rates, pauses = asyncio.run(asyncio.wait_for(lesson, 120)).T

@@ -17,6 +17,8 @@ PARTS = (
     "tables",
     "commands",
     "screen",
+    "sections",
+    "memory",
     "classroom",
     "room",
     "site",

@@ -15,7 +15,7 @@ from jax import Array
 R = TypeVar("R")
 T = TypeVar("T")
 
-MAX_PROGRAMS = 192
+MAX_PROGRAMS = 320
 """Compiled programs kept in memory. `jax.jit` alone would keep one for every width ever tried."""
 
 TALL_PRODUCTS = {"xla_cpu_experimental_ynn_fusion_type": ""}

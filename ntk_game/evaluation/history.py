@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import jax.numpy as jnp
@@ -15,8 +16,13 @@ from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.problems.rates import Rate
 from ntk_game.problems.task import Rows, Task
 from ntk_game.runner.cache import cache
+from ntk_game.runner.pool import share_out
 from ntk_game.runner.runner import Runner
 from ntk_game.training.run import Run
+
+LARGE_SCORING = 1e7
+FEW_CHECKPOINTS = 6
+"""More than this many, of more operations than that, are measured on several cores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +142,11 @@ def history(
         measuring = measuring or program(_measure, (*shared, state.theta), TALL_PRODUCTS | ONE_CORE)
         return np.array(measuring(*shared, state.theta), float)
 
+    which = range(len(run.checkpoints)) if which is None else list(which)
+    if len(run.task.rows[split].inputs) * run.model.row_operations > LARGE_SCORING:
+        new = [[index] for index in which if not is_measured(run, split, index)]
+        if len(new) > FEW_CHECKPOINTS:
+            share_out(partial(at_checkpoints, run, split, measure), new)
     table = at_checkpoints(run, split, measure, which)
     count = len(run.task.rates)
     loss, rates, surrogates, said = np.split(table, [1, 1 + count, 1 + 2 * count], axis=1)

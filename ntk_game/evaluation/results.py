@@ -1,5 +1,6 @@
 """A run's results as plain values: the JSON that the command line prints."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 from ntk_game.data.split import SPLITS, SplitName
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import Performance, history, multipliers
-from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, measuring, uniform
+from ntk_game.evaluation.mixtures import CLASSIFIERS, Mixture, uniform
 from ntk_game.problems.rates import rates_of
 from ntk_game.problems.task import Task
 from ntk_game.progress import Progress
 from ntk_game.training.run import Run
+
+MEASURED_AT_ONCE = 20
 
 
 def _plain(shares: dict[str, np.ndarray]) -> dict[str, float | None]:
@@ -128,5 +131,9 @@ def history_table(run: Run) -> pd.DataFrame:
 
 def measure_everything(run: Run, progress: Progress) -> None:
     """Do the slow part of `results` now, with a progress bar."""
-    for share in measuring(uniform(run)):
-        progress(share, "Measuring")
+    members = uniform(run).members
+    pieces = np.array_split(members, ceil(len(members) / MEASURED_AT_ONCE))
+    for done, piece in enumerate(pieces):
+        progress(done / len(pieces), "Measuring")
+        for split in run.dataset.splits:
+            history(run, split, piece)

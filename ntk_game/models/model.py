@@ -6,7 +6,7 @@ model that has a closed form overrides the method that it replaces.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import ceil
+from math import ceil, inf
 from typing import Any, ClassVar, NamedTuple, Self
 
 import jax
@@ -30,7 +30,6 @@ Check = Callable[[], None]
 
 BLOCK_ELEMENTS = 2**17
 """Rows × neurons scored at a time: what fits a core's cache."""
-ROWS_ALONE = 1024
 FEW_ROWS = 5
 """Up to this batch, the time goes into passes over the weights, so a step makes fewer of them."""
 GRADIENT_ELEMENTS = 2**20
@@ -129,6 +128,11 @@ class Model:
         """Floating-point operations in scoring one row."""
         return 2.0 * size_of(self.origin())
 
+    @property
+    def steepness(self) -> float:
+        """If θ is one (d, m) matrix: a c with |y(θ + Δ; x) − y(θ; x)| ≤ c·‖xΔ‖, if one is known."""
+        return inf
+
     def errors_at(self, theta: Theta, x: np.ndarray, check: Check) -> Errors:
         """The errors of the linearization at one θ."""
         check()
@@ -200,12 +204,12 @@ def scores_of(model: Model, theta: Theta, x: Array | np.ndarray) -> np.ndarray:
     return np.asarray(_scores(model, theta, x))
 
 
-def scores_alone(model: Model, theta: Theta, x: np.ndarray) -> np.ndarray:
+def scores_alone(model: Model, theta: Theta, x: np.ndarray, size: int = 1024) -> np.ndarray:
     """`scores_of`, in blocks of one size. No row's bits depend on how many come with it."""
-    block = np.zeros((ROWS_ALONE, x.shape[1]), np.float32)
+    block = np.zeros((size, x.shape[1]), np.float32)
     scores = np.empty(len(x), np.float32)
-    for first in range(0, len(x), ROWS_ALONE):
-        own = x[first : first + ROWS_ALONE]
+    for first in range(0, len(x), size):
+        own = x[first : first + size]
         block[: len(own)] = own
         scores[first : first + len(own)] = scores_of(model, theta, block)[: len(own)]
     return scores

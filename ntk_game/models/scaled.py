@@ -61,6 +61,10 @@ class Scaled(Model):
     def row_operations(self) -> float:
         return 2 * self.base.row_operations
 
+    @property
+    def steepness(self) -> float:
+        return self.base.steepness
+
     def errors_at(self, theta: Theta, x: np.ndarray, check: Check) -> Errors:
         base, alpha = unscaled(self)
         shrunk = jax.tree.map(lambda leaf: np.asarray(leaf) / alpha, theta)

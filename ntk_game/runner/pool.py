@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
@@ -84,6 +85,28 @@ def run_jobs(
         stopped.set()
         for future in running:
             future.cancel()
+
+
+def share_out(work: Callable[[T], object], items: Iterable[T]) -> None:
+    """Call ``work`` on each item, here and in idle threads. A job of the pool may call this too."""
+    waiting = deque(items)
+
+    def work_through() -> None:
+        while waiting:
+            try:
+                item = waiting.popleft()
+            except IndexError:
+                return
+            work(item)
+
+    helpers = [in_a_thread(work_through) for _ in range(THREADS - 1)]
+    try:
+        work_through()
+    finally:
+        waiting.clear()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
 
 
 def map_parallel(

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import psutil
 
 NEWS_SECONDS = 0.05
+NICENESS = 10
+"""A tenth of a busy core, so that long work still ends while a class plays."""
 
 
 class Post(NamedTuple):
@@ -29,7 +31,10 @@ _post: list[Post] = []
 
 def set_up(table: bytes, news: Any, stop: Any, server: int) -> None:
     """Threads inherit their priority, so the table and its libraries are loaded only after that."""
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
+    if psutil.WINDOWS:
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
     from ntk_game.runtime import configure_jax
 
     configure_jax()

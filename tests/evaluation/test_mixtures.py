@@ -8,6 +8,7 @@ from scipy import stats
 from scipy.spatial import Delaunay
 from sklearn.metrics import accuracy_score
 
+import ntk_game as ntk
 from ntk_game.data.row_hashes import row_fractions
 from ntk_game.evaluation import decisions as coin
 from ntk_game.evaluation import mixtures
@@ -122,3 +123,18 @@ def test_the_interval_is_students():
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert np.array([low, high]) == pytest.approx(np.array(expected))
     assert interval([2.0]) == (2, 2, 2)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"alpha": 0.1}, {"model": "linearized"}, {"radius": 0.001}]
+)
+def test_screening_rows_changes_no_decision(settings, monkeypatch):
+    run = ntk.train("compas", steps=800, width=24, checkpoints=40, **settings).run
+    mixture = mixtures.uniform(run)
+    x = run.dataset.test.x
+    scores = [mixtures.checkpoint_scores(run, index, x) for index in mixture.members]
+    monkeypatch.setattr(coin, "MANY_ROWS", 1)
+    monkeypatch.setattr(coin, "scores_of", None)
+    np.testing.assert_allclose(
+        mixture.chance_of_positive(x), np.mean(np.greater(scores, 0), axis=0)
+    )

@@ -59,7 +59,7 @@ def test_stop_ends_deaf_work_and_a_crash_costs_one_request(runner):
             raise Stopped(int(text))
 
     pid, priority = apart.run_apart(lambda _: (os.getpid(), psutil.Process().nice()), runner)
-    assert pid != os.getpid() and priority == 19
+    assert pid != os.getpid() and priority > psutil.Process().nice()
     with pytest.raises(InputError, match="no such thing"):
         apart.run_apart(lambda own: own.refuse_if_longer(1e9, "There is no such thing."), runner)
     with pytest.raises(Stopped, match=str(pid)):

@@ -45,6 +45,11 @@ class Gated(TwoLayer):
     def scores(self, theta: Array, x: Array) -> Array:
         return by_row_blocks(partial(self._outputs, self.initial + theta), x, self.width)
 
+    @property
+    def steepness(self) -> float:
+        """No neuron's output moves further than its aᵢᵀx does. The rest is Cauchy–Schwarz."""
+        return float(np.linalg.norm(self.output))
+
     def _outputs(self, weights: Array, x: Array) -> Array:
         hidden, _ = self.activations(x @ weights, x)
         return hidden @ self.output

@@ -5,6 +5,7 @@ import streamlit as st
 from ntk_game.errors import InputError
 from ntk_game.resources import ASSETS, script, web_file
 from ntk_game.ui.frame.layout import run_script
+from ntk_game.ui.frame.preparing import preparer
 from ntk_game.ui.frame.visitor import visitor
 from ntk_game.web.titles import PAGE_TITLES
 
@@ -44,6 +45,7 @@ def show_app() -> None:
     for name, title in UNLISTED.items():
         sections[""].append(st.Page(script(name), title=title, visibility="hidden"))
     page = st.navigation(sections, position="top")
+    preparer.note_visitor()
     me = visitor()
     me.path = page.url_path
     try:

@@ -166,27 +166,31 @@ class Page(Choices):
     def result(self, study: type[Study] | Study, **settings: Any) -> StudyResult:
         """Run a study with these settings changed. A class gets the visitor's options."""
         chosen = self.options(study) if isinstance(study, type) else study
-        with self.working() as runner, _first_look(chosen, runner.using(**settings)):
+        with self._first_look(chosen, settings), self.working() as runner:
             result = StudyResult.compute(chosen, runner.using(**settings))
         for name, why in chosen.idle_settings(result.experiment).items():
             if name in FOLLOWING and name in visitor().link:
                 st.caption(plain(why))
         return result
 
-
-@contextmanager
-def _first_look(study: Study, runner: Runner) -> Iterator[None]:
-    """While a long study is at work, its first chart from its first seeds."""
-    early = study.first_look() if study.is_long else study
-    place = st.empty()
-    if early != study and runner.asker and runner.peek(study) is None:
-        chart = StudyResult.compute(early, runner).chart()
-        seeds = f"{early.seed_count} of {study.seed_count} seeds"
-        show_so_far(place, chart, f"{chart.title}, from {seeds} so far", key="first_look")
-    try:
-        yield
-    finally:
-        place.empty()
+    @contextmanager
+    def _first_look(self, study: Study, settings: dict[str, Any]) -> Iterator[None]:
+        """While a long study is at work, its first chart from its first seeds, under the bar."""
+        early = study.first_look() if study.is_long and server.is_serving() else study
+        if early == study or self.runner.using(**settings).peek(study):
+            yield
+            return
+        above = st.container()
+        below = st.empty()
+        with above:
+            with self.working() as runner:
+                chart = StudyResult.compute(early, runner.using(**settings)).chart()
+            seeds = f"{early.seed_count} of {study.seed_count} seeds"
+            show_so_far(below, chart, f"{chart.title}, from {seeds} so far", key="first_look")
+            try:
+                yield
+            finally:
+                below.empty()
 
 
 def _show_cautions(page: Page) -> None:

@@ -7,15 +7,16 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from ntk_game.errors import InputError
+from ntk_game.experiment import Experiment
 from ntk_game.runner.apart import line
 from ntk_game.runner.runner import Runner
+from ntk_game.studies.linearization.sweep.options import GridStudy
 from ntk_game.studies.registry import all_studies, configure
 from ntk_game.studies.reports import fresh_report
-from ntk_game.studies.study import Report
+from ntk_game.studies.study import Report, Study
 
 SWITCH = "NTK_GAME_PREPARE"
 """With 0 in this environment variable, nothing is prepared."""
@@ -29,7 +30,7 @@ Chore = Callable[[Callable[[], None]], object]
 
 
 class Preparer:
-    """One thread for chores, the latest first; and one that has the long studies worked out."""
+    """One thread for chores, the latest first; and one for the studies."""
 
     def __init__(self) -> None:
         self._chores: deque[Chore] = deque(maxlen=MOST_CHORES)
@@ -59,8 +60,12 @@ class Preparer:
             self._chores.extend(reversed(chores))
             self._has_chores.set()
 
+    @property
+    def _is_busy(self) -> bool:
+        return time.monotonic() < self._last_busy + QUIET_SECONDS
+
     def _pause(self) -> None:
-        while self._is_running and time.monotonic() < self._last_busy + QUIET_SECONDS:
+        while self._is_running and self._is_busy:
             time.sleep(QUIET_SECONDS / 4)
         if not self._is_running:
             raise CancelledError
@@ -73,23 +78,30 @@ class Preparer:
                     self._pause()
                     self._chores.pop()(self._pause)
 
-    def _give_way(self, share: float, text: str) -> None:
-        if line.has_others_than(ASKER) or not self._is_running:
+    def _give_way(self, study: Study, *_: object) -> None:
+        """It stops rather than pauses, since a visitor may need the very run that it has begun."""
+        is_in_the_way = line.has_others_than(ASKER) if study.is_long else self._is_busy
+        if is_in_the_way or not self._is_running:
             raise CancelledError
 
     def _prepare_studies(self) -> None:
-        """Each at its defaults, which are those of its page. A visitor's own request goes first."""
-        waiting = deque(kind for kind in all_studies().values() if kind.is_long)
+        """Each at its defaults, which are its page's. The lab's sweeps come with the package."""
+        kinds = [kind for kind in all_studies().values() if not issubclass(kind, GridStudy)]
+        waiting = deque(sorted(kinds, key=lambda kind: kind.is_long))
         while waiting and self._is_running:
-            time.sleep(QUIET_SECONDS)
-            study, experiment = configure(waiting[0], {})
-            runner = Runner.of(experiment, progress=self._give_way)
-            with suppress(CancelledError):
-                self._give_way(0, "")
+            time.sleep(QUIET_SECONDS / 4)
+            kind = waiting.popleft()
+            try:
                 with suppress(InputError):
-                    report = runner.peek(study) or fresh_report(study, replace(runner, asker=ASKER))
-                    self._reports.append(runner.fetch(study, partial(replace, report)))
-                waiting.popleft()
+                    self._prepare_study(*configure(kind, {}))
+            except CancelledError:
+                waiting.append(kind)
+
+    def _prepare_study(self, study: Study, experiment: Experiment) -> None:
+        self._give_way(study)
+        runner = Runner.of(experiment, progress=partial(self._give_way, study), asker=ASKER)
+        report = runner.peek(study) or fresh_report(study, runner)
+        self._reports.append(runner.fetch(study, lambda: report))
 
 
 preparer = Preparer()

@@ -10,6 +10,7 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from math import log
+from weakref import WeakSet
 
 import pyarrow
 from starlette.formparsers import MultiPartParser
@@ -18,6 +19,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
 
 from ntk_game.data.limits import MAX_BYTES
 from ntk_game.experiment import Experiment
@@ -93,10 +95,17 @@ def _take_over_sweeping() -> Callable[[], None]:
     return sweep
 
 
-def _free_closed_tabs(sweep: Callable[[], None]) -> None:
+def _free_closed_tabs(sweep: Callable[[], None], known: WeakSet[AppSession]) -> None:
     """Left alone, Streamlit frees a closed tab only when other visitors come and go."""
     # Looking drops the expired ones; there is no public way.
-    runtime.get_instance()._session_mgr.list_sessions()
+    kept = {each.session for each in runtime.get_instance()._session_mgr.list_sessions()}
+    for session in set(known) - kept:
+        # A variable of Streamlit's main loop goes on naming the last tab that it served.
+        session.session_state.clear()
+        session.session_state._new_widget_state.widget_metadata.clear()
+        session._fragment_storage.clear()
+    known.clear()
+    known.update(kept)
     sweep()  # download buttons hold their tables
     cache.expire()
     close_idle()
@@ -108,9 +117,10 @@ def _free_closed_tabs(sweep: Callable[[], None]) -> None:
 
 async def _tidy() -> None:
     sweep = _take_over_sweeping()
+    known: WeakSet[AppSession] = WeakSet()
     while True:
         await asyncio.sleep(TIDY_SECONDS)
-        _free_closed_tabs(sweep)
+        _free_closed_tabs(sweep, known)
 
 
 @asynccontextmanager

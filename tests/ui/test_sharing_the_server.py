@@ -1,0 +1,62 @@
+"""Turns on the cores, and what an idle server prepares."""
+
+import threading
+import time
+
+from ntk_game.studies.play.deck import Stage
+from ntk_game.ui.frame import preparing
+from ntk_game.ui.player.cores import Cores
+from ntk_game.ui.player.neighbours import neighbours
+from ntk_game.ui.player.playback import Playback
+
+
+def test_the_viewer_who_was_served_longest_ago_goes_first():
+    cores = Cores(1)
+    served = []
+
+    def ask(last_served):
+        with cores.turn(last_served, seconds=30):
+            served.append(last_served)
+
+    viewers = [threading.Thread(target=ask, args=[last]) for last in (3, 1, 2)]
+    with cores.turn(0):
+        with cores.turn(0, seconds=0) as is_ours:
+            assert not is_ours
+        for viewer in viewers:
+            viewer.start()
+        while len(cores._waiting) < len(viewers):
+            time.sleep(0.01)
+    for viewer in viewers:
+        viewer.join()
+    assert served == [1, 2, 3]
+
+
+def test_the_next_stops_are_prepared_unless_the_visitor_has_moved_on(fresh):
+    runner = fresh(data="loans", steps=100, width=8, checkpoints=5)
+    playback = Playback.open(runner, None)
+    wider, narrower, higher_cap, *others = neighbours(playback, Stage(["loss"]))
+    for chore in (wider, narrower, higher_cap):
+        chore(lambda: None)
+    for settings in ({"width": 16}, {"width": 4}, {"kappa": 3}):
+        assert runner.using(**settings).peek("run").finished
+
+    playback.switch(runner.using(seed=1))
+    for chore in others:
+        chore(lambda: None)
+    assert runner.using(radius=20).peek("run") is None
+
+
+def test_chores_wait_for_a_quiet_moment(monkeypatch):
+    monkeypatch.setenv(preparing.SWITCH, "1")
+    monkeypatch.setattr(preparing, "all_studies", dict)
+    monkeypatch.setattr(preparing, "QUIET_SECONDS", 0.2)
+    preparer = preparing.Preparer()
+    preparer.start()
+    done = threading.Event()
+    times = []
+    before = time.monotonic()
+    preparer.note_visitor()
+    preparer.add([lambda _: times.append(time.monotonic()), lambda _: done.set()])
+    assert done.wait(10)
+    preparer.stop()
+    assert times[0] >= before + 0.2
