@@ -10,6 +10,7 @@ import psutil
 
 from ntk_game.experiment import Experiment
 from ntk_game.ui.frame.menu import MENU, UNLISTED
+from ntk_game.ui.frame.preparing import LOADING_SECONDS
 from ntk_game.wording import counted
 from tests.browser.harness import PROJECTOR, chromium, serve
 
@@ -60,6 +61,7 @@ def rest(server: psutil.Process) -> float:
         return sum(sum(each.cpu_times()[:2]) for each in [server, *server.children()])
 
     began = time.perf_counter()
+    time.sleep(2 * LOADING_SECONDS)
     before = -1.0
     while abs((now := used()) - before) > 0.3:
         before = now

@@ -93,8 +93,10 @@ class Study(Settings):
     def first_look(self) -> Self:
         """The same on as few seeds as it allows. Its runs are among this study's own."""
         option = self.seeds_alias() or "seeds"
-        fewest = 2 if option == "splits" else 1
-        return self.replace(**{option: fewest}) if option in type(self).model_fields else self
+        if not (declared := type(self).model_fields.get(option)):
+            return self
+        (fewest,) = (rule.ge for rule in declared.metadata if hasattr(rule, "ge"))
+        return self.replace(**{option: fewest})
 
     def unused(self, experiment: Experiment) -> dict[str, str]:
         """Each experiment setting that cannot change the report, with why."""

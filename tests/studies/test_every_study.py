@@ -131,3 +131,8 @@ def test_an_export_is_declared_and_reruns_on_another_seed(name):
     del result  # or the rerun would be this very report
     comparison = rerun(content)
     assert comparison.matches and comparison.numbers
+
+
+@pytest.mark.parametrize("name", [name for name, kind in all_studies().items() if kind.is_long])
+def test_a_first_look_needs_two_seeds_at_most(name):
+    assert all_studies()[name]().first_look().seed_count <= 2

@@ -9,6 +9,8 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
 
+from starlette.types import ASGIApp, Receive, Scope, Send
+
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
 from ntk_game.runner.apart import line
@@ -22,6 +24,8 @@ SWITCH = "NTK_GAME_PREPARE"
 """With 0 in this environment variable, nothing is prepared."""
 QUIET_SECONDS = 0.4
 """The server counts as idle this long after it last answered anyone."""
+LOADING_SECONDS = 5
+"""And this long after a browser last fetched a file. It may share the computer, and needs it."""
 MOST_CHORES = 40
 ASKER = "the server"
 
@@ -35,7 +39,7 @@ class Preparer:
     def __init__(self) -> None:
         self._chores: deque[Chore] = deque(maxlen=MOST_CHORES)
         self._has_chores = threading.Event()
-        self._last_busy = time.monotonic()
+        self._busy_until = 0.0
         self._reports: list[Report] = []
         """Held, so that the cache knows them however long they lie unused."""
         self._is_running = False
@@ -50,9 +54,10 @@ class Preparer:
         """At the next pause."""
         self._is_running = False
 
-    def note_visitor(self) -> None:
+    def note_visitor(self, is_loading: bool = False) -> None:
         """Call this whenever someone is being answered."""
-        self._last_busy = time.monotonic()
+        quiet = LOADING_SECONDS if is_loading else QUIET_SECONDS
+        self._busy_until = max(self._busy_until, time.monotonic() + quiet)
 
     def add(self, chores: list[Chore]) -> None:
         """They are done in this order, before any earlier ones."""
@@ -62,7 +67,7 @@ class Preparer:
 
     @property
     def _is_busy(self) -> bool:
-        return time.monotonic() < self._last_busy + QUIET_SECONDS
+        return time.monotonic() < self._busy_until
 
     def _pause(self) -> None:
         while self._is_running and self._is_busy:
@@ -98,6 +103,7 @@ class Preparer:
                 waiting.append(kind)
 
     def _prepare_study(self, study: Study, experiment: Experiment) -> None:
+        self._pause()
         self._give_way(study)
         runner = Runner.of(experiment, progress=partial(self._give_way, study), asker=ASKER)
         report = runner.peek(study) or fresh_report(study, runner)
@@ -105,3 +111,15 @@ class Preparer:
 
 
 preparer = Preparer()
+
+
+class NoteLoading:
+    """Tells the preparer that a browser is fetching the page or its scripts."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and "_stcore" not in scope["path"]:
+            preparer.note_visitor(is_loading=True)
+        await self.app(scope, receive, send)

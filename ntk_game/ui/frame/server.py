@@ -30,7 +30,7 @@ from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.deck import Stage, picture_name
 from ntk_game.studies.play.opening import LANDING, PLAY_EXTRAS
 from ntk_game.ui.frame.browser import BrowserCookie
-from ntk_game.ui.frame.preparing import Chore, preparer
+from ntk_game.ui.frame.preparing import Chore, NoteLoading, preparer
 from ntk_game.ui.player.neighbours import prepare_run
 
 TIDY_SECONDS = 10
@@ -55,7 +55,7 @@ def _plotly(request: Request) -> Response:
 
 
 ROUTES = [Route("/{base_path:path}plotly.min.js", _plotly)]
-MIDDLEWARE = [Middleware(BrowserCookie)]
+MIDDLEWARE = [Middleware(BrowserCookie), Middleware(NoteLoading)]
 
 
 def _get_ready() -> None:
@@ -131,6 +131,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
     tidying = asyncio.create_task(_tidy())
     _serving.set()
+    preparer.note_visitor(is_loading=True)  # a browser is about to open
     preparer.start()
     preparer.add(_other_widths())
     yield

@@ -112,7 +112,14 @@ class Playback:
         self.report(cursor, self.playing, self.frames_per_second)
 
     def work(self, frame: int, seconds: float) -> None:
-        """Train and measure up to ``frame``, and then for the summary, for about ``seconds``."""
+        """`catch_up`, and then work on the summary, for about ``seconds`` in all."""
+        deadline = time.perf_counter() + seconds
+        self.catch_up(frame, seconds)
+        if self.run.finished and not self.summary and _measure(self.run, deadline):
+            self._work_on_summary(deadline)
+
+    def catch_up(self, frame: int, seconds: float) -> None:
+        """Train and measure up to ``frame``, for about ``seconds``."""
         deadline = time.perf_counter() + seconds
         goal = min(frame * self.run.spacing, self.run.experiment.steps)
         while self.run.step < goal and time.perf_counter() < deadline:
@@ -120,8 +127,6 @@ class Playback:
             self.run = self.runner.advance(self.run, goal - self.run.step, seconds / 8)
             history(self.run)
             drift(self.run)
-        if self.run.finished and not self.summary and _measure(self.run, deadline):
-            self._work_on_summary(deadline)
 
     def _work_on_summary(self, deadline: float) -> None:
         """It compares the run with the same one at κ = 0."""

@@ -28,8 +28,9 @@ from ntk_game.ui.player.scripts import card_component, start_loading_plotly
 from ntk_game.ui.player.to_lab import open_lab
 
 REQUEST_SECONDS = 0.15
-CROWDED_SECONDS = 0.4
-"""Each answer has a fixed cost, so a server that cannot keep up gives fewer and fuller ones."""
+FULLER_SECONDS = 0.4
+"""Each answer has a fixed cost, here and in the browser. So there are fewer and fuller ones if the
+server cannot keep up, or if someone waits for the end of a run."""
 OPENING_SECONDS = 0.5
 ANSWER_SECONDS = 0.04
 """How long a new page, and a control, may compute before showing a run that is still filling in."""
@@ -116,6 +117,14 @@ def _has_chores_left(deck: Deck, seconds: float) -> bool:
     return any(time.perf_counter() >= deadline for _ in deck.chores())
 
 
+def _work_for_request(playback: Playback, frame: int) -> None:
+    if playback.playing or playback.run.finished:
+        playback.work(frame, FULLER_SECONDS if cores.is_crowded else REQUEST_SECONDS)
+    else:
+        playback.catch_up(frame, FULLER_SECONDS)  # the curves do not wait for the summary
+    playback.served = time.monotonic()
+
+
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
     preparer.note_visitor()
@@ -132,14 +141,12 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             _act(page, stage, choose, request)
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     # A request for no frames, such as Pause, skips the queue.
-    with (
-        cores.turn(playback.served) if request and request.wanted else nullcontext(True) as is_ours
-    ):
+    turn = cores.turn(playback.served) if request and request.wanted else nullcontext(True)
+    with turn as is_ours:
         if not is_ours:
             wanted = [playback.shown]
         elif request:
-            playback.work(max(wanted), CROWDED_SECONDS if cores.is_crowded else REQUEST_SECONDS)
-            playback.served = time.monotonic()
+            _work_for_request(playback, max(wanted))
         deck = Deck(playback.runner, playback.run, stage)
         is_busy = _has_chores_left(deck, CHORE_SECONDS if request else 0)
         content = message(
