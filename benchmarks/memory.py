@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.screen import FINISHED
 from benchmarks.tables import write_table
-from ntk_game.ui.frame.server import TIDY_SECONDS
+from ntk_game.ui.frame.tidying import TIDY_SECONDS
 from tests.browser.harness import chromium, serve, settle
 
 SETTINGS = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(TIDY_SECONDS), "NTK_GAME_PREPARE": "0"}

@@ -11,6 +11,8 @@ from ntk_game.experiment import Experiment
 from ntk_game.runner.runner import Runner
 from ntk_game.training.run import start
 
+pytestmark = pytest.mark.slow
+
 
 def train(**settings):
     return Runner.of(Experiment(**settings)).run()

@@ -14,6 +14,8 @@ from ntk_game.lessons.seeded_lesson import SeededLesson
 from ntk_game.resources import ROOT
 from ntk_game.runner.runner import Runner
 
+pytestmark = pytest.mark.slow
+
 
 def seeded(name, seed, /, **elsewhere):
     return SeededLesson(read_lesson(name), seed, Runner.of(Experiment(**elsewhere)))

@@ -28,6 +28,7 @@ RARE_OUTCOME_LEVELS = {"g-mean": 0.75, "h-mean": 0.75, "q-mean": 0.75, "f1": 0.5
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.slow
 def test_training_moves_the_metric_and_keeps_accuracy(name):
     level = RARE_OUTCOME_LEVELS.get(name)
     settings = {"data": "screening", "target": level} if level else {}

@@ -58,6 +58,7 @@ def flat(tree):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("model", [*MODELS, "both-layers"])
+@pytest.mark.slow
 def test_every_model_trains_under_every_algorithm(model, algorithm):
     experiment = ntk.Experiment(**SMALL, model=model, algorithm=algorithm)
     if algorithm_class(experiment).has_rounds and not model_class(experiment).has_weights:

@@ -109,6 +109,7 @@ def test_slow_motion_shows_the_step_that_is_taken():
         np.testing.assert_allclose(shown, values, atol=6e-5)
 
 
+@pytest.mark.slow
 def test_compas_gap_closes_without_losing_accuracy():
     def mean(kappa, classifier, read):
         found = [ntk.train(kappa=kappa, seed=seed).results() for seed in range(10)]

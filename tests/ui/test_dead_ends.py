@@ -9,9 +9,10 @@ from ntk_game.training import run
 from tests.data.tables import people
 from tests.ui.tab import Tab
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("data", ["screening", "compas"])
-@pytest.mark.slow
 def test_every_constraint_that_is_offered_can_be_chosen(data):
     tab = Tab(f"poster?section=live&data={data}&steps=2&inner_steps=2&width=2")
     control = tab.controls["constraint"]

@@ -10,6 +10,8 @@ from ntk_game.ui.frame.table_store import KEPT_HOURS
 from tests.data.tables import people
 from tests.ui.tab import Tab
 
+pytestmark = pytest.mark.slow
+
 CSV = people(300).to_csv(index=False)
 
 

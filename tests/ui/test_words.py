@@ -8,6 +8,8 @@ import ntk_game as ntk
 from ntk_game.lessons.course import find_file
 from tests.ui.tab import Tab
 
+pytestmark = pytest.mark.slow
+
 POSTER = {"width": 4, "steps": 200}
 SWEEP = {"widths": "16,64", "seeds": 2, "steps": 50, "radius": 1, "points": 100}
 BOUNDS = {"values": "300", "seeds": 1, "width": 16}

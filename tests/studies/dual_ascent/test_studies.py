@@ -17,6 +17,8 @@ from ntk_game.studies.dual_ascent.flipped_row import FlipOneRow
 from ntk_game.studies.dual_ascent.last_iterate import LastIterate
 from ntk_game.studies.dual_ascent.richness import Richness, richness_finding
 
+pytestmark = pytest.mark.slow
+
 ON_NETWORKS = [
     LastIterate(),
     FlipOneRow(),

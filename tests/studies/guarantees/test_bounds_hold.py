@@ -8,6 +8,8 @@ from ntk_game.runner.runner import Runner
 from ntk_game.studies.guarantees import bounds as guarantees
 from ntk_game.studies.guarantees.certificate import certificate
 
+pytestmark = pytest.mark.slow
+
 PROVED = {
     "excess_loss": ("proposition", "corrected"),
     "violation": ("sharper", "proposition", "corrected"),

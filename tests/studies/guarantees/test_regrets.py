@@ -15,6 +15,8 @@ from ntk_game.studies.guarantees.comparators import final, opposed_pair
 from ntk_game.studies.guarantees.regrets import Iterates, least_outer_lagrangian
 from ntk_game.training.driver import watch
 
+pytestmark = pytest.mark.slow
+
 CASES = ["recall", "equal-opportunity", "g-mean:0.75"]
 
 

@@ -14,6 +14,8 @@ from ntk_game.studies.linearization.sweep.options import SAVED_CELLS
 from ntk_game.studies.linearization.sweep.study import Lab, Sweep
 from ntk_game.studies.play.side_by_side import SideBySide
 
+pytestmark = pytest.mark.slow
+
 ERROR = "mean_squared_error"
 
 

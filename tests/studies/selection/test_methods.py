@@ -45,6 +45,7 @@ def test_any_classifier_is_measured_as_our_own_are(fresh):
     np.testing.assert_allclose(list(found.group_recalls.values()), recalls.by_group[[0, 1]])
 
 
+@pytest.mark.slow
 def test_on_compas_each_method_has_its_catches(fresh):
     report = Methods(splits=2).report(fresh(steps=4000, width=32))
     table = report.tables["standings"].set_index("Method")

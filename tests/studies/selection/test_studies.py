@@ -126,6 +126,7 @@ CARRIED_OVER = [
 @pytest.mark.parametrize(
     ("settings", "refusals"), CARRIED_OVER, ids=[str(each) for each, _ in CARRIED_OVER]
 )
+@pytest.mark.slow
 def test_whatever_is_carried_over_gives_a_report_or_a_message(name, settings, refusals):
     values = SMALL | STUDIES[name] | settings
     if name in refusals:
