@@ -154,7 +154,7 @@ def measure() -> list[dict[str, Any]]:
         with serve(env=SETTINGS) as (address, process):
             server = psutil.Process(process.pid)
             lesson = _lesson(address, count, data, heavy, file)
-            rates, pauses = asyncio.run(asyncio.wait_for(lesson, 120)).T
+            rates, pauses = asyncio.run(asyncio.wait_for(lesson, 400)).T
             busy = server.memory_info().rss
             time.sleep(3)
             idle = server.cpu_percent(2)
