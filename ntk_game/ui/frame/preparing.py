@@ -25,7 +25,7 @@ SWITCH = "NTK_GAME_PREPARE"
 QUIET_SECONDS = 0.4
 """The server counts as idle this long after it last answered anyone."""
 LOADING_SECONDS = 5
-"""And this long after a browser last fetched a file. It may share the computer, and needs it."""
+"""And this long after a browser fetched a file or played a run. It may share the computer."""
 MOST_CHORES = 40
 ASKER = "the server"
 
@@ -54,9 +54,9 @@ class Preparer:
         """At the next pause."""
         self._is_running = False
 
-    def note_visitor(self, is_loading: bool = False) -> None:
+    def note_visitor(self, browser_is_busy: bool = False) -> None:
         """Call this whenever someone is being answered."""
-        quiet = LOADING_SECONDS if is_loading else QUIET_SECONDS
+        quiet = LOADING_SECONDS if browser_is_busy else QUIET_SECONDS
         self._busy_until = max(self._busy_until, time.monotonic() + quiet)
 
     def add(self, chores: list[Chore]) -> None:
@@ -121,5 +121,5 @@ class NoteLoading:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and "_stcore" not in scope["path"]:
-            preparer.note_visitor(is_loading=True)
+            preparer.note_visitor(browser_is_busy=True)
         await self.app(scope, receive, send)

@@ -85,7 +85,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     gc.freeze()  # the libraries' own objects never die, and scanning them would stall every viewer
     tidying = asyncio.create_task(keep_tidy())
     _serving.set()
-    preparer.note_visitor(is_loading=True)  # a browser is about to open
+    preparer.note_visitor(browser_is_busy=True)  # a browser is about to open
     preparer.start()
     preparer.add(_other_widths())
     yield

@@ -160,7 +160,7 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             # Running the page here would delay or drop this answer, so the browser asks for it.
             page_is_stale=not playback.playing and page_shows not in (None, playback.standing),
         )
-    preparer.note_visitor()
+    preparer.note_visitor(browser_is_busy=playback.playing)
     if stage.suggests_widths and playback.summary and playback.prepared != playback.token:
         playback.prepared = playback.token
         preparer.add(neighbours(playback, stage))
