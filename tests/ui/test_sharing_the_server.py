@@ -40,7 +40,9 @@ def test_the_next_stops_are_prepared_unless_the_visitor_has_moved_on(fresh):
     for settings in ({"width": 16}, {"width": 4}, {"kappa": 3}):
         assert runner.using(**settings).peek("run").finished
 
-    playback.switch(runner.using(seed=1))
+    lower_cap, *others = others
+    lower_cap(lambda: playback.switch(runner.using(seed=1)))
+    assert runner.using(kappa=0.3).peek("run").step == 0
     for chore in others:
         chore(lambda: None)
     assert runner.using(radius=20).peek("run") is None

@@ -10,7 +10,7 @@ QUEUE_SECONDS = 2.5
 
 
 class Cores:
-    """Whoever was served longest ago goes first, so a class that is too large slows down evenly."""
+    """Whoever was served longest ago goes first."""
 
     def __init__(self, count: int) -> None:
         self._free = count

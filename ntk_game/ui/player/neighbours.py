@@ -2,6 +2,8 @@
 
 import weakref
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import partial
 
 from ntk_game.experiment import Experiment
@@ -41,9 +43,18 @@ def _prepare(
     stage: Stage,
     pause: Callable[[], None],
 ) -> None:
-    playback = watched()
-    if playback and playback.token == token:
-        prepare_run(playback.runner.using(**settings), stage, pause)
+    def wanted_runner() -> Runner:
+        playback = watched()
+        if not playback or playback.token != token:
+            raise CancelledError
+        return playback.runner.using(**settings)
+
+    def pause_or_give_up() -> None:
+        pause()
+        wanted_runner()
+
+    with suppress(CancelledError):
+        prepare_run(wanted_runner(), stage, pause_or_give_up)
 
 
 def prepare_run(
