@@ -1,13 +1,15 @@
 """The settings of one training run. Each name, range and help text is stated here, once."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, field_serializer, field_validator, model_validator
 
+from ntk_game.changes import Change, parse_change
 from ntk_game.parts import ALGORITHMS, MODELS, REFEREES, titles_of
+from ntk_game.scale import Scale
 from ntk_game.settings import Settings, as_text, one_of, setting
-from ntk_game.typed_lists import CommaList, refuse_dotted_thousands
+from ntk_game.typed_lists import CommaList
 from ntk_game.wording import typed
 
 LIVE_SETTINGS = ("radius", "kappa", "eta_theta", "eta_xi", "eta_lambda")
@@ -37,54 +39,6 @@ _STEP_STOPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 
 
 CommaText = Annotated[str, BeforeValidator(lambda v: as_text(v) if type(v) in (list, tuple) else v)]
 """Text, which Python may also give as a list of its parts."""
-
-
-class Change(NamedTuple):
-    """From step ``step`` on, ``name`` has the value ``value``. Typed as ``2000:kappa:0.1``."""
-
-    step: int
-    name: str
-    value: float
-
-    def __str__(self) -> str:
-        return f"{self.step}:{self.name}:{as_text(self.value)}"
-
-
-class Scale(NamedTuple):
-    """The two settings that say how long the first weights are."""
-
-    alpha: float = 1.0
-    scaling: str = "ntk"
-
-    @property
-    def is_papers(self) -> bool:
-        """Whether they are as long as in the paper, at every width."""
-        return self == PAPERS_SCALE
-
-    @property
-    def is_mean_field(self) -> bool:
-        """Whether they shorten as the network widens."""
-        return self.scaling == "mean-field"
-
-    def at(self, width: Any) -> Any:
-        """The α of a network of this width, or of each in an array of widths."""
-        return self.alpha / width ** (0.5 if self.is_mean_field else 0)
-
-    def __str__(self) -> str:
-        return f"α = {self.alpha:,.4g}{'/√m' if self.is_mean_field else ''}"
-
-
-PAPERS_SCALE = Scale()
-
-
-def _parse_change(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    if value.count(":") != 2:
-        raise ValueError("Write each change as step:setting:value, such as 2000:kappa:0.1")
-    parts = value.split(":")
-    refuse_dotted_thousands(parts[0])
-    return parts
 
 
 class Experiment(Settings):
@@ -374,7 +328,7 @@ class Experiment(Settings):
         names={"fresh": "Fresh", "warm": "Warm"},
     )
 
-    changes: CommaList[Annotated[Change, BeforeValidator(_parse_change)]] = setting(
+    changes: CommaList[Annotated[Change, BeforeValidator(parse_change)]] = setting(
         (), "Mid-run changes", "Each is step:setting:value, such as 2000:kappa:0.1.", max_length=200
     )
 

@@ -1,9 +1,10 @@
 """Which settings a run has no use for."""
 
-from ntk_game.experiment import Experiment, Scale
+from ntk_game.experiment import Experiment
 from ntk_game.models.model import model_class
 from ntk_game.parts import ALGORITHMS, REFEREES
 from ntk_game.problems.levels import named_constraints
+from ntk_game.scale import Scale
 from ntk_game.training.algorithm import algorithm_class
 
 

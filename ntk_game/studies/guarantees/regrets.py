@@ -13,9 +13,9 @@ import numpy as np
 from ntk_game.compiled import as_leaf
 from ntk_game.errors import InputError
 from ntk_game.evaluation.history import Performance, history, multipliers
-from ntk_game.experiment import PAPERS_SCALE
 from ntk_game.problems.problem import Multipliers, Problem
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import PAPERS_SCALE
 from ntk_game.settings import as_text
 from ntk_game.studies.guarantees.comparators import final, outer_lagrangian, respond
 from ntk_game.training.game.game import Game

@@ -5,9 +5,10 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field
 
-from ntk_game.experiment import PAPERS_SCALE, Experiment, Scale
+from ntk_game.experiment import Experiment
 from ntk_game.models.model import model_class
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import PAPERS_SCALE, Scale
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.laziness_charts import (
     LazyMap,

@@ -9,7 +9,8 @@ from contourpy import LineType, contour_generator
 from ntk_game.charts.axes import log_axis, width_axis
 from ntk_game.charts.chart import Axis, Chart, Field, Layer, Series
 from ntk_game.charts.style import FAINT, GREEN, LIMIT, MEASURED, ORANGE, Look
-from ntk_game.experiment import Experiment, Scale
+from ntk_game.experiment import Experiment
+from ntk_game.scale import Scale
 from ntk_game.studies.linearization.seed_bands import seed_band
 from ntk_game.studies.linearization.sweep.measures import MEASURES, signed, slope_text
 from ntk_game.studies.linearization.sweep.setup import Setup

@@ -8,11 +8,11 @@ import pandas as pd
 from ntk_game.charts.chart import Axis, Chart, Rule, Series
 from ntk_game.charts.style import BLUE, FAINT, LIMIT, look
 from ntk_game.evaluation.history import setting_at_checkpoints
-from ntk_game.experiment import PAPERS_SCALE, Scale
 from ntk_game.models.relu import bounds
 from ntk_game.models.relu.network import gates_of
 from ntk_game.runner.cost import estimate
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import PAPERS_SCALE, Scale
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.premise_checks import (
     THICKNESSES,

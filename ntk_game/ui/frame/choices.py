@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from ntk_game.changes import Change
 from ntk_game.errors import InputError
-from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Change, Experiment
+from ntk_game.experiment import OWN_DATA, TABLE_SETTINGS, Experiment
 from ntk_game.problems.levels import LEVELS, named_constraints, own_levels, settings_for
 from ntk_game.runner.runner import Runner
 from ntk_game.settings import Settings, as_text

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ntk_game.evaluation.mixtures import CLASSIFIERS, uniform
-from ntk_game.experiment import PAPERS_SCALE, Scale
 from ntk_game.models.model import Errors, Model
 from ntk_game.parts import MODELS
 from ntk_game.randomness import stream
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import PAPERS_SCALE, Scale
 from ntk_game.training.run import Run, start
 
 Direction = Literal["trained", "random", "one-sided", "searched", "worst"]

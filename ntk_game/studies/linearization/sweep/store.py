@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ntk_game.experiment import TABLE_SETTINGS, Scale
+from ntk_game.experiment import TABLE_SETTINGS
 from ntk_game.runner.cache import Key, cache
 from ntk_game.runner.pool import Job, Workers, local_workers, run_jobs
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import Scale
 from ntk_game.studies.linearization.sweep.cells import (
     VERDICT,
     Cell,

@@ -8,10 +8,11 @@ from pydantic import Field, field_validator
 
 from ntk_game.charts.chart import Chart
 from ntk_game.errors import InputError
-from ntk_game.experiment import TABLE_SETTINGS, Experiment, Scale
+from ntk_game.experiment import TABLE_SETTINGS, Experiment
 from ntk_game.models.model import model_class
 from ntk_game.models.relu import bounds
 from ntk_game.runner.runner import Runner
+from ntk_game.scale import Scale
 from ntk_game.settings import setting
 from ntk_game.studies.linearization.sweep.cells import Direction, Inputs, Method
 from ntk_game.studies.linearization.sweep.charts import SweepCharts
