@@ -1,5 +1,6 @@
 """Compile JAX functions once per shape, and forget the least recently used."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +12,11 @@ import jax
 import numpy as np
 from cachetools import LRUCache, cached
 from jax import Array
+
+from ntk_game.runtime import ASYNC_DISPATCH
+
+if os.environ.get(ASYNC_DISPATCH) == "false":
+    jax.config.update(ASYNC_DISPATCH.lower(), False)
 
 R = TypeVar("R")
 T = TypeVar("T")

@@ -13,6 +13,8 @@ from platformdirs import user_cache_path
 from ntk_game import __version__
 
 CACHE = user_cache_path("ntk-game")
+ASYNC_DISPATCH = "JAX_CPU_ENABLE_ASYNC_DISPATCH"
+"""JAX does not read this one from the environment, so `compiled` passes it on."""
 _UNREADABLE_ENTRY = re.compile(r"Error reading persistent compilation cache entry for '([\w-]+)'")
 
 
@@ -20,7 +22,7 @@ def configure_jax() -> None:
     """Call this before JAX is imported. Whatever the user has set in the environment wins."""
     for name, value in {
         # Each thread then runs its own calls, so a long one does not hold up other visitors.
-        "JAX_CPU_ENABLE_ASYNC_DISPATCH": "false",
+        ASYNC_DISPATCH: "false",
         "JAX_COMPILATION_CACHE_DIR": str(CACHE / "compiled"),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
         "JAX_COMPILATION_CACHE_MAX_SIZE": str(50_000_000),

@@ -7,12 +7,11 @@ from jax import Array
 from ntk_game.charts import style
 from ntk_game.charts.chart import Chart, Field, Layer, Series
 from ntk_game.charts.grid_2d import GRID, grid_2d
-from ntk_game.compiled import compiled_for_one_core
+from ntk_game.compiled import ONE_CORE, TALL_PRODUCTS, program
 from ntk_game.models.model import Model, Theta
 from ntk_game.training.run import Run
 
 
-@compiled_for_one_core
 def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
     twins = [model] if model.is_linear else [model, model.linearized()]
     return jnp.stack([twin.scores(theta, x) for twin in twins])
@@ -20,7 +19,9 @@ def _scores_and_twin(model: Model, theta: Theta, x: Array) -> Array:
 
 def scores_and_twin(run: Run, index: int, x: np.ndarray) -> np.ndarray:
     """y at one checkpoint, and under it y⁰ unless the model is its own linearization."""
-    return np.asarray(_scores_and_twin(run.model, run.checkpoints[index].state.theta, x))
+    arguments = run.model, run.checkpoints[index].state.theta, x
+    options = ONE_CORE | TALL_PRODUCTS if len(x) == GRID**2 else ONE_CORE
+    return np.asarray(program(_scores_and_twin, arguments, options)(*arguments))
 
 
 def boundary_layers(run: Run, index: int) -> list[Layer]:

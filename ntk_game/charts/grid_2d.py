@@ -43,6 +43,13 @@ class Grid2D:
         across, up = np.meshgrid(self.x, self.y)
         return across, up
 
+    @cached_property
+    def sides(self) -> np.ndarray:
+        """(d, 3): as inputs, the way across the map, the way up it, and its lower left corner."""
+        corners = self.inputs[[0, GRID - 1, -GRID]]
+        origin, right, top = corners / corners[:, -1:]  # undoes the scaling to length 1
+        return np.array([right - origin, top - origin, origin]).T
+
     def point(self, across: float, up: float) -> tuple[float, float]:
         """The point that lies these shares of the way to the right and to the top."""
         return float(np.quantile(self.x, across)), float(np.quantile(self.y, up))

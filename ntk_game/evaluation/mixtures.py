@@ -217,10 +217,9 @@ def recommended(run: Run) -> str:
     return "shrunk" if has_failed else "averaged"
 
 
-def measuring(mixture: Mixture) -> Iterator[float]:
-    """Measure its members on every split, and give the share that is done after each new piece."""
-    members = mixture.members
-    for (done, index), split in product(enumerate(members), mixture.run.dataset.splits):
+def measuring(mixture: Mixture) -> Iterator[None]:
+    """Measure its members on every split. It pauses after each piece of work."""
+    for index, split in product(mixture.members, mixture.run.dataset.splits):
         if not is_measured(mixture.source, split, index):
             history(mixture.source, split, [index])
-            yield done / len(members)
+            yield

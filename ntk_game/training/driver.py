@@ -14,7 +14,7 @@ import numpy as np
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from ntk_game.compiled import program
+from ntk_game.compiled import ONE_CORE, program
 from ntk_game.runner.cache import cache
 from ntk_game.training.algorithm import Algorithm, Move
 from ntk_game.training.run import Checkpoint, Run
@@ -23,6 +23,8 @@ BLOCK = 128
 """The most steps in one call of compiled code. Shorter calls are padded, and run the same code."""
 CALL_OPERATIONS = 1e9
 """A call does about this much at most, so that Pause and other visitors never wait long."""
+SHARED_OPERATIONS = 1e7
+"""A smaller step ends before a second core has woken up."""
 DRAWN_AHEAD = 2**18
 """Random numbers drawn at a time."""
 
@@ -82,6 +84,11 @@ def _algorithm_at(run: Run, step: int) -> Algorithm:
     return algorithm
 
 
+def _compiler_options(run: Run) -> dict[str, str]:
+    options = run.algorithm.compiler_options(run.batches.rows_per_step) or {}
+    return options | ONE_CORE if run.step_operations < SHARED_OPERATIONS else options
+
+
 def _segments(run: Run, steps: int | None) -> Iterator[_Segment]:
     """The next steps, cut at checkpoints and mid-run changes."""
     total = run.experiment.steps
@@ -111,7 +118,7 @@ def advance(run: Run, steps: int | None = None, *, seconds: float = float("inf")
     However a run is cut into calls, the result is the same to the last bit.
     """
     deadline = time.perf_counter() + seconds
-    options = run.algorithm.compiler_options(run.batches.rows_per_step)
+    options = _compiler_options(run)
     step = run.step
     state = run.state
     checkpoints = list(run.checkpoints)
@@ -133,7 +140,7 @@ def watch(run: Run, steps: int, part: Callable[[Any], Any] = lambda info: info) 
 
     Asking for a ``part`` of it is quicker. Each new function is compiled anew.
     """
-    options = run.algorithm.compiler_options(run.batches.rows_per_step)
+    options = _compiler_options(run)
     state = run.state
     infos = []
     for segment in _segments(run, steps):

@@ -1,10 +1,10 @@
 """A card as the browser's script reads it. Fields that end in ``Html`` are escaped here."""
 
 import base64
-import json
 from collections.abc import Sequence
 
 import numpy as np
+from pydantic_core import to_json
 
 from ntk_game.charts import style
 from ntk_game.charts.chart import Chart, Growing, Layer, Series
@@ -30,7 +30,7 @@ def _typed_array(array: np.ndarray) -> Json:
 
 def packed(content: Json) -> bytes:
     """With arrays as their bytes, which are smaller and quicker than digits."""
-    return json.dumps(content, default=_typed_array).encode()
+    return to_json(content, fallback=_typed_array)
 
 
 def labelled_traces(layers: Sequence[Layer], scale: float) -> list[Json]:

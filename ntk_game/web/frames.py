@@ -1,7 +1,5 @@
 """A run as the player's script reads it."""
 
-from collections.abc import Sequence
-
 from ntk_game.charts.to_plotly import Json
 from ntk_game.evaluation.history import Performance
 from ntk_game.lessons.terms import with_terms
@@ -12,13 +10,13 @@ from ntk_game.studies.play.timeline import Timeline
 from ntk_game.web.card_json import DRAWING, moment_json
 
 
-def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
+def _captions(timeline: Timeline, indices: list[int]) -> list[str]:
     def in_words(performance: Performance) -> list[str]:
-        accuracy = performance.accuracy
-        metrics = (readings(timeline.run.task, performance.rates[index]) for index in indices)
+        accuracies = performance.accuracy[indices]
+        metrics = readings(timeline.run.task, performance.rates[indices])
         return [
-            ", ".join([*found, f"accuracy {accuracy[index]:.1%}"])
-            for index, found in zip(indices, metrics, strict=True)
+            ", ".join([*found, f"accuracy {accuracy:.1%}"])
+            for found, accuracy in zip(metrics, accuracies, strict=True)
         ]
 
     pairs = zip(in_words(timeline.mixture), in_words(timeline.current), strict=True)
@@ -29,7 +27,7 @@ def _captions(timeline: Timeline, indices: Sequence[int]) -> list[str]:
 
 
 def frames_json(
-    deck: Deck, cards: dict[str, Card], indices: Sequence[int], scale: float
+    deck: Deck, cards: dict[str, Card], indices: list[int], scale: float
 ) -> dict[int, Json]:
     """What the cards show at each of these checkpoints."""
     steps = deck.run.experiment.steps

@@ -8,9 +8,9 @@ from jax import Array
 
 from ntk_game.charts import style
 from ntk_game.charts.chart import Axis, Chart, Layer, Series
-from ntk_game.charts.grid_2d import GRID, grid_2d
+from ntk_game.charts.grid_2d import grid_2d
 from ntk_game.compiled import compiled_for_one_core
-from ntk_game.evaluation.drift import PROBE_ROWS
+from ntk_game.evaluation.drift import PROBE_ROWS, probe_rows
 from ntk_game.evaluation.history import at_checkpoints
 from ntk_game.models.relu.network import Network, gates_of, has_gates
 from ntk_game.training.run import Run
@@ -54,18 +54,14 @@ def has_neurons(run: Run) -> bool:
 def creases(run: Run, index: int) -> Creases:
     """At one checkpoint, on two-dimensional data."""
     network = gates_of(run.model)
-    inputs = grid_2d(run.dataset).inputs
+    grid = grid_2d(run.dataset)
     start = np.asarray(network.initial)[:, :DRAWN]
     now = start + np.asarray(run.checkpoints[index].state.theta)[:, :DRAWN]
 
-    corners = inputs[[0, GRID - 1, -GRID]]
-    origin, right, top = corners / corners[:, -1:]  # undoes the scaling to length 1
-    to_map = np.array([right - origin, top - origin, origin]).T
-
-    strongest = (now[:, :SINGLED_OUT].T @ inputs.T).max(axis=1).clip(0)
+    strongest = (now[:, :SINGLED_OUT].T @ grid.inputs.T).max(axis=1, initial=0)
     added = strongest * np.asarray(network.output)[:SINGLED_OUT]
     notes = [_what_it_adds(run, number, most) for number, most in enumerate(added.tolist(), 1)]
-    return Creases(now.T @ to_map, start[:, :SHADOWED].T @ to_map, notes)
+    return Creases(now.T @ grid.sides, start[:, :SHADOWED].T @ grid.sides, notes)
 
 
 def _what_it_adds(run: Run, number: int, most: float) -> str:
@@ -88,7 +84,7 @@ def _measure(network: Network, theta: Array, x: Any) -> Array:
 
 def movement(run: Run, index: int) -> Movement:
     """At one checkpoint."""
-    x = run.dataset.sample("test", PROBE_ROWS).x
+    x = probe_rows(run.dataset)
 
     def measure(state: Any) -> np.ndarray:
         return np.array(_measure(gates_of(run.model), state.theta, x))

@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from ntk_game.evaluation.mixtures import uniform
+from ntk_game.evaluation.mixtures import Mixture, uniform
 from ntk_game.problems.task import Task
 from ntk_game.training.run import Run
 
 
-def readings(task: Task, rates: np.ndarray) -> list[str]:
-    """Each constraint's metric at these training rates, such as "recall gap 0.4 points"."""
+def readings(task: Task, rates: np.ndarray) -> list[list[str]]:
+    """For each row of training rates, each constraint's metric, such as "recall gap 0.4 points"."""
     values = task.values(rates)
-    return [f"{metric.name} {metric.show(float(metric.read(values)))}" for metric in task.metrics]
+    found: list[list[str]] = [[] for _ in rates]
+    for metric in task.metrics:
+        for own, value in zip(found, metric.read(values).tolist(), strict=True):
+            own.append(f"{metric.name} {metric.show(value)}")
+    return found
+
+
+def _in_words(mixture: Mixture) -> str:
+    (found,) = readings(mixture.run.task, mixture.performance().rates[None])
+    return " and ".join(found)
 
 
 def summary_sentence(run: Run, unconstrained: Run) -> str:
@@ -18,7 +27,7 @@ def summary_sentence(run: Run, unconstrained: Run) -> str:
     mixture = uniform(run)
     baseline = uniform(unconstrained)
     accuracy = float(mixture.performance("test").accuracy)
-    found = " and ".join(readings(run.task, mixture.performance().rates))
+    found = _in_words(mixture)
     if not found:
         return f"With no constraint, the mixture's test accuracy is {accuracy:.1%}."
     sentence = f"The mixture ends with training {found} and test accuracy {accuracy:.1%}"
@@ -26,7 +35,7 @@ def summary_sentence(run: Run, unconstrained: Run) -> str:
         return f"{sentence}; at κ = 0 nothing enforces the constraint."
     # The difference of the two figures as they are printed, so that a reader's sum agrees.
     cost = round(100 * float(baseline.performance("test").accuracy), 1) - round(100 * accuracy, 1)
-    before = " and ".join(readings(unconstrained.task, baseline.performance().rates))
+    before = _in_words(baseline)
     side = "below" if cost > 0 else "above"
     comparison = f"{abs(cost):.1f} points {side}" if cost else "that of"
     return f"{sentence}, which is {comparison} the unconstrained mixture ({before})."

@@ -1,12 +1,21 @@
 """Viewers take turns on the cores. Sixty threads at once would only hand the GIL around."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 CORES = 2
 QUEUE_SECONDS = 2.5
 """A little less than a browser waits before it asks again."""
+
+
+@dataclass(eq=False)
+class _Viewer:
+    last_served: float
+    has_moved_on: Callable[[], bool]
+    has_core: bool = False
+    called: threading.Event = field(default_factory=threading.Event)
 
 
 class Cores:
@@ -14,7 +23,7 @@ class Cores:
 
     def __init__(self, count: int) -> None:
         self._free = count
-        self._waiting: dict[threading.Event, float] = {}
+        self._waiting: set[_Viewer] = set()
         self._lock = threading.Lock()
 
     @property
@@ -23,29 +32,37 @@ class Cores:
         return bool(self._waiting)
 
     @contextmanager
-    def turn(self, last_served: float, seconds: float = QUEUE_SECONDS) -> Iterator[bool]:
-        """Say whether a core came free in time."""
-        called = threading.Event()
+    def turn(
+        self, last_served: float, has_moved_on: Callable[[], bool], seconds: float = QUEUE_SECONDS
+    ) -> Iterator[bool]:
+        """Say whether a core came free in time, and while the viewer still wanted it."""
+        viewer = _Viewer(last_served, has_moved_on)
         with self._lock:
-            self._waiting[called] = last_served
+            self._waiting.add(viewer)
             self._call_next()
-        called.wait(seconds)
+        viewer.called.wait(seconds)
         with self._lock:
-            self._waiting.pop(called, None)
+            self._waiting.discard(viewer)
         try:
-            yield called.is_set()
+            yield viewer.has_core
         finally:
-            if called.is_set():
+            if viewer.has_core:
                 with self._lock:
                     self._free += 1
                     self._call_next()
 
     def _call_next(self) -> None:
+        for gone in [viewer for viewer in self._waiting if viewer.has_moved_on()]:
+            self._call(gone)
         if self._free and self._waiting:
-            first = min(self._waiting, key=self._waiting.__getitem__)
-            del self._waiting[first]
+            first = min(self._waiting, key=lambda viewer: viewer.last_served)
             self._free -= 1
-            first.set()
+            first.has_core = True
+            self._call(first)
+
+    def _call(self, viewer: _Viewer) -> None:
+        self._waiting.remove(viewer)
+        viewer.called.set()
 
 
 cores = Cores(CORES)

@@ -23,6 +23,7 @@ from ntk_game.ui.frame.visitor import visitor
 from ntk_game.ui.player.cores import cores
 from ntk_game.ui.player.frames import message
 from ntk_game.ui.player.neighbours import neighbours
+from ntk_game.ui.player.newer_request import watch_for_newer_request
 from ntk_game.ui.player.playback import Playback
 from ntk_game.ui.player.scripts import card_component, start_loading_plotly
 from ntk_game.ui.player.to_lab import open_lab
@@ -141,7 +142,8 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
             _act(page, stage, choose, request)
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     # A request for no frames, such as Pause, skips the queue.
-    turn = cores.turn(playback.served) if request and request.wanted else nullcontext(True)
+    queues = request and request.wanted
+    turn = cores.turn(playback.served, watch_for_newer_request()) if queues else nullcontext(True)
     with turn as is_ours:
         if not is_ours:
             wanted = [playback.shown]
