@@ -28,13 +28,13 @@ def _any_word() -> re.Pattern[str]:
 @lru_cache(maxsize=256)
 def with_terms(text: str) -> str:
     """Plain text as HTML, in which the first mention of each term carries its meaning."""
-    unexplained = set(_meanings().values())
+    explained: set[str] = set()
 
     def marked(word: re.Match[str]) -> str:
         meaning = _meanings()[word[0]]
-        if meaning not in unexplained:
+        if meaning in explained:
             return word[0]
-        unexplained.remove(meaning)
+        explained.add(meaning)
         attributes = f'class="term" tabindex="0" data-meaning="{html.escape(meaning)}."'
         return f"<span {attributes}>{word[0]}</span>"
 
