@@ -2,10 +2,10 @@
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
-  const player = (root.player ??= new Player(root));
-  player.receive(unpacked(data), setTriggerValue);
+  // A request that a newer one has overtaken is answered with nothing.
+  if (data) (root.player ??= new Player(root)).receive(unpacked(data), setTriggerValue);
   return () => {
-    player.close();
+    root.player?.close();
     delete root.player;
   };
 }

@@ -101,3 +101,7 @@ def test_the_least_recently_used_program_is_freed():
 def test_a_step_too_large_for_memory_is_refused():
     with pytest.raises(InputError, match="width cannot be 65,536"):
         start(Experiment(width=65_536, batch_size=1024))
+
+
+def test_commands_and_the_app_run_compiled_code_in_the_calling_thread():
+    assert jax.config.values["jax_cpu_enable_async_dispatch"] is False

@@ -2,12 +2,21 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+from streamlit.runtime.scriptrunner_utils.script_requests import RerunData, ScriptRequests
 
 from ntk_game.studies.play.deck import Stage
 from ntk_game.ui.frame import preparing
+from ntk_game.ui.player import newer_request
 from ntk_game.ui.player.cores import Cores
 from ntk_game.ui.player.neighbours import neighbours
 from ntk_game.ui.player.playback import Playback
+
+
+def stays():
+    return False
 
 
 def test_the_viewer_who_was_served_longest_ago_goes_first():
@@ -15,12 +24,12 @@ def test_the_viewer_who_was_served_longest_ago_goes_first():
     served = []
 
     def ask(last_served):
-        with cores.turn(last_served, seconds=30):
+        with cores.turn(last_served, stays, seconds=30):
             served.append(last_served)
 
     viewers = [threading.Thread(target=ask, args=[last]) for last in (3, 1, 2)]
-    with cores.turn(0):
-        with cores.turn(0, seconds=0) as is_ours:
+    with cores.turn(0, stays):
+        with cores.turn(0, stays, seconds=0) as is_ours:
             assert not is_ours
         for viewer in viewers:
             viewer.start()
@@ -29,6 +38,28 @@ def test_the_viewer_who_was_served_longest_ago_goes_first():
     for viewer in viewers:
         viewer.join()
     assert served == [1, 2, 3]
+
+
+def test_a_viewer_whose_tab_has_sent_a_newer_request_leaves_the_queue(monkeypatch):
+    requests = ScriptRequests()
+    context = SimpleNamespace(script_requests=requests)
+    monkeypatch.setattr(newer_request, "get_script_run_ctx", lambda: context)
+    has_moved_on = newer_request.watch_for_newer_request()
+    cores = Cores(1)
+
+    def ask():
+        with cores.turn(0, has_moved_on, seconds=60) as is_ours:
+            return is_ours
+
+    with ThreadPoolExecutor() as threads:
+        with cores.turn(0, stays):
+            asking = threads.submit(ask)
+            while not cores.is_crowded:
+                time.sleep(0.01)
+            requests.request_rerun(RerunData(fragment_id="player"))
+        assert asking.result(30) is False
+    with cores.turn(0, stays, seconds=0) as is_ours:
+        assert is_ours
 
 
 def test_the_next_stops_are_prepared_unless_the_visitor_has_moved_on(fresh):

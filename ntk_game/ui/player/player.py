@@ -6,6 +6,7 @@ Nothing runs between requests, so a closed tab costs nothing and a dropped conne
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -126,6 +127,24 @@ def _work_for_request(playback: Playback, frame: int) -> None:
     playback.served = time.monotonic()
 
 
+def _answer(
+    playback: Playback, stage: Stage, request: Request | None, page_shows: object, wanted: list[int]
+) -> bytes:
+    deck = Deck(playback.runner, playback.run, stage)
+    is_busy = _has_chores_left(deck, CHORE_SECONDS if request else 0)
+    return message(
+        playback,
+        deck,
+        wanted,
+        chart_scale(),
+        answers=request.number if request else None,
+        hidden=visitor().view.hide,
+        busy=is_busy,
+        # Running the page here would delay or drop this answer, so the browser asks for it.
+        page_is_stale=not playback.playing and page_shows not in (None, playback.standing),
+    )
+
+
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
     preparer.note_visitor()
@@ -143,25 +162,15 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     # A request for no frames, such as Pause, skips the queue.
     queues = request and request.wanted
-    turn = cores.turn(playback.served, watch_for_newer_request()) if queues else nullcontext(True)
-    with turn as is_ours:
-        if not is_ours:
-            wanted = [playback.shown]
-        elif request:
-            _work_for_request(playback, max(wanted))
-        deck = Deck(playback.runner, playback.run, stage)
-        is_busy = _has_chores_left(deck, CHORE_SECONDS if request else 0)
-        content = message(
-            playback,
-            deck,
-            wanted,
-            chart_scale(),
-            answers=request.number if request else None,
-            hidden=visitor().view.hide,
-            busy=is_busy,
-            # Running the page here would delay or drop this answer, so the browser asks for it.
-            page_is_stale=not playback.playing and page_shows not in (None, playback.standing),
-        )
+    has_moved_on = watch_for_newer_request()
+    answer = partial(_answer, playback, stage, request, page_shows)
+    with cores.turn(playback.served, has_moved_on) if queues else nullcontext(True) as is_ours:
+        if is_ours:
+            if request:
+                _work_for_request(playback, max(wanted))
+            content = answer(wanted)
+        else:
+            content = None if has_moved_on() else answer([playback.shown])
     preparer.note_visitor(browser_is_busy=playback.playing)
     if stage.suggests_widths and playback.summary and playback.prepared != playback.token:
         playback.prepared = playback.token
