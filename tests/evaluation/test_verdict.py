@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import ntk_game as ntk
+from ntk_game.data.split import SPLITS
 from ntk_game.evaluation.mixtures import uniform
 from ntk_game.evaluation.verdict.evidence import evidence_on
 
@@ -74,3 +75,11 @@ def test_ten_splits_tell_luck_from_a_model_that_learns_its_rows_by_heart():
     noise = pd.DataFrame(random.normal(size=(200, 60))).assign(y=random.random(200) < 0.5)
     by_heart = ntk.study("splits", noise, label="y", constraint="recall", radius=100, steps=2000)
     assert "points to bad fit" in by_heart.report.notes["constraint-1"]
+
+
+def test_an_objective_other_than_the_loss_is_reported():
+    trained = ntk.train("screening", constraint="none", objective="g-mean", steps=500, width=16)
+    figures = trained.results()["classifiers"]["uniform"]
+    train, test = ((each["tpr"] * (1 - each["fpr"])) ** 0.5 for each in map(figures.get, SPLITS))
+    said = f"G-mean, which is the objective, is {train:.1%} on the training rows and {test:.1%} on"
+    assert said in trained.verdict().headline

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ntk_game.data.split import SPLIT_WORDS
+from ntk_game.data.split import SPLIT_WORDS, SPLITS
 from ntk_game.evaluation import mixtures
 from ntk_game.evaluation.picking import pick
 from ntk_game.evaluation.verdict.causes import Cause
@@ -55,6 +55,8 @@ def judge(
             "on the test rows."
         )
         tolerance = ""
+    if mixture.run.task.problem.objective:
+        headline += f" {_on_objective(mixture)}"
     if gives_one_answer(mixture):
         return Verdict(not missed, f"{ONE_ANSWER} {headline}", causes, tolerance, "bad")
     if missed:
@@ -71,6 +73,16 @@ def shortcomings(mixture: mixtures.Mixture) -> list[str]:
         readings = "; ".join(_reading(metric, mixture.value(metric, rows)) for metric in missed)
         sentences.append(f"It missed its constraint on the {SPLIT_WORDS[rows]} rows: {readings}.")
     return sentences
+
+
+def _on_objective(mixture: mixtures.Mixture) -> str:
+    run = mixture.run
+    found = (mixture.performance(split) for split in SPLITS)
+    train, test = (abs(float(run.task.cost(each.loss, each.rates))) for each in found)
+    return (
+        f"The {run.experiment.objective.capitalize()}, which is the objective, is {train:.1%} on "
+        f"the training rows and {test:.1%} on the test rows."
+    )
 
 
 def _where_judged(cases: list[Evidence]) -> str:
