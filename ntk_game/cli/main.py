@@ -1,6 +1,8 @@
 """Pick the subcommand, and import only that one, so that ``--help`` answers at once."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -42,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Redirected on Windows, it would get a code page that has no κ.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     configure_jax()
+    if argv is None:
+        _spare_the_collector()
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv) or ["--help"])
         with _unwinding_on_termination():
@@ -58,6 +62,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status
+
+
+def _spare_the_collector() -> None:
+    """Scanning the libraries' objects, as they load and at exit, takes a third of a command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
