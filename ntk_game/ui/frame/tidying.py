@@ -1,9 +1,7 @@
 """Give memory back: that of closed tabs, old results and idle workers."""
 
 import asyncio
-import ctypes
 import gc
-import platform
 from collections.abc import Callable
 from weakref import WeakSet
 
@@ -44,9 +42,7 @@ def _free_closed_tabs(sweep: Callable[[], None], known: WeakSet[AppSession]) -> 
     cache.expire()
     close_idle()
     gc.collect()  # a closed tab's objects refer to each other
-    pyarrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":  # which keeps freed memory for itself unless asked
-        ctypes.CDLL(None).malloc_trim(0)
+    pyarrow.default_memory_pool().release_unused()  # it is the system's, so not only Arrow's
 
 
 async def keep_tidy() -> None:
