@@ -43,7 +43,7 @@ def adult() -> Table:
     story = Story(
         "Adult income",
         "Real answers to the 1994 US census, prepared by Becker and Kohavi (UCI). The task is to "
-        "predict an income above $50,000, and the groups are women and men.",
+        "predict an income above $50,000. The usual groups are women and men.",
         positive="above $50,000",
         negative="at most $50,000",
     )

@@ -11,6 +11,7 @@ from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import multipliers, setting_at_checkpoints
 from ntk_game.evaluation.mixtures import meets
 from ntk_game.studies.play.card import Card, Extra, Moment, Offer
+from ntk_game.studies.play.many_groups import with_extremes_named
 from ntk_game.studies.play.timeline import RATE_PRICES, RMS, Timeline
 from ntk_game.studies.play.tried_widths import TriedWidths
 
@@ -70,7 +71,8 @@ def constrained(timeline: Timeline, number: int) -> Card:
         return Moment(note, metric.show(values[index]))
 
     heading = "Is it fair?" if metric.compares_groups else f"Is the {metric.name} on target?"
-    return Card(heading, _briefly_labelled(timeline.rates(task.constraints[number], metric)), at)
+    chart = with_extremes_named(timeline.rates(task.constraints[number], metric))
+    return Card(heading, _briefly_labelled(chart), at)
 
 
 def recall_bars(timeline: Timeline) -> Card:

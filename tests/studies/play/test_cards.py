@@ -6,6 +6,7 @@ import pytest
 from ntk_game.charts.followed import Followed
 from ntk_game.charts.grid_2d import encode_points, grid_2d
 from ntk_game.errors import InputError
+from ntk_game.evaluation.mixtures import uniform
 from ntk_game.studies.play import neurons
 from ntk_game.studies.play.deck import Deck, Stage, picture_name
 from ntk_game.studies.play.swings import replaying, swings
@@ -145,3 +146,16 @@ def test_every_card_can_be_drawn_from_the_first_step_to_the_last(fresh, settings
         for card in cards.values():
             note, number, *_ = card.at(len(run.checkpoints) - 1)
             assert "nan" not in f"{note} {number} {card.chart and card.chart.summary}"
+
+
+def test_with_many_groups_only_the_highest_and_lowest_rates_are_named(hiring):
+    settings = {"algorithm": "game", "constraint": "equal-opportunity", "group": "sex,town"}
+    runner = hiring.using(**settings, checkpoints=5)
+    run = runner.run()
+    chart = Deck(runner, run, Stage(["rates"])).cards()["rates"].chart
+    labelled = {layer.end_label: layer.y[-1] for layer in chart.layers if layer.end_label}
+    recalls = uniform(run).performance().group_recalls
+    assert len(recalls) == 8
+    extremes = {"highest": max(recalls.values()), "lowest": min(recalls.values())}
+    assert labelled == pytest.approx(extremes)
+    assert f"Lowest: Recall, {min(recalls, key=recalls.get)} at" in chart.summary
