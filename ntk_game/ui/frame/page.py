@@ -25,6 +25,7 @@ from ntk_game.ui.frame import server
 from ntk_game.ui.frame.address import FOLLOWING, OF_THE_DATA, GoneError, PageSettings, without
 from ntk_game.ui.frame.choices import Choices
 from ntk_game.ui.frame.controls import control
+from ntk_game.ui.frame.early_looks import early_looks
 from ntk_game.ui.frame.layout import dock, folded
 from ntk_game.ui.frame.preparing import preparer
 from ntk_game.ui.frame.problem_controls import (
@@ -34,12 +35,13 @@ from ntk_game.ui.frame.problem_controls import (
     level_control,
 )
 from ntk_game.ui.frame.sharing import share_button
-from ntk_game.ui.frame.show import show_so_far
 from ntk_game.ui.frame.text import bullets, plain
 from ntk_game.ui.frame.visitor import View, visitor
 from ntk_game.ui.room.presence import way_to_the_room
 
 PROGRESS_AFTER_SECONDS = 0.4
+REDRAW_SECONDS = 0.5
+"""A browser that is kept busy with the bar never gets round to the rest of the page."""
 TRIED_FIRST = ("algorithm", "model", "objective", "eliminate_xi", "referee", "optimizer")
 """Some choices of these rule each other out, so each is tried before it is offered."""
 
@@ -142,19 +144,19 @@ class Page(Choices):
         """The page's runner, with a progress bar that appears if the work takes a while."""
         bar = st.empty()
         began = time.perf_counter()
-        drawn = began + PROGRESS_AFTER_SECONDS
+        due = began + PROGRESS_AFTER_SECONDS
 
         def progress(share: float, text: str) -> None:
-            nonlocal drawn
+            nonlocal due
             now = time.perf_counter()
             preparer.note_visitor()
-            if now > drawn + 0.1:
+            if now > due:
                 # Drawing is also where Streamlit stops the script when a control moves.
                 left = (
                     f" About {(now - began) * (1 / share - 1):,.0f} s left." if share > 0.03 else ""
                 )
                 bar.progress(min(share, 1.0), plain(f"{text or 'Working'}.{left}"))
-                drawn = now
+                due = now + REDRAW_SECONDS
 
         try:
             # Without a server there is nobody else to keep waiting.
@@ -166,31 +168,13 @@ class Page(Choices):
     def result(self, study: type[Study] | Study, **settings: Any) -> StudyResult:
         """Run a study with these settings changed. A class gets the visitor's options."""
         chosen = self.options(study) if isinstance(study, type) else study
-        with self._first_look(chosen, settings), self.working() as runner:
+        looks = early_looks(chosen, self.runner.using(**settings), self.working)
+        with looks, self.working() as runner:
             result = StudyResult.compute(chosen, runner.using(**settings))
         for name, why in chosen.idle_settings(result.experiment).items():
             if name in FOLLOWING and name in visitor().link:
                 st.caption(plain(why))
         return result
-
-    @contextmanager
-    def _first_look(self, study: Study, settings: dict[str, Any]) -> Iterator[None]:
-        """While a long study is at work, its first chart from its first seeds, under the bar."""
-        early = study.first_look() if study.is_long and server.is_serving() else study
-        if early == study or self.runner.using(**settings).peek(study):
-            yield
-            return
-        above = st.container()
-        below = st.empty()
-        with above:
-            with self.working() as runner:
-                chart = StudyResult.compute(early, runner.using(**settings)).chart()
-            seeds = f"{early.seed_count} of {study.seed_count} seeds"
-            show_so_far(below, chart, f"{chart.title}, from {seeds} so far", key="first_look")
-            try:
-                yield
-            finally:
-                below.empty()
 
 
 def _show_cautions(page: Page) -> None:

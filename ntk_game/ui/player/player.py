@@ -162,6 +162,7 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
     # A request for no frames, such as Pause, skips the queue.
     queues = request and request.wanted
+    content: bytes | None
     has_moved_on = watch_for_newer_request()
     answer = partial(_answer, playback, stage, request, page_shows)
     with cores.turn(playback.served, has_moved_on) if queues else nullcontext(True) as is_ours:
