@@ -1,5 +1,7 @@
-"""Versions, and the process-wide JAX settings that the app and the command line choose."""
+"""Versions, and the process-wide settings that the app and the command line choose."""
 
+import atexit
+import gc
 import os
 import re
 import warnings
@@ -29,6 +31,12 @@ def configure_jax() -> None:
     }.items():
         os.environ.setdefault(name, value)
     _mend_cache_on_warning()
+
+
+def spare_the_collector() -> None:
+    """Scanning the libraries' objects, as they load and at exit, takes a third of a command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @cache

@@ -18,9 +18,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ntk_game.runtime import configure_jax
+from ntk_game.runtime import configure_jax, spare_the_collector
 
 configure_jax()
+spare_the_collector()
 
 from ntk_game.cli.main import main
 from ntk_game.data.table import Story, Table

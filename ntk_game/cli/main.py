@@ -1,8 +1,6 @@
 """Pick the subcommand, and import only that one, so that ``--help`` answers at once."""
 
 import argparse
-import atexit
-import gc
 import importlib
 import io
 import os
@@ -14,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from ntk_game.errors import InputError
-from ntk_game.runtime import configure_jax
+from ntk_game.runtime import configure_jax, spare_the_collector
 
 COMMANDS = {
     "app": "Open the app in a browser.",
@@ -45,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     configure_jax()
     if argv is None:
-        _spare_the_collector()
+        spare_the_collector()
     try:
         arguments = _parse(list(sys.argv[1:] if argv is None else argv) or ["--help"])
         with _unwinding_on_termination():
@@ -62,12 +60,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status
-
-
-def _spare_the_collector() -> None:
-    """Scanning the libraries' objects, as they load and at exit, takes a third of a command."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -35,9 +35,10 @@ def set_up(table: bytes, news: Any, stop: Any, server: int) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(NICENESS)
-    from ntk_game.runtime import configure_jax
+    from ntk_game.runtime import configure_jax, spare_the_collector
 
     configure_jax()
+    spare_the_collector()
     news.cancel_join_thread()
     _post.append(Post(pickle.loads(table), news, stop, server))
 
