@@ -51,13 +51,13 @@ def test_a_viewer_whose_tab_has_sent_a_newer_request_leaves_the_queue(monkeypatc
         with cores.turn(0, has_moved_on, seconds=60) as is_ours:
             return is_ours
 
-    with ThreadPoolExecutor() as threads:
-        with cores.turn(0, stays):
-            asking = threads.submit(ask)
-            while not cores.is_crowded:
-                time.sleep(0.01)
-            requests.request_rerun(RerunData(fragment_id="player"))
-        assert asking.result(30) is False
+    with ThreadPoolExecutor() as threads, cores.turn(0, stays):
+        asking = threads.submit(ask)
+        while not cores.is_crowded:
+            time.sleep(0.01)
+        requests.request_rerun(RerunData(fragment_id="player"))
+        with cores.turn(0, stays, seconds=0):  # the queue is looked over whenever it moves
+            assert asking.result(30) is False
     with cores.turn(0, stays, seconds=0) as is_ours:
         assert is_ours
 

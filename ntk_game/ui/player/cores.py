@@ -52,8 +52,9 @@ class Cores:
                     self._call_next()
 
     def _call_next(self) -> None:
-        for gone in [viewer for viewer in self._waiting if viewer.has_moved_on()]:
-            self._call(gone)
+        if len(self._waiting) > self._free:
+            for gone in [viewer for viewer in self._waiting if viewer.has_moved_on()]:
+                self._call(gone)
         if self._free and self._waiting:
             first = min(self._waiting, key=lambda viewer: viewer.last_served)
             self._free -= 1

@@ -5,7 +5,6 @@ Nothing runs between requests, so a closed tab costs nothing and a dropped conne
 
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import Any, Literal
 
@@ -145,6 +144,18 @@ def _answer(
     )
 
 
+def _answer_in_turn(
+    playback: Playback, wanted: list[int], answer: Callable[[list[int]], bytes]
+) -> bytes | None:
+    """None if a newer request has overtaken this one."""
+    has_moved_on = watch_for_newer_request()
+    with cores.turn(playback.served, has_moved_on) as is_ours:
+        if is_ours:
+            _work_for_request(playback, max(wanted))
+            return answer(wanted)
+    return None if has_moved_on() else answer([playback.shown])
+
+
 @st.fragment
 def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: object) -> None:
     preparer.note_visitor()
@@ -160,18 +171,13 @@ def _player(page: Page, stage: Stage, choose: Callable[..., Any], page_shows: ob
         if request.action:
             _act(page, stage, choose, request)
         wanted = [max(index, 0) for index in request.wanted] or [playback.cursor]
-    # A request for no frames, such as Pause, skips the queue.
-    queues = request and request.wanted
-    content: bytes | None
-    has_moved_on = watch_for_newer_request()
     answer = partial(_answer, playback, stage, request, page_shows)
-    with cores.turn(playback.served, has_moved_on) if queues else nullcontext(True) as is_ours:
-        if is_ours:
-            if request:
-                _work_for_request(playback, max(wanted))
-            content = answer(wanted)
-        else:
-            content = None if has_moved_on() else answer([playback.shown])
+    if request and request.wanted:
+        content = _answer_in_turn(playback, wanted, answer)
+    else:  # a request for no frames, such as Pause, skips the queue
+        if request:
+            _work_for_request(playback, max(wanted))
+        content = answer(wanted)
     preparer.note_visitor(browser_is_busy=playback.playing)
     if stage.suggests_widths and playback.summary and playback.prepared != playback.token:
         playback.prepared = playback.token
