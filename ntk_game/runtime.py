@@ -28,6 +28,8 @@ def configure_jax() -> None:
         "JAX_COMPILATION_CACHE_DIR": str(CACHE / "compiled"),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
         "JAX_COMPILATION_CACHE_MAX_SIZE": str(50_000_000),
+        # The first process would take three quarters of a GPU, and leave its workers too little.
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     }.items():
         os.environ.setdefault(name, value)
     _mend_cache_on_warning()
