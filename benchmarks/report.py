@@ -16,6 +16,7 @@ PARTS = (
     "dual_ascent",
     "tables",
     "commands",
+    "studies",
     "predict",
     "screen",
     "sections",
