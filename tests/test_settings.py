@@ -8,6 +8,7 @@ import pytest
 from ntk_game.cli.roster import Roster
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.runtime import ASYNC_DISPATCH
 from ntk_game.settings import as_text
 from ntk_game.studies.linearization.sweep.study import Sweep
 from ntk_game.studies.registry import all_studies
@@ -47,7 +48,8 @@ def test_options_do_not_shadow_experiment_settings(study):
     assert not study.model_fields.keys() & Experiment.model_fields.keys()
 
 
-def test_the_api_imports_no_streamlit_and_sets_nothing_in_jax():
+def test_the_api_imports_no_streamlit_and_sets_nothing_in_jax(monkeypatch):
+    monkeypatch.delenv(ASYNC_DISPATCH)  # by which these tests ask for that one setting
     script = (
         "import sys, jax; before = dict(jax.config.values); "
         "import ntk_game; ntk_game.train(steps=9);"
