@@ -15,7 +15,7 @@ def with_extremes_named(chart: Chart) -> Chart:
     by_rate: dict[str, list[Growing]] = {}
     for line in lines:
         by_rate.setdefault(line.name.partition(", ")[0], []).append(line)
-    if len(lines) <= MOST_NAMED or len(by_rate) == len(lines):
+    if len(lines) <= MOST_NAMED or len(by_rate) == len(lines) or not chart.y.percent:
         return chart
 
     layers: list[Layer] = [Series("Each group, in the mixture so far", [], [], color=style.FAINT)]
@@ -23,8 +23,8 @@ def with_extremes_named(chart: Chart) -> Chart:
     summary = chart.summary
     for index, (rate, own) in enumerate(by_rate.items()):
         layers += _extremes(rate, own, index)
-        lowest, *_, highest = sorted(own, key=lambda line: line.y[-1])
-        summary += f" Highest: {_reading(highest)}. Lowest: {_reading(lowest)}."
+        ranked = sorted(own, key=lambda line: line.y[-1])
+        summary += f" Highest: {_reading(ranked[-1])}. Lowest: {_reading(ranked[0])}."
     layers += [layer for layer in chart.layers if isinstance(layer, Rule)]
     return replace(chart, layers=layers, summary=summary)
 
