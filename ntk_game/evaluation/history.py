@@ -134,7 +134,10 @@ def history(
 ) -> Performance:
     """The figures of each checkpoint, or of those numbered in ``which``."""
     run.dataset.split(split)  # which names the fault if there are no such rows
-    shared = run.model, run.task.problem, run.task.rows[split]
+    rows = run.task.rows[split]
+    if run.model.takes_sparse_rows:
+        rows = rows._replace(inputs=run.task.quick_inputs[split])  # type: ignore[arg-type]
+    shared = run.model, run.task.problem, rows
     measuring: Callable[..., Array] | None = None
 
     def measure(state: Any) -> np.ndarray:
@@ -143,7 +146,7 @@ def history(
         return np.array(measuring(*shared, state.theta), float)
 
     which = range(len(run.checkpoints)) if which is None else list(which)
-    if len(run.task.rows[split].inputs) * run.model.row_operations > LARGE_SCORING:
+    if len(rows.inputs) * run.model.row_operations > LARGE_SCORING:
         new = [[index] for index in which if not is_measured(run, split, index)]
         if len(new) > FEW_CHECKPOINTS:
             share_out(partial(at_checkpoints, run, split, measure), new)

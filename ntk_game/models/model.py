@@ -129,6 +129,11 @@ class Model:
         return 2.0 * size_of(self.origin())
 
     @property
+    def takes_sparse_rows(self) -> bool:
+        """Whether `scores` may be given `SparseRows` in place of an array."""
+        return False
+
+    @property
     def steepness(self) -> float:
         """If θ is one (d, m) matrix: a c with |y(θ + Δ; x) − y(θ; x)| ≤ c·‖xΔ‖, if one is known."""
         return inf
@@ -224,8 +229,11 @@ def by_row_blocks(function: Callable[[Array], Array], x: Array, width: int) -> A
     """Apply ``function`` to blocks of rows, so that rows × width is never held whole."""
     blocks = ceil(len(x) / max(64, BLOCK_ELEMENTS // width))
     block = ceil(len(x) / blocks)
-    padded = jnp.pad(x, ((0, blocks * block - len(x)), (0, 0)))
-    results = jax.lax.map(function, padded.reshape(blocks, block, -1))
+
+    def cut(rows: Array) -> Array:
+        return jnp.pad(rows, ((0, blocks * block - len(x)), (0, 0))).reshape(blocks, block, -1)
+
+    results = jax.lax.map(function, jax.tree.map(cut, x))
     return results.reshape(blocks * block, *results.shape[2:])[: len(x)]
 
 

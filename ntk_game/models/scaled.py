@@ -62,6 +62,10 @@ class Scaled(Model):
         return 2 * self.base.row_operations
 
     @property
+    def takes_sparse_rows(self) -> bool:
+        return self.base.takes_sparse_rows
+
+    @property
     def steepness(self) -> float:
         return self.base.steepness
 

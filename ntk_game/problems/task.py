@@ -14,6 +14,7 @@ from ntk_game.data.dataset import Dataset
 from ntk_game.data.split import Split, SplitName
 from ntk_game.errors import InputError
 from ntk_game.experiment import Experiment
+from ntk_game.models.sparse_rows import SparseRows, sparse_if_quicker
 from ntk_game.problems.catalogue import mean_inequality
 from ntk_game.problems.checks import check_constraints, check_curve
 from ntk_game.problems.levels import chosen_constraints
@@ -72,6 +73,8 @@ class Task:
     problem: Problem
     rows: Mapping[SplitName, Rows]
     sizes: Mapping[SplitName, Sizes]
+    quick_inputs: Mapping[SplitName, Array | SparseRows]
+    """The inputs of ``rows``, for a model that `takes_sparse_rows`."""
 
     @property
     def flips(self) -> list[FlipRate]:
@@ -162,7 +165,17 @@ def build_task(experiment: Experiment, dataset: Dataset, own: Sequence[Constrain
 
     rows = {name: _rows(dataset, name, slices, flips) for name in dataset.splits}
     sizes = {name: _sizes(split, rows[name], slices) for name, split in dataset.splits.items()}
-    return Task(dataset, constraints, (*linear, *curved), rates, slices, problem, rows, sizes)
+    return Task(
+        dataset=dataset,
+        constraints=constraints,
+        inequalities=(*linear, *curved),
+        rates=rates,
+        slices=slices,
+        problem=problem,
+        rows=rows,
+        sizes=sizes,
+        quick_inputs={name: sparse_if_quicker(own.inputs) for name, own in rows.items()},
+    )
 
 
 def _payoffs(rates: Sequence[Rate], slices: tuple[Slice, ...]) -> np.ndarray:

@@ -17,6 +17,7 @@ from ntk_game.models.relu.search import search
 from ntk_game.models.relu.switched_gates import Step, errors_along
 from ntk_game.models.relu.worst_case import worst_cases
 from ntk_game.models.scaled import unscaled
+from ntk_game.models.sparse_rows import SparseRows
 from ntk_game.models.two_layer import TwoLayer
 from ntk_game.randomness import stream
 
@@ -24,6 +25,10 @@ FEW_FEATURES = 4
 MANY_ROWS = 2048
 """For so thin a matrix, passing over all rows for each neuron is five times as quick."""
 NEURONS_PER_PASS = 16
+
+ALIASED_WIDTH = 256
+IDLE_NEURONS = 16
+"""At multiples of that width, lines of weights evict each other from the cache. These part them."""
 
 SORTED_AT_A_TIME = 2**27
 """Neurons × rows of the worst case between two chances to stop."""
@@ -43,7 +48,14 @@ class Gated(TwoLayer):
         return self._outputs(self.initial + theta, x)
 
     def scores(self, theta: Array, x: Array) -> Array:
-        return by_row_blocks(partial(self._outputs, self.initial + theta), x, self.width)
+        network = self
+        if isinstance(x, SparseRows) and self.width % ALIASED_WIDTH == 0:
+            network, theta = jax.tree.map(_with_idle_neurons, (self, theta))
+        return by_row_blocks(partial(network._outputs, network.initial + theta), x, self.width)
+
+    @property
+    def takes_sparse_rows(self) -> bool:
+        return self.width > 1
 
     @property
     def steepness(self) -> float:
@@ -93,8 +105,7 @@ class Network(Gated):
         return jnp.maximum(sums, 0), sums > 0
 
     def scores(self, theta: Array, x: Array) -> Array:
-        rows, features = x.shape
-        if features <= FEW_FEATURES and rows >= MANY_ROWS:
+        if len(self.initial) <= FEW_FEATURES and len(x) >= MANY_ROWS:
             return _scores_by_neuron(self.initial + theta, self.output, x)
         return super().scores(theta, x)
 
@@ -200,6 +211,10 @@ def gates_of(model: Model) -> Network:
 def random_direction(features: int, width: int, seed: int) -> np.ndarray:
     """(m, d), not yet scaled. Like the network's, a wider one starts with every narrower one."""
     return stream(seed, "direction").standard_normal((width, features), np.float32)
+
+
+def _with_idle_neurons(weights: Array) -> Array:
+    return jnp.concatenate([weights, jnp.zeros((*weights.shape[:-1], IDLE_NEURONS))], axis=-1)
 
 
 def _length(weights: np.ndarray) -> float:
