@@ -5,6 +5,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   // A request that a newer one has overtaken is answered with nothing.
   if (data) (root.player ??= new Player(root)).receive(unpacked(data), setTriggerValue);
   return () => {
+    if (root.isConnected) return; // Streamlit also calls this when two answers come close together
     root.player?.close();
     delete root.player;
   };

@@ -15,6 +15,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     root.card.show(content.card, content.moment, content.summary, content);
   });
   return () => {
+    if (root.isConnected) return; // see live-player.js
     root.card?.remove();
     delete root.card;
   };
