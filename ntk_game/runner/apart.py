@@ -56,7 +56,11 @@ class Worker:
             timeout=2 * IDLE_SECONDS,  # should the server be killed before it can close this
             initializer=worker_side.set_up,
             initargs=(pickle.dumps(table), self._news, self._stop, os.getpid()),
-            env={LIMIT_VARIABLE: os.environ.get(LIMIT_VARIABLE, str(CACHE_MEGABYTES))},
+            env={
+                LIMIT_VARIABLE: os.environ.get(LIMIT_VARIABLE, str(CACHE_MEGABYTES)),
+                # loky would take 300 MB of cached runs for a leak, and start the process again.
+                "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+            },
         )
 
     def run(self, work: Callable[[Runner], T], runner: Runner) -> T:

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
@@ -71,6 +72,17 @@ def test_stop_ends_deaf_work_and_a_crash_costs_one_request(runner):
     pid = apart.run_apart(lambda _: os.getpid(), runner)
     apart.close_idle(lambda worker: worker.table is runner.table)
     assert has_ended(pid)
+
+
+@pytest.mark.slow
+def test_a_worker_that_fills_its_cache_is_not_replaced(runner):
+    def keep_much(own):
+        own.fetch("much", lambda: np.ones(400_000_000, np.uint8))
+        time.sleep(1.2)  # loky looks at a worker's memory once a second
+
+    pid = apart.run_apart(lambda _: os.getpid(), runner)
+    apart.run_apart(keep_much, runner)
+    assert apart.run_apart(lambda _: os.getpid(), runner) == pid
 
 
 def test_a_visitor_has_one_place_and_those_who_wait_are_told():
