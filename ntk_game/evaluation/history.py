@@ -146,7 +146,7 @@ def history(
         return np.array(measuring(*shared, state.theta), float)
 
     which = range(len(run.checkpoints)) if which is None else list(which)
-    if len(rows.inputs) * run.model.row_operations > LARGE_SCORING:
+    if is_slow_to_measure(run, split):
         new = [[index] for index in which if not is_measured(run, split, index)]
         if len(new) > FEW_CHECKPOINTS:
             share_out(partial(at_checkpoints, run, split, measure), new)
@@ -180,6 +180,11 @@ def performance_of(task: Task, split: SplitName, chance: np.ndarray) -> Performa
         sizes=task.sizes[split].cells,
         groups=task.dataset.groups,
     )
+
+
+def is_slow_to_measure(run: Run, split: SplitName) -> bool:
+    """Whether one checkpoint is worth handing to another core."""
+    return len(run.task.rows[split].inputs) * run.model.row_operations > LARGE_SCORING
 
 
 def is_measured(run: Run, split: SplitName, index: int) -> bool:

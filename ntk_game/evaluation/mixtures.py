@@ -1,6 +1,7 @@
 """A run's classifiers. Algorithm 2's differ only in the probability given to each checkpoint."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -9,9 +10,16 @@ import numpy as np
 from ntk_game.data.split import SplitName
 from ntk_game.evaluation.averaging import averaged_network
 from ntk_game.evaluation.decisions import chance_of_positive
-from ntk_game.evaluation.history import Performance, history, is_measured, multipliers
+from ntk_game.evaluation.history import (
+    Performance,
+    history,
+    is_measured,
+    is_slow_to_measure,
+    multipliers,
+)
 from ntk_game.models.model import Theta, scores_of
 from ntk_game.problems.rates import Metric
+from ntk_game.runner.pool import share_out
 from ntk_game.training.run import Checkpoint, Run
 
 BURN_IN = 0.1
@@ -217,9 +225,23 @@ def recommended(run: Run) -> str:
     return "shrunk" if has_failed else "averaged"
 
 
-def measuring(mixture: Mixture) -> Iterator[None]:
-    """Measure its members on every split. It pauses after each piece of work."""
-    for index, split in product(mixture.members, mixture.run.dataset.splits):
-        if not is_measured(mixture.source, split, index):
-            history(mixture.source, split, [index])
-            yield
+def measure_until(mixture: Mixture, deadline: float) -> bool:
+    """Measure its members on every split, until `time.perf_counter` passes the deadline.
+
+    Says whether all are done. What was measured is kept.
+    """
+    run = mixture.source
+    pieces = product(run.dataset.splits, mixture.members)
+    missing = [piece for piece in pieces if not is_measured(run, *piece)]
+
+    def measure(piece: tuple[SplitName, int]) -> None:
+        split, index = piece
+        if time.perf_counter() < deadline:
+            history(run, split, [index])
+
+    if is_slow_to_measure(run, "train"):
+        share_out(measure, missing)
+    else:
+        for piece in missing:
+            measure(piece)
+    return all(is_measured(run, *piece) for piece in missing)

@@ -10,9 +10,10 @@ from sklearn.metrics import accuracy_score
 
 import ntk_game as ntk
 from ntk_game.data.row_hashes import row_fractions
+from ntk_game.data.split import SPLITS
 from ntk_game.evaluation import decisions as coin
 from ntk_game.evaluation import mixtures
-from ntk_game.evaluation.history import history
+from ntk_game.evaluation.history import history, is_measured
 from ntk_game.evaluation.intervals import interval
 from ntk_game.evaluation.mixtures import Mixture, cheapest_mixture, shrunk, uniform
 from ntk_game.experiment import Experiment
@@ -138,3 +139,17 @@ def test_screening_rows_changes_no_decision(settings, monkeypatch):
     np.testing.assert_allclose(
         mixture.chance_of_positive(x), np.mean(np.greater(scores, 0), axis=0)
     )
+
+
+@pytest.mark.parametrize("width", [8, 256])  # the wider is shared out over the cores
+def test_measuring_stops_at_the_deadline_and_otherwise_covers_every_split(fresh, width):
+    run = fresh(width=width, steps=20, checkpoints=10).run()
+    mixture = uniform(run)
+
+    def measured():
+        return [is_measured(run, split, index) for split in SPLITS for index in mixture.members]
+
+    assert not mixtures.measure_until(mixture, deadline=0)
+    assert not any(measured())
+    assert mixtures.measure_until(mixture, deadline=np.inf)
+    assert all(measured())

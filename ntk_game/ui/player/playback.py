@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ntk_game.charts.chart import Series
 from ntk_game.evaluation.drift import drift
 from ntk_game.evaluation.history import history
-from ntk_game.evaluation.mixtures import measuring, uniform
+from ntk_game.evaluation.mixtures import measure_until, uniform
 from ntk_game.experiment import Experiment
 from ntk_game.runner.runner import Runner
 from ntk_game.studies.play.summary import summary_sentence
@@ -115,7 +115,7 @@ class Playback:
         """`catch_up`, and then work on the summary, for about ``seconds`` in all."""
         deadline = time.perf_counter() + seconds
         self.catch_up(frame, seconds)
-        if self.run.finished and not self.summary and _measure(self.run, deadline):
+        if self.run.finished and not self.summary and measure_until(uniform(self.run), deadline):
             self._work_on_summary(deadline)
 
     def catch_up(self, frame: int, seconds: float) -> None:
@@ -137,11 +137,6 @@ class Playback:
             self.baseline = unconstrained.advance(self.baseline, seconds=left)
             if time.perf_counter() > deadline:
                 return
-        if _measure(self.baseline, deadline):
+        if measure_until(uniform(self.baseline), deadline):
             self.summary = summary_sentence(self.run, self.baseline)
             self.baseline = None
-
-
-def _measure(run: Run, deadline: float) -> bool:
-    """Score the mixture's members on both splits. False if time ran out; the work is kept."""
-    return all(time.perf_counter() <= deadline for _ in measuring(uniform(run)))
