@@ -13,7 +13,12 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+# The shell is the same engine without the browser's own windows, and takes a third less time.
+CHROMIUM = (
+    os.environ.get("CHROMIUM")
+    or shutil.which("chromium-headless-shell")
+    or shutil.which("chromium")
+)
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 CAMPUS = "campus.test"
