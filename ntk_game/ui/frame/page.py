@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ntk_game.classroom.network import is_classroom
 from ntk_game.data.schema.overview import cautions
@@ -25,7 +26,7 @@ from ntk_game.ui.frame import server
 from ntk_game.ui.frame.address import FOLLOWING, OF_THE_DATA, GoneError, PageSettings, without
 from ntk_game.ui.frame.choices import Choices
 from ntk_game.ui.frame.controls import control
-from ntk_game.ui.frame.early_looks import early_looks
+from ntk_game.ui.frame.early_looks import RunSoFar, early_looks
 from ntk_game.ui.frame.layout import dock, folded
 from ntk_game.ui.frame.preparing import preparer
 from ntk_game.ui.frame.problem_controls import (
@@ -140,9 +141,15 @@ class Page(Choices):
         st.button(label, on_click=partial(self.choose, **settings))
 
     @contextmanager
-    def working(self) -> Iterator[Runner]:
-        """The page's runner, with a progress bar that appears if the work takes a while."""
-        bar = st.empty()
+    def working(
+        self, meanwhile: Callable[[DeltaGenerator], None] | None = None
+    ) -> Iterator[Runner]:
+        """The page's runner, with a progress bar that appears if the work takes a while.
+
+        ``meanwhile`` is called whenever the bar is drawn, with a place under it.
+        """
+        place = st.empty()
+        slots: list[DeltaGenerator] = []
         began = time.perf_counter()
         due = began + PROGRESS_AFTER_SECONDS
 
@@ -150,26 +157,31 @@ class Page(Choices):
             nonlocal due
             now = time.perf_counter()
             preparer.note_visitor()
-            if now > due:
-                # Drawing is also where Streamlit stops the script when a control moves.
-                left = (
-                    f" About {(now - began) * (1 / share - 1):,.0f} s left." if share > 0.03 else ""
-                )
-                bar.progress(min(share, 1.0), plain(f"{text or 'Working'}.{left}"))
-                due = now + REDRAW_SECONDS
+            if now < due:
+                return
+            due = now + REDRAW_SECONDS
+            if not slots:
+                box = place.container()
+                slots.extend([box.empty(), box.empty()])
+            bar, under_it = slots
+            left = f" About {(now - began) * (1 / share - 1):,.0f} s left." if share > 0.03 else ""
+            # Drawing is also where Streamlit stops the script when a control moves.
+            bar.progress(min(share, 1.0), plain(f"{text or 'Working'}.{left}"))
+            if meanwhile:
+                meanwhile(under_it)
 
         try:
             # Without a server there is nobody else to keep waiting.
             asker = visitor().browser if server.is_serving() else ""
             yield replace(self.runner, progress=progress, asker=asker)
         finally:
-            bar.empty()
+            place.empty()
 
     def result(self, study: type[Study] | Study, **settings: Any) -> StudyResult:
         """Run a study with these settings changed. A class gets the visitor's options."""
         chosen = self.options(study) if isinstance(study, type) else study
-        looks = early_looks(chosen, self.runner.using(**settings), self.working)
-        with looks, self.working() as runner:
+        own = self.runner.using(**settings)
+        with early_looks(chosen, own, self.working), self.working(RunSoFar(chosen, own)) as runner:
             result = StudyResult.compute(chosen, runner.using(**settings))
         for name, why in chosen.idle_settings(result.experiment).items():
             if name in FOLLOWING and name in visitor().link:
