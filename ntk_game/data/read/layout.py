@@ -1,8 +1,9 @@
 """Find the table among the rows of a file: titles above it, units and totals around its data."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -171,9 +172,8 @@ def row_naming(head: Sequence[Sequence[str]], wanted: Sequence[str]) -> Naming:
     """The first row that names the most of these columns."""
     keys = set(name_keys(wanted))
     best = Naming(0, 0)
-    for row, names in enumerate(head):
-        check_shape(0, len(names))
-        if keys.isdisjoint(name_keys(names)):
+    for row, (names, own_keys) in enumerate(zip(head, _keys_by_row(head), strict=True)):
+        if keys.isdisjoint(own_keys):
             continue
         named = len(wanted) - len(keys.difference(name_keys(titles(names))))
         if named > best.named:
@@ -181,6 +181,15 @@ def row_naming(head: Sequence[Sequence[str]], wanted: Sequence[str]) -> Naming:
         if best.named == len(wanted):
             break
     return best
+
+
+def _keys_by_row(head: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+    """The first row is mostly the header. The rest go together, as each call has a fixed cost."""
+    for rows in (head[:1], head[1:]):
+        check_shape(0, max(map(len, rows), default=0))
+        keys = iter(name_keys(chain.from_iterable(rows)))
+        for row in rows:
+            yield list(islice(keys, len(row)))
 
 
 def filled_cells(row: Sequence[str]) -> tuple[str, ...]:

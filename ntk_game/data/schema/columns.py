@@ -33,9 +33,10 @@ _PLAIN_NUMBER = r"^-?\d+(\.\d+)?(e[+-]?\d+)?$"
 _PLACE_NAME = re.compile(r"(?i)region|country|continent|market|territory|zone")
 _PLACE_CODE = re.compile(r"(?i)(?!no|ja|si|ok)[a-z]{2}|emea|apac|latam")
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|when|dt)(?![a-z])")
-_DATE = (
-    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
-    r"|\d\d?[ -]\pL{3,9}\.?[ -]\d\d(\d\d)?|\pL{3,9}\.? \d\d?, \d{4})([ T].*)?$"
+_MONTH = r"[^\W\d_]{3,9}\.?"
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    rf"|\d\d?[ -]{_MONTH}[ -]\d\d(\d\d)?|{_MONTH} \d\d?, \d{{4}})([ T].*)?"
 )
 
 
@@ -124,8 +125,8 @@ class Column:
         if self.numbers is not None:  # a spreadsheet counts days from 1900
             days = np.nanmin(self.numbers) > 10_000 and np.nanmax(self.numbers) < 70_000
             return bool(days and _DATE_NAME.search(self.name))
-        dates = pc.match_substring_regex(cells.as_arrow(self.counts.index[:200]), _DATE)
-        return bool(np.mean(np.asarray(dates)) > 0.8)
+        dates = [bool(_DATE.fullmatch(str(value))) for value in self.counts.index[:200]]
+        return bool(np.mean(dates) > 0.8)
 
     def _is_identifier(self) -> bool:
         filled = len(self.raw) - self.missing
