@@ -1,6 +1,7 @@
 """Rows that are mostly zeros, as one-hot categories make them. Their products skip the zeros."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
@@ -23,7 +24,7 @@ class SparseRows:
 
     def __matmul__(self, weights: Array) -> Array:
         first, second, *others = (
-            values[:, None] * weights.at[columns].get(mode="promise_in_bounds")
+            values[:, None] * jnp.take(weights, columns, axis=0, mode="clip")
             for columns, values in zip(self.columns.T, self.values.T, strict=True)
         )
         # In this order the multiply-adds round just as those of a dense product do.
