@@ -21,12 +21,16 @@ test: .venv/has-dev
 test-slow: .venv/has-dev
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
-# The same quick tests, on the oldest release of each library that requirements.txt allows.
+# On the oldest release of each library that requirements.txt allows: the quick tests that lean on
+# them most. These go through every study, model, algorithm and kind of file.
+OLDEST_TESTS := tests/data tests/estimator tests/export tests/models tests/site tests/ui \
+	tests/studies/test_every_study.py tests/training/test_contract.py tests/test_docs.py \
+	tests/test_settings.py tests/evaluation/test_mixtures.py tests/classroom tests/homework
 test-oldest: .venv/has-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	sed -E 's/>=([0-9.]+).*/==\1/' requirements.txt > $(OLDEST)/pins.txt
 	$(BIN)/uv pip install --quiet --python $(OLDEST) --constraint $(OLDEST)/pins.txt --editable ".[test]"
-	$(OLDEST)/bin/pytest -n 2 --dist loadfile -m "not slow"
+	$(OLDEST)/bin/pytest -n 2 --dist loadfile -m "not slow" $(OLDEST_TESTS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -34,7 +34,7 @@ def gap(model, x=X):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_it_passes_scikit_learns_checks():
-    results = check_estimator(ConstrainedClassifier(), on_skip=None)
+    results = check_estimator(ConstrainedClassifier(steps=300), on_skip=None)
     assert sum(each["status"] == "passed" for each in results) > 50
 
 

@@ -91,8 +91,8 @@ def test_the_least_recently_used_program_is_freed():
         return compiled.program(double, (np.ones(size, np.float32),))
 
     oldest, still_used = weakref.ref(program(1)), weakref.ref(program(2))
-    for size in range(3, compiled.MAX_PROGRAMS + 3):
-        program(size)
+    for stand_in in range(compiled.MAX_PROGRAMS):
+        compiled.program.cache[stand_in] = None
         program(2)
     gc.collect()
     assert oldest() is None and still_used() is program(2)

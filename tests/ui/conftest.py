@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 from ntk_game.ui.frame import browser
 from ntk_game.ui.player import player
@@ -17,4 +18,8 @@ def without_a_browser(monkeypatch):
     monkeypatch.setattr(player, "_component", lambda **_: None)
     # Streamlit puts each script in its place, which a process that is spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    # Each new tab would search every installed package for components, and we use none of those.
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+    )
     forget_browsers()
