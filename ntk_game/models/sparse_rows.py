@@ -27,7 +27,7 @@ class SparseRows:
             values[:, None] * jnp.take(weights, columns, axis=0, mode="clip")
             for columns, values in zip(self.columns.T, self.values.T, strict=True)
         )
-        # In this order the multiply-adds round just as those of a dense product do.
+        # In this order it rounds as a dense product does, unless that has hundreds of columns.
         return sum(others, second + first)
 
 
